@@ -1,0 +1,59 @@
+VERSION := 0.1.0
+
+BUILD ?= build
+CLANG ?= clang
+BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+PACKAGES := libbpf json-c ncursesw libevent_core libevent_extra libcap
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+PKG_FLAGS := $(if $(STATIC),--static)
+
+ALL_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Isrc -I. -isystem $(BUILD)/gen \
+	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)) $(CPPFLAGS)
+ALL_CFLAGS := $(ALL_CPPFLAGS) $(WARNINGS) $(CFLAGS)
+ALL_LDFLAGS := $(if $(STATIC),-static) -Wl,--as-needed $(LDFLAGS)
+LDLIBS := $(shell $(PKG_CONFIG) $(PKG_FLAGS) --libs $(PACKAGES) 2>/dev/null) -lm
+
+# v2 is the newest instruction set that every 5.10 JIT and verifier handles well.
+BPF_CFLAGS := -target bpf -mcpu=v2 -O2 -g -std=gnu11 -I. -Ivmlinux $(WARNINGS) \
+	-Wno-unused-parameter -fdebug-prefix-map=$(CURDIR)=.
+
+SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+BPF_SOURCES := $(sort $(wildcard bpf/*.bpf.c bpf/classes/*.bpf.c))
+SKELETON := $(if $(BPF_SOURCES),$(BUILD)/gen/kworkbpf.skel.h)
+
+.DELETE_ON_ERROR:
+.PHONY: all clean help
+
+all: $(BUILD)/kworkbpf ## build build/kworkbpf
+
+$(BUILD)/kworkbpf: $(OBJECTS)
+	$(CC) $(CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
+
+$(filter $(BUILD)/src/collect/%,$(OBJECTS)): | $(SKELETON)
+
+# The kernel side is one translation unit, so that the engine is inlined into each class.
+$(BUILD)/gen/kworkbpf.bpf.o: $(BPF_SOURCES)
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_CFLAGS) -MMD -MP $(addprefix -include ,$(BPF_SOURCES)) -x c -c -o $@ /dev/null
+
+# "gen object" drops DWARF and keeps BTF.
+$(BUILD)/%.skel.h: $(BUILD)/%.bpf.o
+	$(BPFTOOL) gen object $(<:.o=.min.o) $<
+	$(BPFTOOL) gen skeleton $(<:.o=.min.o) name $(notdir $*)_bpf >$@
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | sort | expand -t 14
+
+include $(sort $(wildcard tests/*.mk tests/*/*.mk tools/*/*.mk))
+-include $(OBJECTS:.o=.d) $(BUILD)/gen/kworkbpf.bpf.d
