@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tracer as the commands see it: intervals and slow atoms from the running kernel. */
+#pragma once
+
+#include "model/atom.h"
+#include "model/interval.h"
+
+#define MIN_ROWS 1
+#define MAX_ROWS 1000000
+#define MAX_PIDS 4096
+
+struct collect_config {
+	/* The collector applies all of it but cpus and names, which are left to the view. */
+	const struct scope *scope;
+	/* Of scope->classes, those to skip if the kernel lacks them. Any other is an error. */
+	unsigned int optional_classes;
+	unsigned int max_rows; /* 0: the default for this machine */
+
+	/* Set for timehist. Atoms come in the order in which they ended, valid for the call. */
+	void (*on_atom)(const struct atom *atom, void *context);
+	void *context;
+	struct thresholds slower;
+	bool atom_stacks;
+};
+
+struct collector;
+
+/*
+ * Loads and attaches, after which the first interval has begun. It reports its own failure:
+ * -EINVAL means wrong usage, such as an unknown counter, and anything else could not be done.
+ */
+int collector_open(struct collector **collector, const struct collect_config *config);
+void collector_close(struct collector *collector);
+
+/* Call collector_service() whenever this descriptor is readable. */
+int collector_fd(const struct collector *collector);
+void collector_service(struct collector *collector);
+
+/*
+ * Ends the interval, moves it into the empty *interval, and begins the next. Its rows are always
+ * BY_CPU, and its scope has the classes that are really traced. Slow atoms that are still held
+ * back for ordering are delivered first.
+ */
+void collector_read(struct collector *collector, struct interval *interval);
+
+/* The room that the kernel has for rows: the limit to give interval_trim(). */
+unsigned int collector_max_rows(const struct collector *collector);

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A distribution of times, such as a work's run time: a histogram, a sum and the worst case. */
+#pragma once
+
+#include <stdint.h>
+
+#include "model/work.h"
+
+/* Only the buckets from the first that is used to the last are stored. */
+struct histogram {
+	uint64_t *counts; /* counts[i] is for bucket first + i */
+	uint16_t first;
+	uint16_t length;
+};
+
+struct maximum {
+	uint64_t ns;
+	uint64_t start_ns; /* CLOCK_MONOTONIC: the entry for a run, the raise for a delay */
+	int cpu;
+	struct task task;
+};
+
+/* A figure whose count is zero is unknown. */
+struct figure {
+	uint64_t count;
+	uint64_t total_ns;
+	struct maximum max;
+	struct histogram histogram;
+};
+
+unsigned int bucket_of(uint64_t ns);
+uint64_t bucket_low_ns(unsigned int bucket);  /* included */
+uint64_t bucket_high_ns(unsigned int bucket); /* not included; INT64_MAX for the last */
+
+/* Adds counts[0..length) to the buckets from first on. */
+void histogram_add(struct histogram *histogram, unsigned int first, const uint64_t *counts,
+		   unsigned int length);
+
+void figure_add(struct figure *sum, const struct figure *figure);
+void figure_free(struct figure *figure);
+
+/* Both need a figure that is known. The 99.9th percentile is 999 per mille. */
+uint64_t figure_avg_ns(const struct figure *figure);
+uint64_t figure_percentile_ns(const struct figure *figure, unsigned int per_mille);

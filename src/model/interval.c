@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/interval.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+
+/* The index entry of a row, or the free one where it belongs. */
+static uint32_t *index_entry(const struct interval *interval, const struct work *work, int cpu)
+{
+	uint64_t at = (((uintptr_t)work + ((uint64_t)cpu << 20)) * 0x9e3779b97f4a7c15ULL) >> 32;
+
+	for (;; at++) {
+		uint32_t *entry = &interval->index[at & (interval->index_size - 1)];
+
+		if (!*entry || (interval->rows[*entry - 1].work == work &&
+				interval->rows[*entry - 1].cpu == cpu))
+			return entry;
+	}
+}
+
+static void index_grow(struct interval *interval)
+{
+	free(interval->index);
+	interval->index_size = MAX(64, 4 * interval->index_size);
+	interval->index = xcalloc(interval->index_size, sizeof(*interval->index));
+	for (size_t i = 0; i < interval->nr_rows; i++)
+		*index_entry(interval, interval->rows[i].work, interval->rows[i].cpu) = i + 1;
+}
+
+struct row *interval_find(const struct interval *interval, const struct work *work, int cpu)
+{
+	uint32_t number = interval->index ? *index_entry(interval, work, cpu) : 0;
+
+	return number ? &interval->rows[number - 1] : NULL;
+}
+
+struct row *interval_row(struct interval *interval, const struct work *work, int cpu)
+{
+	uint32_t *entry;
+
+	if (2 * interval->nr_rows >= interval->index_size)
+		index_grow(interval);
+	entry = index_entry(interval, work, cpu);
+	if (!*entry) {
+		*APPEND(interval->rows, interval->nr_rows) =
+			(struct row){ .work = work_hold(work), .cpu = cpu };
+		*entry = interval->nr_rows;
+	}
+	return &interval->rows[*entry - 1];
+}
+
+static struct flight *find_flight(const struct interval *interval, const struct flight *like)
+{
+	for (size_t i = 0; i < interval->nr_flights; i++) {
+		struct flight *flight = &interval->flights[i];
+
+		if (flight->work == like->work && flight->state == like->state &&
+		    (flight->cpu == like->cpu || !(interval->scope.by & BY_CPU)))
+			return flight;
+	}
+	return NULL;
+}
+
+static void copy_flight(struct flight *to, const struct flight *from)
+{
+	*to = *from;
+	to->work = work_hold(from->work);
+	to->stack = xstrdup(from->stack);
+}
+
+static void free_flight(struct flight *flight)
+{
+	work_release(flight->work);
+	free(flight->stack);
+}
+
+void interval_add_flight(struct interval *interval, const struct flight *flight)
+{
+	struct flight *known = find_flight(interval, flight);
+	uint64_t count;
+
+	if (!known) {
+		copy_flight(APPEND(interval->flights, interval->nr_flights), flight);
+		return;
+	}
+	count = known->count + flight->count;
+	if (flight->age_ns > known->age_ns) {
+		free_flight(known);
+		copy_flight(known, flight);
+	}
+	known->count = count;
+}
+
+static void free_flights(struct interval *interval)
+{
+	for (size_t i = 0; i < interval->nr_flights; i++)
+		free_flight(&interval->flights[i]);
+	free(interval->flights);
+	interval->flights = NULL;
+	interval->nr_flights = 0;
+}
+
+void interval_copy_header(struct interval *to, const struct interval *from)
+{
+	memcpy(to->host, from->host, sizeof(to->host));
+	memcpy(to->kernel, from->kernel, sizeof(to->kernel));
+	to->online = from->online;
+	to->start_unix_ns = from->start_unix_ns;
+	to->start_ns = from->start_ns;
+	to->elapsed_ns = from->elapsed_ns;
+	scope_copy(&to->scope, &from->scope);
+	to->lost = from->lost;
+}
+
+void interval_add(struct interval *sum, const struct interval *next)
+{
+	if (!sum->scope.classes) {
+		interval_copy_header(sum, next);
+	} else {
+		cpus_unite(&sum->online, &next->online);
+		sum->elapsed_ns += next->elapsed_ns;
+		sum->lost.overflow += next->lost.overflow;
+		sum->lost.unpaired += next->lost.unpaired;
+		sum->lost.recursion += next->lost.recursion;
+		sum->lost.delays += next->lost.delays;
+		sum->lost.lines += next->lost.lines;
+	}
+	for_each_row(row, next)
+		row_add(interval_row(sum, row->work, row->cpu), row);
+	free_flights(sum);
+	for (size_t i = 0; i < next->nr_flights; i++)
+		copy_flight(APPEND(sum->flights, sum->nr_flights), &next->flights[i]);
+}
+
+static bool is_whole_work(const struct work *work)
+{
+	const struct work *whole = work_under(work, 0);
+	bool same = whole == work;
+
+	work_release(whole);
+	return same && work->class != CLASS_SCHED;
+}
+
+static int compare_worth(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int whole = is_whole_work(b->work) - is_whole_work(a->work);
+
+	return whole ? whole : (a->cpu_ns < b->cpu_ns) - (a->cpu_ns > b->cpu_ns);
+}
+
+void interval_trim(struct interval *interval, size_t max_rows)
+{
+	struct row *rows = interval->rows;
+	size_t nr_rows = interval->nr_rows;
+
+	if (nr_rows < 2 * max_rows)
+		return;
+	qsort(rows, nr_rows, sizeof(*rows), compare_worth);
+	interval->rows = NULL;
+	interval->nr_rows = interval->index_size = 0;
+	for (size_t i = 0; i < nr_rows; i++) {
+		struct row *row = &rows[i];
+		bool keep = i < max_rows || work_is_overflow(row->work);
+		const struct work *work = keep ? work_hold(row->work) : work_overflow(row->work);
+
+		interval->lost.overflow += keep ? 0 : row->count;
+		row_add(interval_row(interval, work, row->cpu), row);
+		work_release(work);
+		row_free(row);
+	}
+	free(rows);
+}
+
+void interval_free(struct interval *interval)
+{
+	for_each_row(row, interval)
+		row_free(row);
+	free(interval->rows);
+	free(interval->index);
+	free_flights(interval);
+	scope_free(&interval->scope);
+	*interval = (struct interval){ 0 };
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An interval: all that is known about a stretch of time. A zeroed one is empty, and ready. */
+#pragma once
+
+#include "model/row.h"
+#include "model/scope.h"
+
+#define NO_CPU (-1)
+#define UTS_TEXT_LEN 65
+
+enum flight_state {
+	FLIGHT_PENDING,
+	FLIGHT_RUNNING,
+};
+
+/* The unfinished atoms of one work in one state. All but the count describes the oldest. */
+struct flight {
+	const struct work *work; /* has no blame */
+	enum flight_state state;
+	uint64_t count;
+	uint64_t age_ns;
+	bool at_least;	    /* it began before tracing did */
+	int cpu;	    /* or NO_CPU: an item on an unbound queue has none until it runs */
+	struct task thread; /* the thread that it runs in, if known: pid is the thread id */
+	char *stack;	    /* where that thread sleeps, spelled as blame.source_stack; or NULL */
+};
+
+/* What kworkbpf failed to keep. */
+struct losses {
+	uint64_t overflow;  /* atoms that are in the totals, but in an "(other)" row */
+	uint64_t unpaired;  /* atoms whose exit was never seen */
+	uint64_t recursion; /* events that the kernel did not pass on */
+	uint64_t delays;    /* raises for which there was no room */
+	uint64_t lines;	    /* timehist lines that a slow reader missed */
+};
+
+struct interval {
+	char host[UTS_TEXT_LEN];
+	char kernel[UTS_TEXT_LEN];
+	struct cpu_set online; /* at any time in the interval */
+	uint64_t start_unix_ns;
+	uint64_t start_ns; /* CLOCK_MONOTONIC */
+	uint64_t elapsed_ns;
+	struct scope scope;
+	struct row *rows; /* in no order; interval_row() moves them */
+	size_t nr_rows;
+	struct flight *flights; /* at its end. With BY_CPU, a work has one for each CPU. */
+	size_t nr_flights;
+	struct losses lost;
+	/* Private: rows by work and CPU, as an open-addressed table of row numbers plus one. */
+	uint32_t *index;
+	size_t index_size;
+};
+
+#define for_each_row(row, interval)                                              \
+	for (struct row *row = (interval)->rows,                                 \
+			*row##_end = (row) ? (row) + (interval)->nr_rows : NULL; \
+	     (row) != row##_end; (row)++)
+
+/* The row of this interned work and CPU. interval_row() adds it if it is not there. */
+struct row *interval_find(const struct interval *interval, const struct work *work, int cpu);
+struct row *interval_row(struct interval *interval, const struct work *work, int cpu);
+
+/* Copies a flight in, joining it with the one that is there for the same work and state. */
+void interval_add_flight(struct interval *interval, const struct flight *flight);
+
+/* Gives an empty interval the machine, times, scope and losses of another, and nothing else. */
+void interval_copy_header(struct interval *to, const struct interval *from);
+
+/* Extends sum, which may be empty, by the interval that follows it. */
+void interval_add(struct interval *sum, const struct interval *next);
+
+/*
+ * Keeps a long sum from growing as tasks come and go. Once it has twice this many rows, all but
+ * this many are folded into "(other)", tasks and split rows before whole works and the smallest
+ * first, and counted as overflow. Totals do not change.
+ */
+void interval_trim(struct interval *interval, size_t max_rows);
+
+void interval_free(struct interval *interval);

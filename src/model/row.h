@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A row: what one work did in an interval, on one CPU or on all. */
+#pragma once
+
+#include <stddef.h>
+
+#include "model/figure.h"
+#include "model/work.h"
+
+#define ALL_CPUS (-1)
+#define MAX_COUNTERS 8
+
+/* A performance counter, as read: scaling by enabled / running is left to whoever shows it. */
+struct counter {
+	uint64_t raw;
+	uint64_t enabled_ns;
+	uint64_t running_ns; /* 0: not counted */
+};
+
+struct cpu_share {
+	int cpu;
+	uint64_t count;
+	uint64_t cpu_ns;
+};
+
+struct row {
+	const struct work *work;
+	int cpu; /* or ALL_CPUS */
+	uint64_t count;
+	uint64_t cpu_ns;   /* includes atoms that are still running */
+	struct figure run; /* lacks atoms whose entry was not seen */
+	struct figure delay;
+	uint64_t extras[NR_EXTRAS]; /* their meaning depends on the class: see bpf/classes.h */
+	struct counter *counters;   /* MAX_COUNTERS of them, or NULL */
+	struct cpu_share *shares;   /* in CPU order. A row for one CPU has that one. */
+	size_t nr_shares;
+};
+
+/* Adds every figure of row to sum, whose identity stays as it is. */
+void row_add(struct row *sum, const struct row *row);
+void row_add_share(struct row *row, const struct cpu_share *share);
+void row_free(struct row *row);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The scope of a report: every option that changes which rows it has, or what they mean. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/cpus.h"
+
+/* A list of strings that owns them. */
+struct texts {
+	char **items;
+	size_t count;
+};
+
+struct scope {
+	unsigned int classes; /* CLASS_BIT() */
+	unsigned int by;      /* BY_* */
+	bool delay;	      /* false under --no-delay */
+	struct cpu_set cpus;  /* -C; empty for all */
+	struct texts names;   /* -n */
+	int *pids;	      /* -p */
+	size_t nr_pids;
+	char *cgroup;	       /* --cgroup */
+	struct texts counters; /* --counters, in the order of row.counters */
+};
+
+void texts_add(struct texts *texts, const char *text);
+void texts_free(struct texts *texts);
+
+/* Replaces *to, which is a scope or zeroed, with a copy of *from. */
+void scope_copy(struct scope *to, const struct scope *from);
+void scope_free(struct scope *scope);

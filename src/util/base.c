@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static void *must(void *memory)
+{
+	if (!memory) {
+		log_note("out of memory");
+		abort();
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return must(calloc(MAX(count, 1), size));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return must(reallocarray(old, MAX(count, 1), size));
+}
+
+char *xstrdup(const char *text)
+{
+	return text ? must(strdup(text)) : NULL;
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return must(text);
+}
+
+void *array_grow(void *array, size_t count, size_t size)
+{
+	/* The capacity is the next power of two, so it need not be stored. */
+	return powerof2(count) ? xreallocarray(array, 2 * count, size) : array;
+}

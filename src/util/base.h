@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every file needs: units, small macros, the clock, and allocation that cannot fail. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include "util/log.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+uint64_t clock_ns(clockid_t clock);
+
+/* These abort when memory runs out. xcalloc() zeroes, and xstrdup(NULL) is NULL. */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+char *xstrdup(const char *text);
+PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
+
+/* Makes room for element number count of an array that only ever grows this way. */
+void *array_grow(void *array, size_t count, size_t size);
+
+/* Appends an element to such an array, and gives its address. */
+#define APPEND(array, count) \
+	((array) = array_grow(array, count, sizeof(*(array))), &(array)[(count)++])
