@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the user asked for: the command line, parsed and checked. */
+#pragma once
+
+#include "model/atom.h"
+#include "model/scope.h"
+
+enum subcommand {
+	CMD_TOP,
+	CMD_REPORT,
+	CMD_LATENCY,
+	CMD_TIMEHIST,
+	CMD_SERVE,
+	CMD_DIFF,
+	CMD_CHECK,
+	NR_SUBCOMMANDS,
+};
+
+enum format {
+	FORMAT_TABLE,
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_PROMETHEUS,
+	FORMAT_HTML,
+	NR_FORMATS,
+};
+
+enum option_id {
+	OPT_IRQ,
+	OPT_SOFTIRQ,
+	OPT_WORKQUEUE,
+	OPT_SCHED,
+	OPT_KWORK,
+	OPT_CPU,
+	OPT_NAME,
+	OPT_PID,
+	OPT_CGROUP,
+	OPT_DURATION,
+	OPT_INTERVAL,
+	OPT_COUNT,
+	OPT_BY,
+	OPT_SORT,
+	OPT_FIELDS,
+	OPT_HIST,
+	OPT_COUNTERS,
+	OPT_SLOWER,
+	OPT_CALL_GRAPH,
+	OPT_FORMAT,
+	OPT_JSON,
+	OPT_OUTPUT,
+	OPT_INPUT,
+	OPT_FAIL_IF,
+	OPT_LISTEN,
+	OPT_NO_DELAY,
+	OPT_MAX_ROWS,
+	OPT_USE_BPF,
+	OPT_LIST_FIELDS,
+	OPT_VERBOSE,
+	OPT_VERSION,
+	OPT_HELP,
+	NR_OPTIONS,
+};
+
+/* Plain pointers point into argv. What was not given is zero, unless a comment says otherwise. */
+struct config {
+	enum subcommand subcommand;
+	bool subcommand_named;
+	const char *given[NR_OPTIONS]; /* each option's last argument, "" if it has none, or NULL */
+
+	struct scope scope; /* has the default classes if none was named */
+	bool classes_named;
+	unsigned int optional_classes; /* of scope.classes, those that may be missing */
+	unsigned int max_rows;
+
+	uint64_t duration_ns;
+	uint64_t interval_ns; /* 1 s when -c is given alone */
+	uint64_t count;
+	char **command; /* what follows "--", ending in NULL */
+
+	struct texts sort;   /* column names, which layout_init() resolves */
+	struct texts fields; /* the same */
+	bool histograms;
+	enum format format;
+	const char *output;
+	const char *input;
+
+	struct thresholds slower; /* timehist; has the default if --slower was not given */
+	bool stacks;		  /* timehist */
+	struct texts fail_ifs;	  /* as typed */
+	const char *listen;	  /* serve; as typed */
+	const char *files[2];	  /* diff */
+};
+
+/* Reports wrong usage itself, as -EINVAL. Call config_free() whatever it returns. */
+int config_parse(struct config *config, int argc, char **argv, bool on_terminal);
+void config_free(struct config *config);

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables behind the parser, --help, the manual page and the shells' completions. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/config.h"
+
+#define CMD_BIT(subcommand) (1U << (subcommand))
+
+struct subcommand_spec {
+	const char *name;
+	const char *operands; /* such as "A B"; or NULL */
+	const char *help;
+	unsigned int formats; /* 1 << FORMAT_* */
+	bool runs_command;    /* takes "-- COMMAND" */
+};
+
+enum argument_kind {
+	ARG_NONE,
+	ARG_TEXT, /* nothing to offer: a time, a number, a pattern */
+	ARG_FILE,
+	ARG_DIRECTORY,
+	ARG_PIDS,
+	ARG_CHOICE,  /* one of choice() */
+	ARG_CHOICES, /* several, with commas between */
+};
+
+struct option_spec {
+	const char *section; /* a heading, on the first option under it */
+	const char *name;
+	char letter;	      /* or 0 */
+	const char *argument; /* its placeholder, such as "LIST"; NULL with ARG_NONE */
+	enum argument_kind kind;
+	bool optional; /* the argument may be left out, so it needs "=" */
+	bool repeatable;
+	unsigned int subcommands;	     /* CMD_BIT() of those that take it */
+	const char *(*choice)(size_t index); /* NULL past the last */
+	const char *help;		     /* a phrase, not wrapped */
+	int (*take)(struct config *config, const char *argument);
+};
+
+struct example {
+	const char *arguments; /* what follows "kworkbpf" */
+	const char *help;
+};
+
+extern const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS];
+extern const struct option_spec option_specs[NR_OPTIONS];
+extern const struct example examples[]; /* ends with a zeroed one */
+
+const char *format_name(size_t format); /* NULL past the last */
+
+/* --help. It lists only the options of the subcommand, if one was named. */
+void help_print(FILE *file, const struct config *config);
+/* --list-fields. */
+void help_print_fields(FILE *file);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The subcommands. Each reports its own failure, and returns an exit status or a negative errno:
+ * -EINVAL is wrong usage, -EPIPE a quiet success, and any other is "could not do it". main() has
+ * set LC_CTYPE and ignores SIGPIPE, and afterwards checks that standard output was written.
+ */
+#pragma once
+
+#include "cli/config.h"
+
+#define EXIT_USAGE 2
+#define EXIT_FAIL_IF 3
+
+int cmd_top(const struct config *config);
+int cmd_report(const struct config *config); /* also latency, by config->subcommand */
+int cmd_timehist(const struct config *config);
+int cmd_serve(const struct config *config);
+int cmd_diff(const struct config *config);
+int cmd_check(const struct config *config);

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A feed gives intervals: from the kernel, or with -i from a saved file. */
+#pragma once
+
+#include "cli/config.h"
+#include "model/interval.h"
+
+struct feed;
+
+/*
+ * All of these report their own failure. feed_open() reads a file's first interval and checks the
+ * options against it, but does not touch the kernel: so check all else, then call feed_start().
+ * To read another file, as diff does, pass a copy of the config with its own input. The config
+ * must outlive the feed.
+ */
+int feed_open(struct feed **feed, const struct config *config);
+void feed_close(struct feed *feed); /* NULL is allowed */
+
+/* Optional, before feed_start(). The first is for the kernel, and the second for a file. */
+void feed_want_atoms(struct feed *feed, void (*on_atom)(const struct atom *, void *),
+		     void *context);
+void feed_stop_on(struct feed *feed, int fd);
+
+/* Starts tracing, unless it is a file. Follow it with privilege_drop(). */
+int feed_start(struct feed *feed);
+
+/* For view_build() and layout_init(): the options, and what a file was saved with. */
+const struct scope *feed_scope(const struct feed *feed);
+
+/* Call feed_service() whenever this is readable. It is -1 for a file, which poll() ignores. */
+int feed_fd(const struct feed *feed);
+void feed_service(struct feed *feed);
+
+/*
+ * Fills the empty *interval and gives 1: the time since the last call, so the caller keeps the
+ * clock; or the file's next interval, and 0 at its end.
+ */
+int feed_read(struct feed *feed, struct interval *interval);
+
+/* interval_add(), then interval_trim() to the room that suits this feed. */
+void feed_sum(const struct feed *feed, struct interval *sum, const struct interval *next);

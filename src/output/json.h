@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The stored format: one JSON object on one line for each report. */
+#pragma once
+
+#include <json.h>
+#include <stdio.h>
+
+#include "view/view.h"
+
+#define SCHEMA_VERSION 1
+
+/* One report and a newline. Works come in the view's order. */
+void json_write(FILE *file, const struct view *view);
+
+/* The same as an object, and a string that is valid whatever its bytes (null for NULL). */
+struct json_object *json_from_view(const struct view *view);
+struct json_object *json_from_text(const char *raw);

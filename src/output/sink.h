@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a report goes. An existing file stays as it is until a whole new one can replace it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct sink {
+	const char *name; /* for messages */
+	FILE *file;
+	bool on_terminal;
+	bool color; /* on a terminal that has it, unless NO_COLOR is set */
+	int width;  /* of the terminal, or $COLUMNS, or ANY_WIDTH */
+	/* Private: the regular file to replace, and the draft that is to replace it. */
+	char *path;
+	char *draft;
+};
+
+/*
+ * All of these report their own failure, except for a closed pipe, which is a quiet -EPIPE.
+ * sink_open() only makes sure that the path can be written. NULL and "-" are standard output.
+ */
+int sink_open(struct sink *sink, const char *path);
+
+/* Makes sink->file ready for writing. With afresh, what is written will replace all before it. */
+int sink_begin(struct sink *sink, bool afresh);
+
+/* Both flush. sink_commit() also puts the file in its place; more may be written after it. */
+int sink_flush(struct sink *sink);
+int sink_commit(struct sink *sink);
+
+/* Throws away a file that was never committed. */
+void sink_close(struct sink *sink);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which works a scope lets through, and which scopes a saved report can answer. */
+#pragma once
+
+#include "model/interval.h"
+
+/* By class and name. A part also passes under its parent's name. */
+bool filter_work(const struct scope *scope, const struct work *work);
+bool filter_cpu(const struct scope *scope, int cpu);
+
+/* Whether a pattern of -n matches the work's name, queue, label or spelling in perf. */
+bool filter_matches(const char *glob, const struct work *work);

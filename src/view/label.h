@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What things are called. Results are raw bytes (see text.h), and the caller's to free. */
+#pragma once
+
+#include "model/interval.h"
+
+/* "eth0:41", "NET_RX", "wb_workfn (writeback)", "nvme_irq [nvme]"; "(all)" when summed. */
+char *label_work(const struct work *work);
+
+/* These give NULL for what is not known. */
+char *label_task(const struct task *task);	 /* "nginx:812", "idle" */
+char *label_source(const struct source *source); /* a task, or "softirq/TIMER" */
+char *label_stack(const char *stack);		 /* "inner <- outer" */
+
+/* One of the BY_BLAME keys of a work. */
+char *label_blame(const struct work *work, unsigned int key);
+
+/* "flush_to_ldisc (events_unbound), for 2.1 s, on CPU 3, kworker/u16:2 pid 311" */
+char *label_flight(const struct flight *flight);
+
+/* One sentence: "Nothing was lost.", or what was, and the cure. */
+char *label_losses(const struct losses *lost);
+bool losses_any(const struct losses *lost);
+
+/* The --by key 1 << index, as it is typed; NULL past the last. */
+const char *by_name(size_t index);
+/* The BY_* of this name, in any letter case, or 0. */
+unsigned int by_find(const char *name);
