@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loads that cause interrupts: from a disk, from timers and from another CPU. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/membarrier.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "load.h"
+
+#define SLEEPERS 64
+
+static int fd;
+
+static void open_reads(const struct settings *settings)
+{
+	fd = open_disk_file(settings, O_DIRECT);
+}
+
+static void run_reads(unsigned int count)
+{
+	static _Alignas(BLOCK_BYTES) char block[BLOCK_BYTES];
+
+	while (count--)
+		must(pread(fd, block, sizeof(block), 0));
+}
+
+static void open_timerfd(const struct settings *settings)
+{
+	(void)settings;
+	fd = must(timerfd_create(CLOCK_MONOTONIC, 0));
+}
+
+static void run_timerfd(unsigned int count)
+{
+	const struct itimerspec soon = { .it_value.tv_nsec = 100000 };
+	uint64_t expiries;
+
+	while (count--) {
+		must(timerfd_settime(fd, 0, &soon, NULL));
+		must(read(fd, &expiries, sizeof(expiries)));
+	}
+}
+
+static void open_timeouts(const struct settings *settings)
+{
+	const struct timeval tick = { .tv_usec = 1 };
+
+	(void)settings;
+	fd = must(socket(AF_INET, SOCK_DGRAM, 0));
+	must(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &tick, sizeof(tick)));
+}
+
+static void *time_out(void *unused)
+{
+	char byte;
+
+	recv(fd, &byte, 1, 0);
+	return unused;
+}
+
+/* A timeout lasts a tick or two, so many wait at once. */
+static void run_timeouts(unsigned int count)
+{
+	pthread_t threads[SLEEPERS];
+
+	for (unsigned int i = 0; i < count; i++) {
+		errno = pthread_create(&threads[i], NULL, time_out, NULL);
+		if (errno)
+			err(1, "cannot start a thread");
+	}
+	for (unsigned int i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void stay_on_cpu(void)
+{
+}
+
+/* Only a CPU that is running one of this process's threads is sent an interrupt. */
+static void open_other_cpu(const struct settings *settings)
+{
+	must(syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0));
+	start_partner_thread(stay_on_cpu, settings->partner_cpu);
+}
+
+static void run_membarriers(unsigned int count)
+{
+	while (count--)
+		must(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0));
+}
+
+static void run_munmaps(unsigned int count)
+{
+	while (count--) {
+		long page = must(mmap(NULL, 1, PROT_READ | PROT_WRITE,
+				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+
+		must(munmap((void *)page, 1));
+	}
+}
+
+const struct load interrupt_loads[] = {
+	{ "reads", "an O_DIRECT read: one disk interrupt", 1, open_reads, run_reads },
+	{ "timerfd", "a wait of 100 us: one timerfd_tmrproc", 1, open_timerfd, run_timerfd },
+	{ "timeouts", "a socket timeout: one process_timeout", SLEEPERS, open_timeouts,
+	  run_timeouts },
+	{ "membarriers", "a membarrier: one ipi_mb, if the thread on the -P CPU is running", 16,
+	  open_other_cpu, run_membarriers },
+	{ "munmaps", "a munmap: one TLB shootdown, on the same condition", 16, open_other_cpu,
+	  run_munmaps },
+	{},
+};
