@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Sections that measure what the hooks add to each atom."""
+
+import os
+from collections.abc import Iterator
+
+from . import loads, scripts
+from .context import Context
+from .loads import Load, pair
+from .results import Result
+from .rounds import Comparison
+from .tracers import (DEFAULT_HOOKS, IRQ_HOOKS, SOFTIRQ_HOOKS, Bpftrace, Floor, Kworkbpf,
+                      LibbpfTool, PerfKwork, Tracer, ours)
+
+Targets = dict[str, tuple[float | None, float | None]]
+
+PEER_TARGETS: Targets = {"bpftrace": (0.5, 1 / 3), "perf": (0.5, 1 / 3)}
+SOFTIRQ_TARGETS: Targets = {"floor": (1.25, 1.1), **PEER_TARGETS}
+WORK_TARGETS: Targets = {"floor": (1.3, 1.1), **PEER_TARGETS}
+
+
+def by_default(context: Context) -> list[Tracer]:
+    return [Floor(*DEFAULT_HOOKS), *ours(context, "report")]
+
+
+def softirq_peers() -> list[Tracer]:
+    return [Bpftrace(scripts.softirq()), PerfKwork("softirq")]
+
+
+def work_peers() -> list[Tracer]:
+    return [Bpftrace(scripts.workqueue()), PerfKwork("workqueue")]
+
+
+def compare(context: Context, load: Load, tracers: list[Tracer], rounds: int, targets: Targets,
+            suffix: str = "") -> Iterator[Result]:
+    yield from Comparison(context, [load], tracers, rounds).results(load, targets, suffix)
+
+
+def softirq(context: Context) -> Iterator[Result]:
+    """Added time for a softirq"""
+    return compare(context, loads.SOFTIRQ, by_default(context) + softirq_peers(), 32,
+                   SOFTIRQ_TARGETS)
+
+
+def work(context: Context) -> Iterator[Result]:
+    """Added time for a work item"""
+    return compare(context, loads.WORK, by_default(context) + work_peers(), 32, WORK_TARGETS)
+
+
+def irq(context: Context) -> Iterator[Result]:
+    """Added time for an interrupt"""
+    peers = [LibbpfTool("hardirqs"), Bpftrace(scripts.IRQ), PerfKwork("irq", ["report"])]
+    targets: Targets = {"floor": (1.25, 1.1), **{peer.family: (None, 1 / 3) for peer in peers}}
+    yield from compare(context, loads.DEVICE_IRQ, by_default(context) + peers, 12, targets)
+    if os.uname().machine == "x86_64":
+        yield from compare(context, loads.TIMER_IRQ, by_default(context), 12, targets)
+
+
+def switch(context: Context) -> Iterator[Result]:
+    """Added time for a context switch"""
+    return compare(context, loads.SWITCH, by_default(context), 32, {"floor": (1.25, None)})
+
+
+def no_delay(context: Context) -> Iterator[Result]:
+    """Added time in the cheapest mode"""
+    peer = LibbpfTool("softirqs")
+    peer.stride = 1
+    tracers = [Floor(*IRQ_HOOKS, *pair("softirq")), peer,
+               *ours(context, "report", "--softirq", "--no-delay")]
+    return compare(context, loads.SOFTIRQ, tracers, 32, {peer.family: (1, None)}, ", --no-delay")
+
+
+def two_cpus(context: Context) -> Iterator[Result]:
+    """Added time with two CPUs loaded at once"""
+    pairs = [(load, load.doubled()) for load in (loads.SOFTIRQ, loads.WORK)]
+    comparison = Comparison(context, [load for both in pairs for load in both],
+                            by_default(context), 24)
+    for (single, double), targets in zip(pairs, (SOFTIRQ_TARGETS, WORK_TARGETS)):
+        yield from comparison.results(double, targets)
+        alone, together = (comparison.figure("kworkbpf", load) for load in (single, double))
+        if alone and together:
+            # The same, give or take the noise of two measurements.
+            yield Result(double.label, together, "one CPU", alone, 1.1)
+
+
+def other_loads(context: Context) -> Iterator[Result]:
+    """Added time under other loads"""
+    yield from compare(context, loads.TCP, by_default(context) + softirq_peers(), 16,
+                       SOFTIRQ_TARGETS)
+    items = [loads.BACKLOG, loads.UNBOUND]
+    comparison = Comparison(context, items, by_default(context) + work_peers(), 16)
+    for load in items:
+        yield from comparison.results(load, WORK_TARGETS)
+
+
+def one_class(context: Context, load: Load, hooks: tuple[str, ...],
+              rounds: int = 8) -> Iterator[Result]:
+    # Whatever is selected, interrupts and softirqs must be traced to be taken out of it.
+    tracers = [Floor(*IRQ_HOOKS, *SOFTIRQ_HOOKS[1:], *hooks),
+               *ours(context, "report", "-k", str(load.work_class))]
+    return compare(context, load, tracers, rounds, {"floor": (1.3, None)})
+
+
+def classes(context: Context) -> Iterator[Result]:
+    """Added time for each further class"""
+    for load in loads.TIMER, loads.HRTIMER, loads.IPI, loads.KTHREAD:
+        yield from one_class(context, load, load.tracepoints)
+    with loads.loopback_through_tasklet():
+        yield from one_class(context, loads.TASKLET, loads.TASKLET.tracepoints)
+    yield from one_class(context, loads.NAPI, ("napi_poll",), 20)
+    yield from one_class(context, loads.SCHED, ("sched_waking", "sched_switch"), 20)
+
+
+def splits(context: Context) -> Iterator[Result]:
+    """Added time for each split"""
+    both = [loads.SOFTIRQ, loads.WORK]
+    for name, split in scripts.SPLITS.items():
+        peer = Bpftrace(scripts.softirq(split) + scripts.workqueue(split))
+        comparison = Comparison(context, both, [*ours(context, "report", "--by", name), peer], 12)
+        for load in both:
+            yield from comparison.results(load, {"bpftrace": (0.5, None)}, f", --by {name}")
+
+
+def timehist(context: Context) -> Iterator[Result]:
+    """Added time for timehist, when nothing is slow"""
+    both = [loads.SOFTIRQ, loads.WORK]
+    tracers = [Kworkbpf("report", context.binary, ["report"]),
+               *ours(context, "timehist", "--slower", "10s")]
+    comparison = Comparison(context, both, tracers, 24)
+    for load in both:
+        yield from comparison.results(load, {"report": (1.1, None)}, ", timehist")

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the kernel says about a process and the BPF objects that it holds."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Runs:
+    """A BPF program's statistics, which move only while they are switched on."""
+
+    tracepoint: str | None  # not known for a program that is attached through a perf event
+    count: int
+    time_ns: int
+
+
+def fields(path: Path) -> dict[str, str]:
+    return dict(re.findall(r"^(\w+):\s*(\S*)", path.read_text(), re.MULTILINE))
+
+
+def descriptors(pid: int) -> Iterator[dict[str, str]]:
+    for path in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            yield fields(path)
+
+
+def programs(pids: Iterable[int]) -> dict[str, Runs]:
+    held = [info for pid in pids for info in descriptors(pid)]
+    tracepoints = {info["prog_id"]: info["tp_name"] for info in held if "tp_name" in info}
+    return {info["prog_id"]: Runs(tracepoints.get(info["prog_id"]), int(info["run_cnt"]),
+                                  int(info["run_time_ns"]))
+            for info in held if "run_cnt" in info}
+
+
+def cpu_ns(pid: int) -> int:
+    return sum(int((task / "schedstat").read_text().split()[0])
+               for task in Path(f"/proc/{pid}/task").iterdir())
+
+
+def memory_mb(pid: int, resident: str = "VmRSS") -> float:
+    """Resident pages, shared libraries included, and BPF maps and programs, each counted once."""
+    objects = {(info.get("map_id"), info.get("prog_id")): int(info["memlock"])
+               for info in descriptors(pid) if "memlock" in info}
+    mapped_kb = re.findall(r"anon_inode:bpf-map\n(?:.*\n)*?Rss: +(\d+)",
+                           Path(f"/proc/{pid}/smaps").read_text())
+    user_kb = int(fields(Path(f"/proc/{pid}/status"))[resident]) - sum(map(int, mapped_kb))
+    return (user_kb * 1024 + sum(objects.values())) / 1e6

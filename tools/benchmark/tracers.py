@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The tracers under measurement: how each is started, stopped, and asked what it counted."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .context import BUILD, CACHE, Argv, Context, Failure, ask, spawn
+from .loads import Load, pair
+
+PERF = CACHE / "perf"
+
+# The names that --only takes.
+FAMILIES = ("floor", "kworkbpf", "libbpf-tools", "bpftrace", "perf")
+
+IRQ_HOOKS = (*pair("irq_handler"), *(
+    tracepoint for vector in ("local_timer", "reschedule", "call_function", "call_function_single")
+    for tracepoint in pair(vector) if os.uname().machine == "x86_64"))
+SOFTIRQ_HOOKS = ("softirq_raise", *pair("softirq"))
+WORK_HOOKS = ("workqueue_queue_work", *pair("workqueue_execute", "start", "end"))
+DEFAULT_HOOKS = (*IRQ_HOOKS, *SOFTIRQ_HOOKS, *WORK_HOOKS, "empty:sched_switch")
+
+
+class Tracer:
+    """Unless a subclass says otherwise, it echoes its input once attached, and ends with it."""
+
+    family = ""
+    stride = 1  # one that is slow to start takes part in every so many rounds
+
+    def __init__(self, name: str, *commands: Argv) -> None:
+        self.name = name
+        self.commands = commands
+        self.output = ""
+
+    @contextlib.contextmanager
+    def tracing(self) -> Iterator[list[int]]:
+        """Gives the ids of its processes. Afterwards, output is what the first one printed."""
+        with contextlib.ExitStack() as stack:
+            processes = [stack.enter_context(spawn(argv, stderr=subprocess.PIPE))
+                         for argv in self.commands]
+            for process in processes:
+                if not self.wait_until_attached(process):
+                    raise Failure(f"{self.name} did not start: {process.communicate()[1].strip()}")
+            yield [process.pid for process in processes]
+            for process in processes:
+                self.interrupt(process)
+            streams = [process.communicate() for process in processes]
+            for process, (_, errors) in zip(processes, streams):
+                if process.returncode not in (0, -signal.SIGINT):
+                    raise Failure(f"{self.name} failed: {errors.strip()}")
+            self.output = streams[0][0]
+
+    def wait_until_attached(self, process: "subprocess.Popen[str]") -> bool:
+        assert process.stdout
+        line = ask(process)
+        while line.strip():
+            line = process.stdout.readline()
+        return bool(line)
+
+    def interrupt(self, process: "subprocess.Popen[str]") -> None:
+        pass
+
+    def counted(self, load: Load) -> int | None:
+        """How many of the load's atoms its output shows, or None if it shows no count."""
+        return None
+
+
+class Floor(Tracer):
+    family = "floor"
+
+    def __init__(self, *tracepoints: str) -> None:
+        super().__init__("floor", [BUILD / "floor", *tracepoints])
+
+
+class Kworkbpf(Tracer):
+    family = "kworkbpf"
+
+    def __init__(self, name: str, binary: Path, arguments: Argv) -> None:
+        super().__init__(name, [binary, *arguments, "--json", "--", "cat"])
+
+    def counted(self, load: Load) -> int | None:
+        report = json.loads(self.output.splitlines()[-1])
+        if load.work_class is None or report["type"] != "report":
+            return None
+        return sum(int(row["count"]) for row in report["works"]
+                   if row["class"] == load.work_class and load.name in (None, row["name"]))
+
+
+def ours(context: Context, *arguments: str) -> list[Tracer]:
+    binaries = {"kworkbpf": context.binary, "other kworkbpf": context.other}
+    return [Kworkbpf(name, binary, arguments) for name, binary in binaries.items() if binary]
+
+
+class Bpftrace(Tracer):
+    family = "bpftrace"
+    stride = 4
+
+    def __init__(self, script: str) -> None:
+        super().__init__("bpftrace", ["env", "BPFTRACE_MAP_KEYS_MAX=16384", "bpftrace", "-f",
+                                      "json", "-c", "/bin/cat", "-e", script])
+
+    def counted(self, load: Load) -> int | None:
+        printed = [json.loads(line)["data"] for line in self.output.splitlines()
+                   if line.startswith('{"type": "hist"')]
+        return sum(int(bucket["count"]) for maps in printed
+                   for histogram in maps.get(f"@{load.work_class}_run", {}).values()
+                   for bucket in histogram)
+
+
+class InterruptedTracer(Tracer):
+    """It prints a line once attached, and runs until Ctrl-C."""
+
+    def __init__(self, name: str, *commands: Argv) -> None:
+        super().__init__(name, *(["stdbuf", "-oL", *argv] for argv in commands))
+
+    def wait_until_attached(self, process: "subprocess.Popen[str]") -> bool:
+        assert process.stdout
+        started = bool(process.stdout.readline())
+        time.sleep(0.01)  # perf enables its programs just after it says so
+        return started
+
+    def interrupt(self, process: "subprocess.Popen[str]") -> None:
+        process.send_signal(signal.SIGINT)
+
+
+class LibbpfTool(InterruptedTracer):
+    family = "libbpf-tools"
+    stride = 2
+
+    def __init__(self, tool: str) -> None:
+        super().__init__(f"libbpf-tools {tool}", [f"/usr/sbin/{tool}", "-N"])
+
+
+class PerfKwork(InterruptedTracer):
+    """One gives run time and another delay, so the same job takes both at once."""
+
+    family = "perf"
+    stride = 4
+
+    def __init__(self, classes: str, commands: Sequence[str] = ("report", "latency")) -> None:
+        super().__init__("perf kwork -b", *([str(PERF), "kwork", "-k", classes, command, "-b"]
+                                            for command in commands))
+
+    def counted(self, load: Load) -> int | None:
+        rows = re.findall(r"^ *(\S+) *\| *\d+ *\| *[\d.]+ ms *\| *(\d+)", self.output, re.MULTILINE)
+        return sum(int(count) for name, count in rows if (load.name or "") in name)
