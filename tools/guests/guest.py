@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0
+"""One running guest: boots it, and runs shell commands in it."""
+
+import contextlib
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .debian import Archive, loader
+from .host import LabError
+from .kernels import Kernel
+from .rootfs import write_initramfs
+
+TIMEOUT_S = 300.0
+
+# QEMU's package, program and options, and the kernel's console, for each architecture.
+MACHINES = {
+    "amd64": ("qemu-system-x86", "qemu-system-x86_64", [], "ttyS0"),
+    "arm64": ("qemu-system-arm", "qemu-system-aarch64",
+              ["-M", "virt", "-cpu", "max,pauth-impdef=on"], "ttyAMA0"),
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Guest:
+    """The host's end of the requests that the script "init" serves."""
+
+    def __init__(self, kernel: Kernel, port: socket.socket, console: Path) -> None:
+        self.kernel = kernel
+        self.alive = True
+        self._port = port
+        self._replies = port.makefile("rb")
+        self._console = console
+        self._ask(b"")
+
+    def console(self) -> str:
+        """What the kernel and QEMU have printed."""
+        return self._console.read_text(errors="replace")
+
+    def put(self, path: str, data: bytes) -> None:
+        self._ask(f"put {len(data)} {path}\n".encode() + data)
+
+    def run(self, script: str, timeout_s: float = TIMEOUT_S) -> Result:
+        self.put("/run/script", script.encode())
+        status, *sizes = [int(word) for word in self._ask(b"run\n", timeout_s).split()]
+        stdout, stderr = [self._replies.read(size).decode(errors="replace") for size in sizes]
+        return Result(status, stdout, stderr)
+
+    def sh(self, script: str, timeout_s: float = TIMEOUT_S) -> str:
+        """The output of a script in which every command must succeed."""
+        result = self.run(f"set -e\n{script}", timeout_s)
+        if result.status:
+            raise LabError(f"status {result.status} in the guest from: {script}\n{result.stderr}")
+        return result.stdout
+
+    def _ask(self, request: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
+        reply = b""
+        if self.alive:
+            self._port.settimeout(timeout_s)
+            with contextlib.suppress(OSError):
+                self._port.sendall(request)
+                reply = self._replies.readline()
+        if not reply:
+            self.alive = False
+            raise LabError(f"the guest died or hung. Its console ends:\n{self.console()[-6000:]}")
+        return reply
+
+
+def qemu_command(kernel: Kernel, options: Sequence[str]) -> list[str]:
+    package, program, machine, console = MACHINES[kernel.arch]
+    # QEMU 7 crashes a guest that patches its own code, as attaching a tracepoint does.
+    qemu = Archive("trixie").tree(package, package, "qemu-system-data", "seabios")
+    # Many threads on few host CPUs spend their time waiting for each other's locks.
+    threads = "single" if kernel.cpus > 2 or "-icount" in options else "multi"
+    # Interrupts start on CPU 0, so that the guest still answers while a test holds CPU 1.
+    # The emulated clocks other than the TSC take microseconds to read.
+    cmdline = (f"console={console} quiet panic=-1 oops=panic irqaffinity=0 tsc=reliable "
+               f"{kernel.cmdline}")
+    return [*loader(qemu), str(qemu / "usr/bin" / program), *machine, *options,
+            "-L", str(qemu / "usr/share/qemu"), "-L", str(qemu / "usr/share/seabios"),
+            "-accel", f"tcg,thread={threads}", "-smp", str(kernel.cpus), "-m", "1536",
+            "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot", "-serial", "stdio",
+            "-device", "edu", "-kernel", str(kernel.files() / "vmlinuz"), "-append", cmdline]
+
+
+@contextlib.contextmanager
+def boot(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str] = ()) -> Iterator[Guest]:
+    """A guest that has these files, under QEMU with these further options."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs, tempfile.TemporaryDirectory(prefix="kworkbpf-lab-") as scratch:
+        console = Path(scratch, "console")
+        command = ["setpriv", "--pdeathsig", "KILL", *qemu_command(kernel, options),
+                   "-initrd", str(write_initramfs(kernel, files, Path(scratch))),
+                   "-chardev", f"socket,id=port,fd={theirs.fileno()}",
+                   "-device", "virtio-serial-pci,max_ports=2",
+                   "-device", "virtserialport,chardev=port"]
+        with console.open("w") as log, subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                pass_fds=[theirs.fileno()]) as qemu:
+            theirs.close()
+            try:
+                yield Guest(kernel, ours, console)
+            finally:
+                qemu.kill()

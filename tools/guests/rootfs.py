@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What a guest has on its disk, which is an initramfs."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from .debian import BASE_SUITE, Archive, library_dirs
+from .host import REPO, locked, output
+from .kernels import Kernel
+
+STATIC_TARGETS = {"amd64": "static", "arm64": "static-arm64"}
+
+
+@cache
+def static_binary(arch: str) -> Path:
+    target = STATIC_TARGETS[arch]
+    with locked(REPO / "build" / target):
+        output("make", f"-j{os.cpu_count()}", "-C", REPO, "BUILD=build", target)
+    return REPO / "build" / target / "kworkbpf"
+
+
+@cache
+def debian_program(arch: str, package: str, path: str) -> dict[str, Path]:
+    """A program of Debian's and its shared libraries, by their places in a guest."""
+    tree = Archive(BASE_SUITE, arch).tree(package, package)
+    files = {f"/usr/bin/{Path(path).name}": tree / path}
+    unread = [tree / path]
+    while unread:
+        elf = output("readelf", "--dynamic", "--program-headers", unread.pop())
+        for name in re.findall(r"(?:Shared library: \[|interpreter: )(.+)\]", elf):
+            place = os.path.join("/lib", name)
+            if place not in files:
+                files[place] = next(file for parent in library_dirs(tree, arch)
+                                    for file in parent.glob(Path(name).name))
+                unread.append(files[place])
+    return files
+
+
+def standard_files(kernel: Kernel) -> dict[str, Path]:
+    """kworkbpf and the test module."""
+    return {"/usr/bin/kworkbpf": static_binary(kernel.arch),
+            **{f"/lib/{module.name}": module for module in kernel.module().glob("*.ko")}}
+
+
+def write_initramfs(kernel: Kernel, files: Mapping[str, Path], scratch: Path) -> Path:
+    busybox = Archive(BASE_SUITE, kernel.arch).tree("busybox", "busybox-static")
+    contents = {"/init": Path(__file__).with_name("init"), "/bin/busybox": busybox / "bin/busybox",
+                **{f"/lib/modules/port/{ko.name}": ko for ko in kernel.files().glob("*.ko")},
+                **files}
+    root, image = scratch / "root", scratch / "initramfs"
+    for name in ("dev", "proc", "run", "sys", "tmp"):
+        (root / name).mkdir(parents=True)
+    for place, source in contents.items():
+        copy = root / place.lstrip("/")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, copy)
+    output("chmod", "-R", "a+rX", root)
+    names = "\0".join(str(path.relative_to(root)) for path in sorted(root.rglob("*")))
+    subprocess.run(["cpio", "--quiet", "-o0", "-Hnewc", "-R0:0", "-F", image], cwd=root,
+                   input=os.fsencode(names + "\0"), check=True)
+    return image
