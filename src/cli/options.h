@@ -51,6 +51,9 @@ extern const struct example examples[]; /* ends with a zeroed one */
 
 const char *format_name(size_t format); /* NULL past the last */
 
+/* All that choice() gives, as "a, b, c". Free it. */
+char *option_choices(const struct option_spec *spec);
+
 /* --help. It lists only the options of the subcommand, if one was named. */
 void help_print(FILE *file, const struct config *config);
 /* --list-fields. */

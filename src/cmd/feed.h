@@ -2,6 +2,8 @@
 /* A feed gives intervals: from the kernel, or with -i from a saved file. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "cli/config.h"
 #include "model/interval.h"
 
@@ -36,6 +38,13 @@ void feed_service(struct feed *feed);
  * clock; or the file's next interval, and 0 at its end.
  */
 int feed_read(struct feed *feed, struct interval *interval);
+
+/* False if feed_read() would wait for a pipe's writer to begin the next interval. */
+bool feed_ready(const struct feed *feed);
+
+/* For a file: where the next interval begins, or -1 in a pipe; and going back to such a place. */
+off_t feed_tell(const struct feed *feed);
+int feed_seek(struct feed *feed, off_t offset);
 
 /* interval_add(), then interval_trim() to the room that suits this feed. */
 void feed_sum(const struct feed *feed, struct interval *sum, const struct interval *next);

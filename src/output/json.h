@@ -5,6 +5,8 @@
 #include <json.h>
 #include <stdio.h>
 
+#include "model/atom.h"
+#include "output/buffer.h"
 #include "view/view.h"
 
 #define SCHEMA_VERSION 1
@@ -12,6 +14,10 @@
 /* One report and a newline. Works come in the view's order. */
 void json_write(FILE *file, const struct view *view);
 
-/* The same as an object, and a string that is valid whatever its bytes (null for NULL). */
+/* What timehist prints: each atom, and last the losses. */
+void json_put_atom(struct buffer *line, const struct atom *atom);
+void json_put_end(struct buffer *line, const struct losses *lost);
+
+/* A report as an object, and a string that is valid whatever its bytes (null for NULL). */
 struct json_object *json_from_view(const struct view *view);
 struct json_object *json_from_text(const char *raw);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define STDOUT_NAME "standard output"
+
 struct sink {
 	const char *name; /* for messages */
 	FILE *file;

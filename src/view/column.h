@@ -4,7 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
+#define OWN_NAME "(own)"
+#define SCALED_MARK "~"
+
+struct counter;
 struct line;
 struct scope;
 struct view;
@@ -31,6 +36,8 @@ struct column {
 	long double (*number)(const struct cell *cell);
 	char *(*text)(const struct cell *cell);
 	bool of_delay;
+	bool has_own; /* has a value on a LINE_OWN */
+	bool counted; /* comes from --counters */
 	unsigned int argument;
 };
 
@@ -47,6 +54,7 @@ int column_find(struct column *column, const char *name, const struct scope *sco
 
 /* 0, or -EINVAL and a message if this scope cannot fill it: a delay under --no-delay, say. */
 int column_check(const struct column *column, const struct scope *scope);
+bool column_available(const struct column *column, const struct scope *scope); /* quietly */
 
 /* The value, in the column's unit, or NAN if it is unknown or text. It holds 64 bits exactly. */
 long double column_number(const struct column *column, const struct view *view,
@@ -60,3 +68,8 @@ char *column_plain(const struct column *column, const struct view *view, const s
 
 /* Its name for programs, with the unit: "delay_p99_ns". Free it. */
 char *column_key(const struct column *column);
+
+/* A counter that ran for part of the time is scaled up, and column_format() marks it. */
+uint64_t counter_scale(const struct counter *counter);
+bool counter_is_scaled(const struct counter *counter);
+bool column_is_scaled(const struct column *column, const struct view *view, const struct line *line);

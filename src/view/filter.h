@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which works a scope lets through, and which scopes a saved report can answer. */
+/* Which works a scope lets through. */
 #pragma once
 
 #include "model/interval.h"
+
+/* Each is tried on every work. */
+#define MAX_NAMES 1000
 
 /* By class and name. A part also passes under its parent's name. */
 bool filter_work(const struct scope *scope, const struct work *work);
@@ -10,3 +13,6 @@ bool filter_cpu(const struct scope *scope, int cpu);
 
 /* Whether a pattern of -n matches the work's name, queue, label or spelling in perf. */
 bool filter_matches(const char *glob, const struct work *work);
+
+/* The classes that would show what runs inside this work, or 0. */
+unsigned int part_classes(const struct work *work);

@@ -2,10 +2,20 @@
 /* What things are called. Results are raw bytes (see text.h), and the caller's to free. */
 #pragma once
 
+#include <string.h>
+
 #include "model/interval.h"
+
+/* The functions of a stack, which may be NULL. The caller declares the int that is each length. */
+#define for_each_frame(frame, length, stack) \
+	for (const char *frame = (stack); (frame) && *(frame) && ((length) = (int)strcspn(frame, "\n"), true); \
+	     (frame) += (length) + !!(frame)[length])
 
 /* "eth0:41", "NET_RX", "wb_workfn (writeback)", "nvme_irq [nvme]"; "(all)" when summed. */
 char *label_work(const struct work *work);
+
+/* As perf kwork spells it: "eth0:41", "(s)NET_RX:3", "(w)wb_workfn"; and "(timer)delayed_fn". */
+char *label_perf(const struct work *work);
 
 /* These give NULL for what is not known. */
 char *label_task(const struct task *task);	 /* "nginx:812", "idle" */

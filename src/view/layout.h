@@ -26,12 +26,16 @@ struct layout {
 	struct column columns[MAX_COLUMNS];
 	unsigned int ranks[MAX_COLUMNS]; /* the highest gives way first, and 0 never does */
 	size_t nr_columns;
+	bool chosen; /* -F named every column */
 	struct order order;
 };
 
 /* The scope must outlive the layout. Reports an unknown or empty column itself, as -EINVAL. */
 int layout_init(struct layout *layout, const struct layout_request *request,
 		const struct scope *scope);
+
+/* Where the column of this exact name is, or -ENOENT. */
+int layout_index(const struct layout *layout, const char *name);
 
 /* A column that found room. */
 struct slot {

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
+
+#include "util/log.h"
 
 /* Printable in this locale: anything else, escape codes included, is spelled \xNN. */
 char *text_printable(const char *raw);
@@ -10,7 +13,10 @@ char *text_printable(const char *raw);
 /* Valid UTF-8 in any locale, for files: only bytes that are not are spelled \xNN. */
 char *text_utf8(const char *raw);
 
-/* Whether it is printable ASCII throughout, so that neither of those would change it. */
+/* The same, with control characters spelled out too. */
+char *text_visible(const char *raw);
+
+/* Whether it is printable ASCII throughout, so that none of those would change it. */
 bool text_is_plain(const char *raw);
 
 /* The terminal cells that printable text takes. */
@@ -21,3 +27,12 @@ char *text_cut(const char *text, int width);
 
 /* Whether the locale can show lines and blocks. */
 bool text_has_unicode(void);
+
+/* Makes *text, which may be NULL, longer. */
+PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
+
+/* Writes printable text and a newline, broken at spaces. The cursor is already at the indent. */
+void text_wrap(FILE *file, const char *text, int indent, int width);
+
+/* Whether two keywords differ only in letter case, and in which of "-", "_" and "." they use. */
+bool text_same_word(const char *a, const char *b);

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/options.h"
+
+#include "cli/take.h"
+#include "util/base.h"
+#include "view/column.h"
+#include "view/label.h"
+#include "view/text.h"
+
+#define ALL_FORMATS ((1U << NR_FORMATS) - 1)
+#define PLAIN_FORMATS (1U << FORMAT_TABLE | 1U << FORMAT_JSON | 1U << FORMAT_CSV)
+
+#define SUMMARIES (CMD_BIT(CMD_REPORT) | CMD_BIT(CMD_LATENCY))
+#define TABLES (SUMMARIES | CMD_BIT(CMD_TOP))
+#define STREAMS (SUMMARIES | CMD_BIT(CMD_TIMEHIST))
+#define TIMED (TABLES | CMD_BIT(CMD_TIMEHIST))
+#define TRACERS (TIMED | CMD_BIT(CMD_SERVE))
+#define FILTERED (TRACERS | CMD_BIT(CMD_DIFF))
+#define WRITERS (STREAMS | CMD_BIT(CMD_DIFF))
+#define EVERYWHERE (CMD_BIT(NR_SUBCOMMANDS) - 1)
+
+const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS] = {
+	[CMD_TOP] = { "top", NULL, "live full-screen view", 0, true },
+	[CMD_REPORT] = { "report", NULL, "summary, by CPU time", ALL_FORMATS, true },
+	[CMD_LATENCY] = { "latency", NULL, "summary, by worst delay", ALL_FORMATS, true },
+	[CMD_TIMEHIST] = { "timehist", NULL, "a line for each slow atom, as it happens",
+			   PLAIN_FORMATS, true },
+	[CMD_SERVE] = { "serve", NULL, "Prometheus exporter", 0, false },
+	[CMD_DIFF] = { "diff", "A B", "compare two saved reports", PLAIN_FORMATS, false },
+	[CMD_CHECK] = { "check", NULL, "say what this kernel and these privileges allow", 0, false },
+};
+
+const char *format_name(size_t format)
+{
+	static const char *const names[NR_FORMATS] = { "table", "json", "csv", "prometheus", "html" };
+
+	return format < NR_FORMATS ? names[format] : NULL;
+}
+
+static const char *class_choice(size_t index)
+{
+	if (index == NR_CLASSES)
+		return "all";
+	return index < NR_CLASSES ? class_name(index) : NULL;
+}
+
+static const char *column_choice(size_t index)
+{
+	return column_at(index) ? column_at(index)->name : NULL;
+}
+
+char *option_choices(const struct option_spec *spec)
+{
+	char *list = NULL;
+
+	for (size_t i = 0; spec->choice(i); i++)
+		text_append(&list, "%s%s", i ? ", " : "", spec->choice(i));
+	return list;
+}
+
+/* An option with no argument passes its own name to take(). */
+/* clang-format off */
+const struct option_spec option_specs[NR_OPTIONS] = {
+	[OPT_IRQ] = {
+		.section = "Choosing work",
+		.name = "irq", .repeatable = true, .subcommands = FILTERED, .take = take_classes,
+		.help = "interrupt handlers, threaded ones too",
+	},
+	[OPT_SOFTIRQ] = {
+		.name = "softirq", .repeatable = true, .subcommands = FILTERED,
+		.take = take_classes,
+		.help = "softirq vectors",
+	},
+	[OPT_WORKQUEUE] = {
+		.name = "workqueue", .repeatable = true, .subcommands = FILTERED,
+		.take = take_classes,
+		.help = "workqueue items; these three are the default",
+	},
+	[OPT_SCHED] = {
+		.name = "sched", .repeatable = true, .subcommands = FILTERED, .take = take_classes,
+		.help = "tasks, less the kernel work on them",
+	},
+	[OPT_KWORK] = {
+		.name = "kwork", .letter = 'k', .argument = "LIST", .kind = ARG_CHOICES,
+		.choice = class_choice, .repeatable = true, .subcommands = FILTERED,
+		.take = take_classes,
+		.help = "classes by name",
+	},
+	[OPT_CPU] = {
+		.name = "cpu", .letter = 'C', .argument = "LIST", .kind = ARG_TEXT,
+		.repeatable = true, .subcommands = FILTERED, .take = take_cpus,
+		.help = "only work that ran on these CPUs, such as 0,2-5",
+	},
+	[OPT_NAME] = {
+		.name = "name", .letter = 'n', .argument = "GLOB", .kind = ARG_TEXT,
+		.repeatable = true, .subcommands = FILTERED, .take = take_name,
+		.help = "only works with this name or queue; repeatable",
+	},
+	[OPT_PID] = {
+		.name = "pid", .letter = 'p', .argument = "LIST", .kind = ARG_PIDS,
+		.repeatable = true, .subcommands = TRACERS, .take = take_pids,
+		.help = "only work that took the CPU from these processes",
+	},
+	[OPT_CGROUP] = {
+		.name = "cgroup", .argument = "PATH", .kind = ARG_DIRECTORY,
+		.subcommands = TRACERS, .take = take_cgroup,
+		.help = "the same for the tasks in or below this cgroup",
+	},
+	[OPT_DURATION] = {
+		.section = "How long",
+		.name = "duration", .letter = 'd', .argument = "TIME", .kind = ARG_TEXT,
+		.subcommands = TIMED, .take = take_duration,
+		.help = "stop after this long: 5, 1.5s, 200ms, 2m",
+	},
+	[OPT_INTERVAL] = {
+		.name = "interval", .letter = 'I', .argument = "TIME", .kind = ARG_TEXT,
+		.subcommands = TABLES, .take = take_interval,
+		.help = "a report for each interval, such as 1s or 100ms",
+	},
+	[OPT_COUNT] = {
+		.name = "count", .letter = 'c', .argument = "N", .kind = ARG_TEXT,
+		.subcommands = TABLES, .take = take_count,
+		.help = "stop after N intervals, of 1 s unless -I is given",
+	},
+	[OPT_BY] = {
+		.section = "Rows and columns",
+		.name = "by", .argument = "LIST", .kind = ARG_CHOICES, .choice = by_name,
+		.repeatable = true, .subcommands = FILTERED & ~CMD_BIT(CMD_TIMEHIST),
+		.take = take_by,
+		.help = "split rows, or with the last two keys sum them",
+	},
+	[OPT_SORT] = {
+		.name = "sort", .letter = 's', .argument = "LIST", .kind = ARG_CHOICES,
+		.choice = column_choice, .repeatable = true, .subcommands = TABLES,
+		.take = take_sort,
+		.help = "sort by these columns; a leading - reverses one",
+	},
+	[OPT_FIELDS] = {
+		.name = "fields", .letter = 'F', .argument = "LIST", .kind = ARG_CHOICES,
+		.choice = column_choice, .repeatable = true, .subcommands = TABLES,
+		.take = take_fields,
+		.help = "show these columns; +p999 adds one and -cpus takes one away",
+	},
+	[OPT_HIST] = {
+		.name = "hist", .letter = 'H', .subcommands = SUMMARIES,
+		.help = "draw each row's histograms",
+	},
+	[OPT_COUNTERS] = {
+		.name = "counters", .argument = "LIST", .kind = ARG_TEXT, .optional = true,
+		.repeatable = true, .subcommands = TABLES | CMD_BIT(CMD_SERVE),
+		.take = take_counters,
+		.help = "performance counters for each work, by perf's names; the default is cycles,instructions",
+	},
+	[OPT_SLOWER] = {
+		.section = "Slow atoms",
+		.name = "slower", .argument = "[FIGURE:]TIME", .kind = ARG_TEXT,
+		.repeatable = true, .subcommands = CMD_BIT(CMD_TIMEHIST), .take = take_slower,
+		.help = "timehist's threshold on cpu, run or delay; the default is cpu or delay over 1ms, and 0 shows every atom",
+	},
+	[OPT_CALL_GRAPH] = {
+		.name = "call-graph", .letter = 'g', .subcommands = CMD_BIT(CMD_TIMEHIST),
+		.help = "add the kernel stack that raised each atom",
+	},
+	[OPT_FORMAT] = {
+		.section = "Output and input",
+		.name = "format", .argument = "FORMAT", .kind = ARG_CHOICE, .choice = format_name,
+		.subcommands = WRITERS, .take = take_format,
+		.help = "how to write the report",
+	},
+	[OPT_JSON] = {
+		.name = "json", .letter = 'j', .subcommands = WRITERS, .take = take_format,
+		.help = "the same as --format json",
+	},
+	[OPT_OUTPUT] = {
+		.name = "output", .letter = 'o', .argument = "FILE", .kind = ARG_FILE,
+		.subcommands = WRITERS,
+		.help = "write to this file",
+	},
+	[OPT_INPUT] = {
+		.name = "input", .letter = 'i', .argument = "FILE", .kind = ARG_FILE,
+		.subcommands = TIMED,
+		.help = "read saved JSON in place of the kernel; - is standard input",
+	},
+	[OPT_FAIL_IF] = {
+		.name = "fail-if", .argument = "EXPR", .kind = ARG_TEXT, .repeatable = true,
+		.subcommands = SUMMARIES, .take = take_fail_if,
+		.help = "exit with 3 if this holds in any report, as in 'softirq/NET_RX:delay.p99>500us'; repeatable",
+	},
+	[OPT_LISTEN] = {
+		.name = "listen", .argument = "ADDR:PORT", .kind = ARG_TEXT,
+		.subcommands = CMD_BIT(CMD_SERVE),
+		.help = "where serve listens; the default address is 127.0.0.1",
+	},
+	[OPT_NO_DELAY] = {
+		.section = "Cost",
+		.name = "no-delay", .subcommands = TRACERS,
+		.help = "do not measure delays: the cheapest mode",
+	},
+	[OPT_MAX_ROWS] = {
+		.name = "max-rows", .argument = "N", .kind = ARG_TEXT, .subcommands = TRACERS,
+		.take = take_max_rows,
+		.help = "room in the kernel for this many rows",
+	},
+	[OPT_USE_BPF] = {
+		.section = "Other",
+		.name = "use-bpf", .letter = 'b', .subcommands = TIMED,
+		.help = "changes nothing: for command lines from perf kwork",
+	},
+	[OPT_LIST_FIELDS] = {
+		.name = "list-fields", .subcommands = EVERYWHERE,
+		.help = "describe every column",
+	},
+	[OPT_VERBOSE] = {
+		.name = "verbose", .letter = 'v', .subcommands = EVERYWHERE,
+		.help = "show what libbpf and the verifier say",
+	},
+	[OPT_VERSION] = {
+		.name = "version", .letter = 'V', .subcommands = EVERYWHERE,
+		.help = "print the version",
+	},
+	[OPT_HELP] = {
+		.name = "help", .letter = 'h', .subcommands = EVERYWHERE,
+		.help = "print this help",
+	},
+};
+/* clang-format on */
+
+const struct example examples[] = {
+	{ "--irq --softirq", "watch interrupts and softirqs live" },
+	{ "report -d 5", "where did five seconds go?" },
+	{ "latency -C 2-3 -d 5", "what waited longest on CPUs 2 and 3?" },
+	{ "--workqueue --by source -d 5", "who keeps the kworkers busy?" },
+	{ "-k softirq,timer,napi -d 5", "which timers and devices?" },
+	{ "timehist --slower delay:5ms -g", "each long wait, and who raised it" },
+	{ "-j -o run.json -- sleep 5", "save a report while a command runs" },
+	{ "latency -i run.json -H", "read it back, without root" },
+	{ 0 },
+};

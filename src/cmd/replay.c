@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/replay.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+#include "view/cell.h"
+#include "view/label.h"
+
+#define BY_SUMS (BY_CLASS | BY_QUEUE)
+
+static int narrow_classes(struct scope *scope, const struct config *config)
+{
+	unsigned int missing = config->scope.classes & ~config->optional_classes & ~scope->classes;
+
+	if (!config->classes_named)
+		return 0;
+	if (missing)
+		return log_fail(-EINVAL, "%s was saved without class %s; trace again with it",
+				config->input, class_name(__builtin_ctz(missing)));
+	scope->classes &= config->scope.classes;
+	return 0;
+}
+
+static int narrow_keys(struct scope *scope, const struct config *config)
+{
+	unsigned int by = config->scope.by ? config->scope.by : scope->by;
+	unsigned int missing = by & ~scope->by & (BY_CPU | BY_BLAME);
+
+	if ((scope->by & BY_SUMS) == BY_CLASS)
+		missing |= by & BY_QUEUE;
+	if (missing)
+		return log_fail(-EINVAL, "%s was saved without --by %s; trace again with it",
+				config->input, by_name(__builtin_ctz(missing)));
+	if ((scope->by & BY_SUMS) && (!(by & BY_SUMS) || config->scope.names.count))
+		return log_fail(-EINVAL, "%s was saved with --by %s, so it has no works by name",
+				config->input, scope->by & BY_QUEUE ? "queue" : "class");
+	scope->by = by;
+	return 0;
+}
+
+static int narrow_cpus(struct scope *scope, const struct config *config, const struct interval *saved)
+{
+	const struct cpu_set *wanted = &config->scope.cpus;
+	const struct cpu_set *held = cpus_count(&scope->cpus) ? &scope->cpus : &saved->online;
+
+	if (!cpus_count(wanted))
+		return 0;
+	for (int cpu = 0; (cpu = cpus_next(wanted, cpu)) >= 0; cpu++)
+		if (!cpus_has(held, cpu))
+			return log_fail(-EINVAL, "there is no CPU %d in %s", cpu, config->input);
+	if (cpus_count(wanted) < cpus_count(held) && !(saved->scope.by & BY_CPU))
+		return log_fail(-EINVAL, "-C needs rows for each CPU, and %s was saved without --by cpu",
+				config->input);
+	scope->cpus = *wanted;
+	return 0;
+}
+
+/* The kernel applies these, so afterwards they can only be repeated. */
+static int check_tasks(const struct scope *scope, const struct config *config)
+{
+	const struct scope *wanted = &config->scope;
+
+	if (wanted->nr_pids && (wanted->nr_pids != scope->nr_pids ||
+				memcmp(wanted->pids, scope->pids, scope->nr_pids * sizeof(int)) != 0))
+		return log_fail(-EINVAL, "-p acts while tracing, and %s was saved without this one",
+				config->input);
+	if (wanted->cgroup && (!scope->cgroup || strcmp(wanted->cgroup, scope->cgroup) != 0))
+		return log_fail(-EINVAL, "--cgroup acts while tracing, and %s was saved without this one",
+				config->input);
+	return 0;
+}
+
+static int check_figures(const struct scope *scope, const struct config *config)
+{
+	const struct texts *counters = &config->scope.counters;
+
+	if (!scope->delay && config->subcommand == CMD_LATENCY)
+		return log_fail(-EINVAL, "%s was saved with --no-delay, so it has no latency to show",
+				config->input);
+	for (size_t i = 0; i < counters->count; i++)
+		if (counter_find(scope, counters->items[i]) < 0)
+			return log_fail(-EINVAL, "%s was saved without the counter %s", config->input,
+					counters->items[i]);
+	return 0;
+}
+
+int replay_scope(struct scope *scope, const struct config *config, const struct interval *saved)
+{
+	const struct texts *names = &config->scope.names;
+
+	scope_copy(scope, &saved->scope);
+	scope->delay &= config->scope.delay;
+	if (names->count)
+		texts_free(&scope->names);
+	for (size_t i = 0; i < names->count; i++)
+		texts_add(&scope->names, names->items[i]);
+	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?:
+	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?: check_figures(scope, config);
+}

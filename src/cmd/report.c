@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* report and latency: sums what the feed gives, and hands each report to a format. */
+#include "cmd/cmd.h"
+#include "cmd/fail_if.h"
+#include "cmd/run.h"
+#include "output/output.h"
+#include "util/base.h"
+
+/* A format with a timeline gets about this many steps, if the length of the run is known. */
+#define TIMELINE_STEPS 100
+#define MIN_STEP_NS (100 * NS_PER_MS)
+
+static const struct output_format *const formats[NR_FORMATS] = {
+	[FORMAT_TABLE] = &table_format, [FORMAT_JSON] = &json_format,
+	[FORMAT_CSV] = &csv_format, [FORMAT_PROMETHEUS] = &prometheus_format,
+	[FORMAT_HTML] = &html_format,
+};
+
+struct report {
+	const struct config *config;
+	const struct output_format *format;
+	struct run run;
+	struct layout layout;
+	struct output output;
+	struct fail_if *fail_if;
+	struct interval current; /* since the last report */
+	struct interval total;	 /* since the start, for a cumulative format */
+	uint64_t nr_intervals;
+	uint64_t due_ns; /* the end of this interval of -I, from the start of the run */
+};
+
+static void build_view(const struct report *report, struct view *view, const struct interval *interval)
+{
+	view_build(view, interval, feed_scope(report->run.feed), &report->layout.order);
+}
+
+static int write_view(struct report *report, const struct view *view)
+{
+	struct sink *sink = &report->run.sink;
+	int err = sink_begin(sink, report->format->replaces);
+
+	if (err)
+		return err;
+	report->output.file = sink->file;
+	report->format->report(&report->output, view);
+	report->output.nr_reports++;
+	/* A saved file may yet turn out to be damaged, and then the old output must survive. */
+	if (report->config->input && !report->format->replaces)
+		return sink_flush(sink);
+	return sink_commit(sink);
+}
+
+static int write_total(struct report *report)
+{
+	struct view view;
+	int err;
+
+	build_view(report, &view, &report->total);
+	err = write_view(report, &view);
+	view_free(&view);
+	return err;
+}
+
+static int end_interval(struct report *report)
+{
+	const struct output_format *format = report->format;
+	struct view view;
+	int err = 0;
+
+	build_view(report, &view, &report->current);
+	if (format->sample && report->config->interval_ns)
+		format->sample(&report->output, &view);
+	if (format->cumulative)
+		feed_sum(report->run.feed, &report->total, &report->current);
+	if (!format->once)
+		err = format->cumulative ? write_total(report) : write_view(report, &view);
+	if (!err)
+		fail_if_test(report->fail_if, &view);
+	view_free(&view);
+	interval_free(&report->current);
+	report->nr_intervals++;
+	return err;
+}
+
+/* Adds the feed's next interval to the current one. Returns as feed_read() does. */
+static int take_step(struct report *report, uint64_t *elapsed_ns)
+{
+	struct interval step = { 0 };
+	int more = feed_read(report->run.feed, &step);
+
+	if (more <= 0)
+		return more;
+	if (report->format->sample && !report->config->interval_ns) {
+		struct view view;
+
+		build_view(report, &view, &step);
+		report->format->sample(&report->output, &view);
+		view_free(&view);
+	}
+	*elapsed_ns = step.elapsed_ns;
+	if (report->current.scope.classes) {
+		feed_sum(report->run.feed, &report->current, &step);
+		interval_free(&step);
+	} else {
+		report->current = step;
+	}
+	return 1;
+}
+
+/* Intervals keep to a grid, so that they do not drift, and any that were missed are skipped. */
+static int pass_due(struct report *report, uint64_t gone_ns)
+{
+	uint64_t interval_ns = report->config->interval_ns;
+
+	report->due_ns = (MAX(gone_ns, report->due_ns) / interval_ns + 1) * interval_ns;
+	return end_interval(report);
+}
+
+static bool has_enough(const struct report *report)
+{
+	return report->config->count && report->nr_intervals >= report->config->count;
+}
+
+static int read_kernel(struct report *report)
+{
+	const struct config *config = report->config;
+	uint64_t start_ns = report->run.start_ns, step_ns = STEP_NS, gone_ns = 0, elapsed_ns;
+	int err = 0;
+
+	if (report->format->sample && !config->interval_ns)
+		step_ns = MIN(STEP_NS, MAX(MIN_STEP_NS, config->duration_ns / TIMELINE_STEPS));
+	while (!err && !has_enough(report)) {
+		uint64_t next_ns = MIN((gone_ns / step_ns + 1) * step_ns, report->due_ns);
+		enum run_event event = run_wait(&report->run, start_ns + next_ns);
+
+		if (event == RUN_SERVED)
+			continue;
+		gone_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+		take_step(report, &elapsed_ns);
+		if (event == RUN_OVER)
+			break;
+		if (gone_ns >= report->due_ns)
+			err = pass_due(report, gone_ns);
+	}
+	return err;
+}
+
+/* Saved intervals cannot be divided, so -I and -d end with the one whose end is nearest. */
+static int read_file(struct report *report)
+{
+	const struct config *config = report->config;
+	uint64_t gone_ns = 0, elapsed_ns = 0;
+	int err = 0;
+
+	while (!err && !has_enough(report)) {
+		int more = take_step(report, &elapsed_ns);
+
+		if (more <= 0)
+			return more;
+		gone_ns += elapsed_ns;
+		if (config->interval_ns && gone_ns + elapsed_ns / 2 >= report->due_ns)
+			err = pass_due(report, gone_ns);
+		if (config->duration_ns && gone_ns + elapsed_ns / 2 >= config->duration_ns)
+			break;
+	}
+	return err;
+}
+
+static int make_reports(struct report *report)
+{
+	const struct output_format *format = report->format;
+	const struct sink *sink = &report->run.sink;
+	int err;
+
+	report->output = (struct output){ .config = report->config, .layout = &report->layout,
+					  .on_terminal = sink->on_terminal, .color = sink->color, .width = sink->width };
+	report->due_ns = report->config->interval_ns ?: UINT64_MAX;
+	if (format->begin)
+		format->begin(&report->output);
+	err = report->config->input ? read_file(report) : read_kernel(report);
+	if (!err && report->current.scope.classes)
+		err = end_interval(report);
+	if (!err && format->once)
+		err = write_total(report);
+	if (format->end)
+		format->end(&report->output);
+	return err ?: sink_commit(&report->run.sink) ?: fail_if_verdict(report->fail_if);
+}
+
+int cmd_report(const struct config *config)
+{
+	struct report report = { .config = config, .format = formats[config->format] };
+	struct layout_request request = {
+		.style = config->subcommand == CMD_LATENCY ? STYLE_LATENCY : STYLE_REPORT,
+		.every_column = config->format == FORMAT_CSV,
+		.fields = &config->fields,
+		.sort = &config->sort,
+	};
+	int result = run_open(&report.run, config);
+
+	if (!result) {
+		const struct scope *scope = feed_scope(report.run.feed);
+
+		result = layout_init(&report.layout, &request, scope) ?:
+			 fail_if_open(&report.fail_if, config, scope) ?:
+			 run_start(&report.run) ?: make_reports(&report);
+	}
+	fail_if_close(report.fail_if);
+	interval_free(&report.current);
+	interval_free(&report.total);
+	return run_close(&report.run, result);
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/run.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "collect/privilege.h"
+#include "util/base.h"
+
+/* For this long after a signal, another is taken for its echo: sudo and timeout send two. */
+#define ECHO_NS (200 * NS_PER_MS)
+
+int run_watch_signals(bool with_child)
+{
+	struct sigaction hangup;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN) /* as under nohup */
+		sigaddset(&signals, SIGHUP);
+	if (with_child)
+		sigaddset(&signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+int run_open(struct run *run, const struct config *config)
+{
+	*run = (struct run){ .config = config, .signal_fd = -1 };
+	return sink_open(&run->sink, config->output) ?: feed_open(&run->feed, config);
+}
+
+int run_start(struct run *run)
+{
+	const struct config *config = run->config;
+	int err;
+
+	run->signal_fd = run_watch_signals(config->command);
+	feed_stop_on(run->feed, run->signal_fd);
+	err = feed_start(run->feed);
+	if (err || config->input)
+		return err;
+	run->start_ns = clock_ns(CLOCK_MONOTONIC);
+	if (config->command)
+		err = command_start(&run->command, config->command);
+	return err ?: privilege_drop((run->sink.path ? KEEP_FILES : 0) | (config->command ? KEEP_SIGNALS : 0));
+}
+
+/* Only a run that is otherwise silent needs one, and only in the foreground. */
+static bool wants_notice(const struct run *run)
+{
+	const struct config *config = run->config;
+	bool streams = config->interval_ns || config->subcommand == CMD_TIMEHIST;
+
+	return !config->command && (!streams || run->sink.path) && tcgetpgrp(STDERR_FILENO) == getpgrp();
+}
+
+static void erase_notice(struct run *run)
+{
+	if (run->notice_width)
+		fprintf(stderr, "\r%*s\r", run->notice_width, "");
+	run->notice_width = 0;
+}
+
+static void show_notice(struct run *run, uint64_t now_ns)
+{
+	uint64_t duration_ns = run->config->duration_ns, gone_ns = now_ns - run->start_ns;
+	uint64_t left_s = (duration_ns - MIN(duration_ns, gone_ns) + NS_PER_S - 1) / NS_PER_S;
+	uint64_t seconds = duration_ns ? left_s : gone_ns / NS_PER_S;
+
+	if ((run->notice_width && seconds == run->notice_s) || !wants_notice(run))
+		return;
+	erase_notice(run);
+	run->notice_s = seconds;
+	run->notice_width = fprintf(stderr, "Tracing, %" PRIu64 " s %s. Ctrl-C ends it.", seconds,
+				    duration_ns ? "left" : "so far") + (int)strlen("^C");
+}
+
+/* Whether a signal has ended the run. */
+static bool take_signals(struct run *run)
+{
+	struct signalfd_siginfo info;
+	bool over = false;
+
+	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD) {
+			over |= command_reap(&run->command);
+			continue;
+		}
+		/* What the terminal sends, it sends to the command too. */
+		if (info.ssi_code != SI_KERNEL)
+			command_signal(&run->command, (int)info.ssi_signo);
+		run->interrupted_ns = run->interrupted_ns ?: clock_ns(CLOCK_MONOTONIC);
+		over = true;
+	}
+	return over;
+}
+
+enum run_event run_wait(struct run *run, uint64_t until_ns)
+{
+	uint64_t end_ns = run->config->duration_ns ? run->start_ns + run->config->duration_ns : UINT64_MAX;
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t wait_ns = MAX(now_ns, MIN(until_ns, end_ns)) - now_ns;
+	struct timespec timeout = { (time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S) };
+	struct pollfd fds[] = {
+		{ .fd = run->signal_fd, .events = POLLIN },
+		{ .fd = feed_fd(run->feed), .events = POLLIN },
+		{ .fd = run->sink.file ? fileno(run->sink.file) : -1 }, /* for POLLERR: no reader */
+	};
+
+	show_notice(run, now_ns);
+	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+	if (fds[1].revents)
+		feed_service(run->feed);
+	now_ns = clock_ns(CLOCK_MONOTONIC);
+	if ((fds[0].revents && take_signals(run)) || fds[2].revents || now_ns >= end_ns) {
+		erase_notice(run);
+		return RUN_OVER;
+	}
+	return now_ns >= until_ns ? RUN_DUE : RUN_SERVED;
+}
+
+/* It is given all the time that it needs to tidy up, unless the user asks again. */
+static void end_command(struct run *run)
+{
+	if (!run->interrupted_ns)
+		command_signal(&run->command, SIGTERM);
+	while (run->command.pid) {
+		poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1);
+		if (take_signals(run) && run->interrupted_ns &&
+		    clock_ns(CLOCK_MONOTONIC) > run->interrupted_ns + ECHO_NS)
+			break;
+	}
+}
+
+int run_close(struct run *run, int result)
+{
+	int status = run->interrupted_ns ? 0 : run->command.status;
+
+	erase_notice(run);
+	feed_close(run->feed);
+	sink_close(&run->sink);
+	end_command(run);
+	if (run->signal_fd >= 0)
+		close(run->signal_fd);
+	return status ? status : result;
+}

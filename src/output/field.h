@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Private to the JSON code: a table of fields says how a struct is both written and read. */
+#pragma once
+
+#include <json.h>
+
+#include "model/atom.h"
+#include "model/interval.h"
+#include "output/buffer.h"
+
+struct field;
+struct view;
+
+/* The state of one object's writing or reading. */
+struct coding {
+	const struct scope *scope;
+	const struct view *view;   /* writing a report */
+	struct buffer *out;	   /* writing */
+	struct texts scratch;	   /* reading: strings that must last until they are interned */
+	char *where;		   /* reading: the path to a bad value, as ".works[3].count" */
+	const char *expected;	   /* and what it should have been */
+};
+
+struct codec {
+	const char *expected; /* completes "... is not" */
+	void (*write)(struct coding *coding, const struct field *field, const void *value);
+	/* Never given null. It is NULL for what is worked out from other fields. */
+	bool (*read)(struct coding *coding, const struct field *field, struct json_object *json,
+		     void *value);
+};
+
+/* A table of these ends with a zeroed one. Null and a missing key leave the struct as it was. */
+struct field {
+	const char *key; /* NULL: the members of its value belong to this object */
+	const struct codec *codec;
+	size_t offset;
+	bool required;
+	const struct field *members; /* of an object */
+	const char *constant; /* JSON, for constant_codec */
+	unsigned int argument;	     /* the codec's own, or that of present() */
+	/* Both are optional. The first is given the enclosing struct, and the second the value. */
+	bool (*present)(const struct coding *coding, const struct field *field, const void *base);
+	bool (*is_null)(const void *value);
+};
+
+#define AT(type, member) .offset = offsetof(struct type, member)
+
+void fields_write(struct coding *coding, const struct field *fields, const void *base);
+bool fields_read(struct coding *coding, const struct field *fields, struct json_object *json,
+		 void *base);
+
+/* For codecs. The first two put a comma before all but the first. */
+void write_key(struct coding *coding, const char *key);
+void write_comma(struct coding *coding);
+void write_number(struct coding *coding, uint64_t number);
+void write_text(struct coding *coding, const char *raw);
+bool read_number(struct json_object *json, uint64_t max, uint64_t *number);
+const char *read_text(struct json_object *json); /* NULL if it is not text */
+bool read_each(struct coding *coding, struct json_object *array, void *value,
+	       bool (*read_one)(struct coding *coding, struct json_object *json, void *value));
+
+/* WRITER(x) and READER(x) begin the two halves of x_codec, and CODEC(x, ...) joins them. */
+#define UNUSED __attribute__((unused))
+#define WRITER(name) \
+	static void name##_write(UNUSED struct coding *coding, UNUSED const struct field *field, UNUSED const void *value)
+#define READER(name) \
+	static bool name##_read(UNUSED struct coding *coding, UNUSED const struct field *field, struct json_object *json, UNUSED void *value)
+#define CODEC(name, expected) const struct codec name##_codec = { expected, name##_write, name##_read }
+
+extern const struct codec object_codec, constant_codec, bool_codec, class_codec;
+extern const struct codec number_codec, instant_codec, date_codec; /* uint64_t */
+extern const struct codec int_codec, cpu_codec; /* int; null if negative */
+extern const struct codec text_codec, stack_codec; /* const char *, not owned */
+extern const struct codec chars_codec; /* char[argument]; null if empty */
+
+/* What the files of tables share. */
+extern const struct codec rows_codec, flights_codec, source_codec, blame_codec;
+extern const struct field work_fields[], task_fields[];
+extern const struct field report_fields[]; /* struct interval */
+extern const struct field atom_fields[];   /* struct atom_record */
+extern const struct field end_fields[];	   /* struct losses */
+
+bool task_is_null(const void *task);
+
+struct atom_record {
+	struct work work;
+	struct atom atom;
+};

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The fields of a report and of timehist's lines, and writing them. */
+#include "output/json.h"
+
+#include <stdlib.h>
+
+#include "output/field.h"
+#include "output/output.h"
+#include "view/filter.h"
+#include "view/label.h"
+
+#define SPELL(number) #number
+#define SPELLED(macro) SPELL(macro)
+#define SCHEMA "schema", &constant_codec, .constant = SPELLED(SCHEMA_VERSION)
+#define TYPE(name) "type", &constant_codec, .constant = "\"" name "\""
+
+/* A mask, as a list of names. With an argument they are --by keys, and otherwise classes. */
+WRITER(mask)
+{
+	buffer_put(coding->out, "[");
+	for (unsigned int mask = *(const unsigned int *)value; mask; mask &= mask - 1) {
+		int bit = __builtin_ctz(mask);
+
+		write_comma(coding);
+		write_text(coding, field->argument ? by_name(bit) : class_name(bit));
+	}
+	buffer_put(coding->out, "]");
+}
+
+static bool read_class(UNUSED struct coding *coding, struct json_object *json, void *mask)
+{
+	int class = read_text(json) ? class_find(read_text(json)) : -1;
+
+	*(unsigned int *)mask |= class < 0 ? 0 : CLASS_BIT(class);
+	return class >= 0;
+}
+
+static bool read_key(UNUSED struct coding *coding, struct json_object *json, void *mask)
+{
+	unsigned int key = read_text(json) ? by_find(read_text(json)) : 0;
+
+	*(unsigned int *)mask |= key;
+	return key;
+}
+
+READER(mask)
+{
+	if (field->argument)
+		return read_each(coding, json, value, read_key);
+	return read_each(coding, json, value, read_class) && *(unsigned int *)value;
+}
+
+static CODEC(mask, "a list of names that this version knows");
+
+WRITER(cpus)
+{
+	char *list = cpus_format(value);
+
+	write_text(coding, list[0] ? list : NULL);
+	free(list);
+}
+
+READER(cpus)
+{
+	if (!read_text(json))
+		return false;
+	*(struct cpu_set *)value = (struct cpu_set){ 0 };
+	return !cpus_parse(value, read_text(json));
+}
+
+static CODEC(cpus, "a list of CPUs such as \"0,2-5\"");
+
+WRITER(cpu_count)
+{
+	write_number(coding, cpus_count(value));
+}
+
+/* "online" follows, and says which they are. */
+READER(cpu_count)
+{
+	uint64_t count;
+
+	if (!read_number(json, MAX_CPUS, &count))
+		return false;
+	for (int cpu = 0; cpu < (int)count; cpu++)
+		cpus_add(value, cpu);
+	return true;
+}
+
+static CODEC(cpu_count, "a number of CPUs");
+
+WRITER(texts)
+{
+	const struct texts *texts = value;
+
+	buffer_put(coding->out, "[");
+	for (size_t i = 0; i < texts->count; i++) {
+		write_comma(coding);
+		write_text(coding, texts->items[i]);
+	}
+	buffer_put(coding->out, "]");
+}
+
+static bool read_item(UNUSED struct coding *coding, struct json_object *json, void *texts)
+{
+	if (read_text(json))
+		texts_add(texts, read_text(json));
+	return read_text(json);
+}
+
+READER(texts)
+{
+	return read_each(coding, json, value, read_item) &&
+	       ((struct texts *)value)->count <= field->argument;
+}
+
+static CODEC(texts, "a short list of names");
+
+WRITER(pids)
+{
+	const struct scope *scope = value;
+
+	buffer_put(coding->out, "[");
+	for (size_t i = 0; i < scope->nr_pids; i++) {
+		write_comma(coding);
+		write_number(coding, scope->pids[i]);
+	}
+	buffer_put(coding->out, "]");
+}
+
+static bool read_pid(struct coding *coding, struct json_object *json, void *value)
+{
+	struct scope *scope = value;
+
+	return int_codec.read(coding, NULL, json, APPEND(scope->pids, scope->nr_pids));
+}
+
+READER(pids)
+{
+	return read_each(coding, json, value, read_pid);
+}
+
+static CODEC(pids, "a list of process ids");
+
+WRITER(path)
+{
+	text_codec.write(coding, field, value);
+}
+
+READER(path)
+{
+	*(char **)value = xstrdup(read_text(json));
+	return read_text(json);
+}
+
+static CODEC(path, "text");
+
+static const struct field scope_fields[] = {
+	{ "classes", &mask_codec, AT(scope, classes), .required = true },
+	{ "by", &mask_codec, AT(scope, by), .argument = true },
+	{ "delay", &bool_codec, AT(scope, delay), .required = true },
+	{ "cpus", &cpus_codec, AT(scope, cpus) },
+	{ "names", &texts_codec, AT(scope, names), .argument = MAX_NAMES },
+	{ "pids", &pids_codec, .offset = 0 },
+	{ "cgroup", &path_codec, AT(scope, cgroup) },
+	{ "counters", &texts_codec, AT(scope, counters), .argument = MAX_COUNTERS },
+	{ 0 },
+};
+
+static const struct field loss_fields[] = {
+	{ "overflow", &number_codec, AT(losses, overflow) },
+	{ "unpaired", &number_codec, AT(losses, unpaired) },
+	{ "recursion", &number_codec, AT(losses, recursion) },
+	{ "delays", &number_codec, AT(losses, delays) },
+	{ 0 },
+};
+
+/* The options come before the works, whose keys depend on them. */
+const struct field report_fields[] = {
+	{ SCHEMA },
+	{ TYPE("report") },
+	{ "host", &chars_codec, AT(interval, host), .argument = UTS_TEXT_LEN },
+	{ "kernel", &chars_codec, AT(interval, kernel), .argument = UTS_TEXT_LEN },
+	{ "cpus", &cpu_count_codec, AT(interval, online), .required = true },
+	{ "online", &cpus_codec, AT(interval, online) },
+	{ "start", &date_codec, AT(interval, start_unix_ns), .required = true },
+	{ "start_s", &instant_codec, AT(interval, start_ns), .required = true },
+	{ "elapsed_ns", &number_codec, AT(interval, elapsed_ns), .required = true },
+	{ "options", &object_codec, AT(interval, scope), .members = scope_fields, .required = true },
+	{ "works", &rows_codec, .required = true },
+	{ "in_flight", &flights_codec, .offset = 0 },
+	{ "lost", &object_codec, AT(interval, lost), .members = loss_fields, .required = true },
+	{ 0 },
+};
+
+static bool is_unknown(const void *ns)
+{
+	return *(const uint64_t *)ns == UNKNOWN_NS;
+}
+
+const struct field atom_fields[] = {
+	{ SCHEMA },
+	{ TYPE("atom") },
+	{ NULL, &object_codec, AT(atom_record, work), .members = work_fields },
+	{ "cpu", &cpu_codec, AT(atom_record, atom.cpu), .required = true },
+	{ "start_s", &instant_codec, AT(atom_record, atom.start_ns), .required = true },
+	{ "run_ns", &number_codec, AT(atom_record, atom.run_ns), .is_null = is_unknown },
+	{ "cpu_ns", &number_codec, AT(atom_record, atom.cpu_ns), .required = true },
+	{ "delay_ns", &number_codec, AT(atom_record, atom.delay_ns), .is_null = is_unknown },
+	{ "task", &object_codec, AT(atom_record, atom.task), .members = task_fields,
+	  .is_null = task_is_null },
+	{ "source", &source_codec, AT(atom_record, atom.source) },
+	{ "source_stack", &stack_codec, AT(atom_record, atom.source_stack) },
+	{ 0 },
+};
+
+static const struct field line_loss_fields[] = {
+	{ NULL, &object_codec, .members = loss_fields },
+	{ "lines", &number_codec, AT(losses, lines) },
+	{ 0 },
+};
+
+const struct field end_fields[] = {
+	{ SCHEMA },
+	{ TYPE("end") },
+	{ "lost", &object_codec, .members = line_loss_fields, .required = true },
+	{ 0 },
+};
+
+static void put_report(struct buffer *line, const struct view *view)
+{
+	struct coding coding = { .out = line, .view = view, .scope = &view->interval.scope };
+
+	fields_write(&coding, report_fields, &view->interval);
+}
+
+void json_write(FILE *file, const struct view *view)
+{
+	struct buffer line = { 0 };
+
+	put_report(&line, view);
+	buffer_write_line(&line, file);
+	free(line.data);
+}
+
+struct json_object *json_from_view(const struct view *view)
+{
+	struct buffer line = { 0 };
+	struct json_object *json;
+
+	put_report(&line, view);
+	buffer_add(&line, "", 1);
+	json = json_tokener_parse(line.data);
+	free(line.data);
+	return json;
+}
+
+void json_put_atom(struct buffer *line, const struct atom *atom)
+{
+	fields_write(&(struct coding){ .out = line }, atom_fields,
+		     &(struct atom_record){ *atom->work, *atom });
+}
+
+void json_put_end(struct buffer *line, const struct losses *lost)
+{
+	fields_write(&(struct coding){ .out = line }, end_fields, lost);
+}
+
+static void json_report(struct output *output, const struct view *view)
+{
+	json_write(output->file, view);
+}
+
+const struct output_format json_format = { .report = json_report };

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/saved.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "output/field.h"
+#include "output/json.h"
+#include "view/text.h"
+
+#define CHUNK_SIZE (64 << 10)
+#define MAX_OBJECT_MB 1024
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Besides white space, the punctuation of an array, which is what "jq -s" makes of a file. */
+#define BETWEEN_OBJECTS " \t\r\n[,]" BYTE_ORDER_MARK
+
+struct saved {
+	char *name;
+	int fd;
+	int stop_fd;
+	bool stopped;
+	struct json_tokener *tokener;
+	struct json_object *object;  /* the last one read */
+	struct json_object *options; /* of the first report */
+	struct coding coding;
+	const struct work *atom_work;
+	bool ended;	    /* timehist's last line has been read */
+	size_t line;	    /* where reading is; 0 after a seek */
+	size_t object_line; /* where the last object began */
+	size_t at, end;	    /* what is unread of the chunk */
+	char chunk[CHUNK_SIZE];
+};
+
+int saved_open(struct saved **saved, const char *path)
+{
+	bool is_stdin = !strcmp(path, "-");
+	int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return log_fail(-EIO, "cannot read %s: %s", path, strerror(errno));
+	*saved = xcalloc(1, sizeof(**saved));
+	(*saved)->name = text_printable(is_stdin ? "standard input" : path);
+	(*saved)->fd = fd;
+	(*saved)->stop_fd = -1;
+	(*saved)->line = 1;
+	(*saved)->tokener = json_tokener_new();
+	json_tokener_set_flags((*saved)->tokener,
+			       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	return 0;
+}
+
+static void forget_object(struct saved *saved)
+{
+	json_object_put(saved->object);
+	texts_free(&saved->coding.scratch);
+	free(saved->coding.where);
+	work_release(saved->atom_work);
+	saved->object = NULL;
+	saved->atom_work = NULL;
+	saved->coding = (struct coding){ 0 };
+}
+
+void saved_close(struct saved *saved)
+{
+	if (!saved)
+		return;
+	forget_object(saved);
+	json_object_put(saved->options);
+	json_tokener_free(saved->tokener);
+	close(saved->fd);
+	free(saved->name);
+	free(saved);
+}
+
+void saved_stop_on(struct saved *saved, int fd)
+{
+	saved->stop_fd = fd;
+}
+
+off_t saved_tell(const struct saved *saved)
+{
+	off_t offset = lseek(saved->fd, 0, SEEK_CUR);
+
+	return offset < 0 ? -1 : offset - (off_t)(saved->end - saved->at);
+}
+
+int saved_seek(struct saved *saved, off_t offset)
+{
+	if (lseek(saved->fd, offset, SEEK_SET) < 0)
+		return log_fail(-EIO, "cannot go back in %s: %s", saved->name, strerror(errno));
+	saved->at = saved->end = saved->line = 0;
+	return 0;
+}
+
+/* Reports a fault in the object that is being read. */
+static int fail_object(const struct saved *saved, const char *fault)
+{
+	if (!saved->object_line)
+		return log_fail(-EBADMSG, "%s: %s", saved->name, fault);
+	return log_fail(-EBADMSG, "%s, line %zu: %s", saved->name, saved->object_line, fault);
+}
+
+static int fail_foreign(const struct saved *saved)
+{
+	return fail_object(saved, "not a kworkbpf report; save one with 'kworkbpf -j -o FILE'");
+}
+
+static int fail_field(const struct saved *saved)
+{
+	char *fault = xasprintf("%s is not %s", saved->coding.where + 1, saved->coding.expected);
+	int err = fail_object(saved, fault);
+
+	free(fault);
+	return err;
+}
+
+/* Gives 1 if there are unread bytes, and 0 at the end. */
+static int fill(struct saved *saved)
+{
+	struct pollfd fds[] = { { saved->fd, POLLIN, 0 }, { saved->stop_fd, POLLIN, 0 } };
+	ssize_t length;
+
+	if (saved->at < saved->end)
+		return 1;
+	TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), -1));
+	saved->stopped = fds[1].revents;
+	if (saved->stopped)
+		return 0;
+	length = TEMP_FAILURE_RETRY(read(saved->fd, saved->chunk, sizeof(saved->chunk)));
+	if (length < 0)
+		return log_fail(-EIO, "cannot read %s: %s", saved->name, strerror(errno));
+	saved->at = 0;
+	saved->end = length;
+	return length > 0;
+}
+
+static void consume(struct saved *saved, size_t length)
+{
+	const char *at = saved->chunk + saved->at, *end = at + length;
+
+	for (; saved->line && (at = memchr(at, '\n', end - at)); at++)
+		saved->line++;
+	saved->at += length;
+}
+
+/* Whether the chunk holds the start of another object. */
+static bool skip_gap(struct saved *saved)
+{
+	while (saved->at < saved->end && saved->chunk[saved->at] &&
+	       strchr(BETWEEN_OBJECTS, saved->chunk[saved->at]))
+		consume(saved, 1);
+	return saved->at < saved->end;
+}
+
+bool saved_ready(struct saved *saved)
+{
+	return skip_gap(saved) || poll(&(struct pollfd){ saved->fd, POLLIN, 0 }, 1, 0) > 0;
+}
+
+static int parse_object(struct saved *saved)
+{
+	enum json_tokener_error error = json_tokener_continue;
+	size_t size = 0;
+
+	json_tokener_reset(saved->tokener);
+	while (error == json_tokener_continue) {
+		int more = fill(saved);
+
+		if (more < 0 || saved->stopped)
+			return more;
+		if (!more)
+			return fail_object(saved, "cut short; all before this line can still be read");
+		if (size >> 20 >= MAX_OBJECT_MB)
+			return fail_object(saved, "one report is over the limit of 1 GB");
+		saved->object = json_tokener_parse_ex(saved->tokener, saved->chunk + saved->at,
+						      (int)(saved->end - saved->at));
+		error = json_tokener_get_error(saved->tokener);
+		size += json_tokener_get_parse_end(saved->tokener);
+		consume(saved, json_tokener_get_parse_end(saved->tokener));
+	}
+	if (error != json_tokener_success)
+		return fail_object(saved, "not valid JSON: it is damaged, or cut short");
+	return 1;
+}
+
+/* Reads the next object, and gives its type. */
+static int next_object(struct saved *saved, const char **type)
+{
+	uint64_t schema;
+	int more;
+
+	forget_object(saved);
+	do
+		more = fill(saved);
+	while (more > 0 && !skip_gap(saved));
+	if (more <= 0)
+		return more;
+	saved->object_line = saved->line;
+	more = saved->chunk[saved->at] == '{' ? parse_object(saved) : fail_foreign(saved);
+	if (more <= 0)
+		return more;
+	*type = read_text(json_object_object_get(saved->object, "type"));
+	if (!read_number(json_object_object_get(saved->object, "schema"), UINT64_MAX, &schema) || !schema)
+		return fail_foreign(saved);
+	if (schema > SCHEMA_VERSION)
+		return fail_object(saved, "saved in a newer schema; upgrade kworkbpf to read it");
+	return *type ? 1 : fail_foreign(saved);
+}
+
+static int fail_empty(const struct saved *saved)
+{
+	return log_fail(-ENODATA, "%s is empty: it holds no report", saved->name);
+}
+
+int saved_read(struct saved *saved, struct interval *interval)
+{
+	struct json_object *options;
+	const char *type = "";
+	int more = next_object(saved, &type);
+
+	if (more <= 0)
+		return more || saved->options ? more : fail_empty(saved);
+	if (!strcmp(type, "atom") || !strcmp(type, "end"))
+		return fail_object(saved, "saved by timehist; read it with 'kworkbpf timehist -i'");
+	if (strcmp(type, "report") != 0)
+		return fail_foreign(saved);
+	saved->coding.scope = &interval->scope;
+	options = json_object_object_get(saved->object, "options");
+	if (!fields_read(&saved->coding, report_fields, saved->object, interval))
+		more = fail_field(saved);
+	else if (!saved->options)
+		saved->options = json_object_get(options);
+	else if (!json_object_equal(options, saved->options))
+		more = fail_object(saved, "saved with other options than the reports before it; "
+					  "read each run from a file of its own");
+	if (more < 0)
+		interval_free(interval);
+	return more;
+}
+
+static int read_end(struct saved *saved, struct interval *sum)
+{
+	struct interval end = { .scope.classes = ALL_CLASSES };
+
+	if (!fields_read(&saved->coding, end_fields, saved->object, &end.lost))
+		return fail_field(saved);
+	interval_add(sum, &end);
+	saved->ended = true;
+	return 1;
+}
+
+int saved_read_atom(struct saved *saved, struct atom *atom, struct interval *sum)
+{
+	struct atom_record record = { .work.number = NO_NUMBER,
+				      .atom = { .run_ns = UNKNOWN_NS, .delay_ns = UNKNOWN_NS } };
+	const char *type = "";
+	int more;
+
+	while ((more = next_object(saved, &type)) > 0 && !strcmp(type, "end"))
+		if (read_end(saved, sum) < 0)
+			return -EBADMSG;
+	if (more < 0 || (!more && (saved->ended || saved->stopped)))
+		return more;
+	if (!more)
+		return saved->object_line ? fail_object(saved, "cut short after this line") : fail_empty(saved);
+	if (strcmp(type, "atom") != 0)
+		return fail_object(saved, "not saved by timehist; read it with 'kworkbpf report -i'");
+	if (!fields_read(&saved->coding, atom_fields, saved->object, &record))
+		return fail_field(saved);
+	saved->ended = false;
+	*atom = record.atom;
+	atom->work = saved->atom_work = work_intern(&record.work);
+	return 1;
+}

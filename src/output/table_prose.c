@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sentences above and below a report's table. */
+#include <stdlib.h>
+
+#include "output/table.h"
+#include "view/filter.h"
+#include "view/label.h"
+#include "view/text.h"
+#include "view/units.h"
+
+#define FLIGHTS_ON_TERMINAL 10
+
+/* Younger than this, work in flight is the ordinary traffic of a busy machine. */
+#define WORRYING_AGE_NS (100 * NS_PER_MS)
+
+/* An idle machine's shares are all below a tenth, so small ones get a second decimal. */
+static char *format_share(char *buffer, const struct view *view, uint64_t ns)
+{
+	double percent = view_percent(view, ns);
+
+	if (percent > 0 && percent < 0.005)
+		snprintf(buffer, NUMBER_LEN, "<0.01");
+	else
+		snprintf(buffer, NUMBER_LEN, "%.*f", percent > 0 && percent < 0.995 ? 2 : 1, percent);
+	return buffer;
+}
+
+static char *describe_totals(const struct view *view, bool dated)
+{
+	const struct interval *interval = &view->interval;
+	unsigned int classes = interval->scope.classes & ~CLASS_BIT(CLASS_SCHED);
+	int nr_cpus = cpus_count(&interval->online);
+	char *text = xstrdup(""), *before = ":";
+
+	if (dated)
+		text_append(&text, "%.12s UTC: ", format_date(NUMBER_BUFFER, interval->start_unix_ns) + strlen("YYYY-MM-DDT"));
+	text_append(&text, "%.*f s, %d CPU%s.", interval->elapsed_ns < NS_PER_S / 2 ? 3 : 2,
+		    (double)interval->elapsed_ns / NS_PER_S, nr_cpus, nr_cpus == 1 ? "" : "s");
+	/* Parts are in no total, so with nothing else a total of zero would mislead. */
+	if (!view->total.work_ns && (view->nr_lines || !classes))
+		return text;
+	text_append(&text, " Kernel work took %s %% of one CPU",
+		    format_share(NUMBER_BUFFER, view, view->total.work_ns));
+	for_each_class(class, classes) {
+		if (!view->total.class_ns[class])
+			continue;
+		text_append(&text, "%s %s %s", before, class_name(class),
+			    format_share(NUMBER_BUFFER, view, view->total.class_ns[class]));
+		before = ",";
+	}
+	text_append(&text, ".");
+	return text;
+}
+
+/* The filters, as they would be typed. */
+static char *describe_filters(const struct scope *scope)
+{
+	char *cpus = cpus_format(&scope->cpus), *text = NULL;
+
+	if (*cpus)
+		text_append(&text, " -C %s", cpus);
+	for (size_t i = 0; i < scope->names.count; i++)
+		text_append(&text, " -n '%s'", scope->names.items[i]);
+	for (size_t i = 0; i < scope->nr_pids; i++)
+		text_append(&text, i ? ",%d" : " -p %d", scope->pids[i]);
+	if (scope->cgroup)
+		text_append(&text, " --cgroup %s", scope->cgroup);
+	free(cpus);
+	return text;
+}
+
+void table_print_summary(const struct output *output, const struct view *view)
+{
+	const struct interval *interval = &view->interval;
+	char *filters = describe_filters(&interval->scope), *text = NULL;
+
+	if (output->config->input && !output->nr_reports)
+		table_print_sentence(output, DIM, 0,
+				     xasprintf("Saved on %s (%s) at %s.", interval->host, interval->kernel,
+					       format_date(NUMBER_BUFFER, interval->start_unix_ns)));
+	table_print_sentence(output, PLAIN, 0, describe_totals(view, output->config->interval_ns));
+	if (view->busiest_cpu != NO_CPU && cpus_count(&interval->online) > 1)
+		text_append(&text, "Busiest: CPU %d, %s %%.", view->busiest_cpu,
+			    format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
+	if (filters)
+		text_append(&text, "%sFiltered by%s.", text ? " " : "", filters);
+	if (text)
+		table_print_sentence(output, PLAIN, 0, text);
+	free(filters);
+}
+
+static void print_flights(const struct output *output, const struct interval *interval)
+{
+	size_t shown = MIN(interval->nr_flights, output->on_terminal ? FLIGHTS_ON_TERMINAL : SIZE_MAX);
+
+	for (const struct flight *flight = interval->flights; shown && flight < interval->flights + shown; flight++) {
+		char *label = label_flight(flight), *stack = label_stack(flight->stack);
+
+		table_print_sentence(output, flight->age_ns < WORRYING_AGE_NS ? PLAIN : ALARM, 0,
+				     xasprintf("Still %s: %s",
+					       flight->state == FLIGHT_RUNNING ? "running" : "pending", label));
+		if (stack)
+			table_print_sentence(output, DIM, STACK_INDENT, stack);
+		free(label);
+	}
+	if (shown < interval->nr_flights)
+		table_print_sentence(output, PLAIN, 0,
+				     xasprintf("And %zu younger ones; a pipe or -o gets them all.",
+					       interval->nr_flights - shown));
+}
+
+static bool shows_scaled(const struct layout *layout, const struct view *view)
+{
+	for (size_t k = 0; k < layout->nr_columns; k++)
+		for (size_t i = 0; layout->columns[k].counted && i < view->nr_lines; i++)
+			if (column_is_scaled(&layout->columns[k], view, &view->lines[i]))
+				return true;
+	return false;
+}
+
+/* The option names every class, since naming one turns the default ones off. */
+static void print_hint(const struct output *output, const struct view *view)
+{
+	const struct work *top = view->lines[0].row->work;
+	unsigned int classes = view->interval.scope.classes, parts = part_classes(top);
+	char *text, *before = " -k ";
+
+	if (!parts || (classes & parts) || output->nr_reports)
+		return;
+	if (classes & CLASS_BIT(CLASS_IRQ))
+		classes &= ~CLASS_BIT(CLASS_IRQ_THREAD);
+	text = xasprintf("To see inside %s, trace with", top->name);
+	for_each_class(class, classes | parts) {
+		text_append(&text, "%s%s", before, class_name(class));
+		before = ",";
+	}
+	table_print_sentence(output, DIM, 0, text);
+}
+
+void table_print_closing(const struct output *output, const struct view *view)
+{
+	const struct losses *lost = &view->interval.lost;
+
+	print_flights(output, &view->interval);
+	if (shows_scaled(output->layout, view))
+		table_print_sentence(output, PLAIN, 0,
+				     xstrdup(SCALED_MARK " marks a counter that ran only part of the time, and is scaled up."));
+	table_print_sentence(output, losses_any(lost) ? ALARM : PLAIN, 0, label_losses(lost));
+	if (view->nr_lines)
+		print_hint(output, view);
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/filter.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+#include "view/label.h"
+
+/* A name that was pasted from a table may hold what a glob would not take literally. */
+static bool text_matches(const char *glob, const char *text)
+{
+	return text && (!strcmp(glob, text) || !fnmatch(glob, text, FNM_CASEFOLD | FNM_NOESCAPE));
+}
+
+static bool label_matches(const char *glob, char *label)
+{
+	bool matches = text_matches(glob, label);
+
+	free(label);
+	return matches;
+}
+
+bool filter_matches(const char *glob, const struct work *work)
+{
+	if (text_matches(glob, work->name) || text_matches(glob, work->queue))
+		return true;
+	/* Only a pattern with their punctuation is tried on labels: "*1" must not find IRQ 41. */
+	return work->name && strpbrk(glob, ":( ") &&
+	       (label_matches(glob, label_work(work)) || label_matches(glob, label_perf(work)));
+}
+
+bool filter_work(const struct scope *scope, const struct work *work)
+{
+	if (!(scope->classes & CLASS_BIT(work->class)))
+		return false;
+	for (size_t i = 0; i < scope->names.count; i++) {
+		const char *glob = scope->names.items[i];
+
+		if (filter_matches(glob, work) || text_matches(glob, work->parent.name))
+			return true;
+	}
+	/* A saved row that has no name was summed after its filter. */
+	return !scope->names.count || !work->name;
+}
+
+bool filter_cpu(const struct scope *scope, int cpu)
+{
+	return cpu == ALL_CPUS || cpus_has(&scope->cpus, cpu) || cpus_next(&scope->cpus, 0) < 0;
+}
+
+unsigned int part_classes(const struct work *work)
+{
+	static const struct {
+		enum work_class class;
+		const char *glob;
+		enum work_class part;
+	} parents[] = {
+		{ CLASS_SOFTIRQ, "TIMER", CLASS_TIMER },
+		{ CLASS_SOFTIRQ, "HRTIMER", CLASS_HRTIMER },
+		{ CLASS_SOFTIRQ, "TASKLET", CLASS_TASKLET },
+		{ CLASS_SOFTIRQ, "HI", CLASS_TASKLET },
+		{ CLASS_SOFTIRQ, "NET_RX", CLASS_NAPI },
+		{ CLASS_IRQ, "local_timer", CLASS_HRTIMER },
+		{ CLASS_IRQ, "arch_timer", CLASS_HRTIMER },
+		{ CLASS_IRQ, "call_function*", CLASS_IPI },
+		{ CLASS_IRQ, "IPI", CLASS_IPI },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parents); i++)
+		if (work->class == parents[i].class && text_matches(parents[i].glob, work->name))
+			return CLASS_BIT(parents[i].part);
+	return 0;
+}

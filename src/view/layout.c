@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/layout.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+#include "view/cell.h"
+#include "view/text.h"
+
+#define MIN_TEXT_WIDTH 8
+
+enum {
+	RANK_COUNTER = 2,
+	RANK_USEFUL = 6, /* these and lower matter more than the tail of a long name */
+	RANK_SPARE = 20, /* these and higher are only for a screen that has room to spare */
+	NEVER = 99,
+};
+
+/* The default columns, and their rank in each style. */
+/* clang-format off */
+static const struct {
+	const char *name;
+	unsigned int ranks[3]; /* report, latency, rates */
+} defaults[] = {
+	{ "class",		{ 3,	 3,	3 } },
+	{ "name",		{ 0,	 0,	0 } },
+	{ "cpus",		{ 9,	 9,	9 } },
+	{ "task",		{ 0,	 0,	0 } },
+	{ "cgroup",		{ 0,	 0,	0 } },
+	{ "source",		{ 0,	 0,	0 } },
+	{ "source-cgroup",	{ 0,	 0,	0 } },
+	{ "count",		{ 2,	 2,	NEVER } },
+	{ "rate",		{ 26,	 NEVER,	1 } },
+	{ "cpu",		{ 1,	 NEVER,	NEVER } },
+	{ "percent",		{ 4,	 24,	0 } },
+	{ "run.avg",		{ 7,	 NEVER,	7 } },
+	{ "run.p50",		{ 27,	 NEVER,	27 } },
+	{ "run.p99",		{ 11,	 NEVER,	11 } },
+	{ "run.max",		{ 5,	 NEVER,	5 } },
+	{ "run.task",		{ 21,	 NEVER,	21 } },
+	{ "delay.avg",		{ 10,	 1,	10 } },
+	{ "delay.p50",		{ 28,	 12,	28 } },
+	{ "delay.p90",		{ NEVER, 22,	NEVER } },
+	{ "delay.p99",		{ 12,	 7,	12 } },
+	{ "delay.p999",		{ NEVER, 21,	NEVER } },
+	{ "delay.max",		{ 6,	 0,	6 } },
+	{ "delay.start",	{ NEVER, 10,	NEVER } },
+	{ "delay.end",		{ NEVER, 11,	NEVER } },
+	{ "delay.cpu",		{ NEVER, 20,	NEVER } },
+	{ "delay.task",		{ 20,	 4,	20 } },
+	{ "ksoftirqd",		{ 22,	 NEVER,	22 } },
+	{ "unhandled",		{ 23,	 NEVER,	23 } },
+	{ "packets-per-poll",	{ 8,	 NEVER,	8 } },
+	{ "full-polls",		{ 13,	 NEVER,	13 } },
+	{ "cpi",		{ 3,	 3,	3 } },
+	{ "ipc",		{ 2,	 2,	2 } },
+	{ "source-stack",	{ 0,	 0,	0 } },
+};
+/* clang-format on */
+
+int layout_index(const struct layout *layout, const char *name)
+{
+	for (size_t i = 0; i < layout->nr_columns; i++)
+		if (!strcmp(layout->columns[i].name, name))
+			return (int)i;
+	return -ENOENT;
+}
+
+/* The length of the words that heading a repeats from b: "RUN " for "RUN P99" after "RUN AVG". */
+static size_t shared_words(const char *a, const char *b)
+{
+	size_t shared = 0;
+
+	for (size_t i = 0; a[i] && (a[i] == b[i] || (a[i] == ' ' && !b[i])); i++) {
+		if (a[i] == ' ')
+			shared = i + 1;
+		if (!b[i])
+			break;
+	}
+	return shared;
+}
+
+static void insert(struct layout *layout, size_t at, const struct column *column, unsigned int rank)
+{
+	for (size_t i = layout->nr_columns++; i > at; i--) {
+		layout->columns[i] = layout->columns[i - 1];
+		layout->ranks[i] = layout->ranks[i - 1];
+	}
+	layout->columns[at] = *column;
+	layout->ranks[at] = rank;
+}
+
+static size_t table_position(const struct column *column)
+{
+	size_t at = 0;
+
+	while (column_at(at) && column_at(at)->name != column->name)
+		at++;
+	return at;
+}
+
+/* Makes sure that a column is shown: among its kin, or else at the end. */
+static void keep(struct layout *layout, const struct column *column, bool among_kin)
+{
+	int known = layout_index(layout, column->name);
+	size_t at = layout->nr_columns;
+
+	if (known >= 0) {
+		layout->ranks[known] = 0;
+		return;
+	}
+	while (among_kin && at > 0 &&
+	       (table_position(&layout->columns[at - 1]) > table_position(column) ||
+		layout->columns[at - 1].needs == BY_SOURCE_STACK))
+		at--;
+	insert(layout, at, column, 0);
+}
+
+static void take_away(struct layout *layout, const struct column *column)
+{
+	int at = layout_index(layout, column->name);
+
+	if (at < 0)
+		return;
+	for (layout->nr_columns--; (size_t)at < layout->nr_columns; at++) {
+		layout->columns[at] = layout->columns[at + 1];
+		layout->ranks[at] = layout->ranks[at + 1];
+	}
+}
+
+static void add_default(struct layout *layout, const struct column *column, unsigned int rank,
+			const struct scope *scope)
+{
+	if (!strcmp(column->name, "cpi")) {
+		for (unsigned int i = 0; i < scope->counters.count; i++) {
+			struct column counter = counter_column(scope, i);
+
+			insert(layout, layout->nr_columns, &counter, rank ? RANK_COUNTER : 0);
+		}
+	}
+	if (rank != NEVER && column_available(column, scope))
+		insert(layout, layout->nr_columns, column, rank);
+}
+
+static void add_defaults(struct layout *layout, enum layout_style style, const struct scope *scope)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
+		const char *name = defaults[i].name;
+		unsigned int rank = defaults[i].ranks[style];
+		struct column column;
+
+		/* These are what tells rows apart. */
+		if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
+		    (!strcmp(name, "class") && (scope->by & (BY_CLASS | BY_QUEUE))))
+			rank = 0;
+		if (!strcmp(name, "packets-per-poll") || !strcmp(name, "full-polls"))
+			rank = scope->classes & CLASS_BIT(CLASS_NAPI) ? rank : NEVER;
+		if (!column_find(&column, name, NULL, false))
+			add_default(layout, &column, rank, scope);
+	}
+}
+
+static int find(struct column *column, const char *name, enum layout_style style,
+		const struct scope *scope)
+{
+	if (column_find(column, name, scope, style == STYLE_LATENCY))
+		return log_fail(-EINVAL, "unknown column '%s'; --list-fields lists them", name);
+	return column_check(column, scope);
+}
+
+static int choose_fields(struct layout *layout, const struct layout_request *request,
+			 const struct scope *scope)
+{
+	const struct texts *fields = request->fields;
+	bool amends = !fields || !fields->count || strchr("+-", fields->items[0][0]);
+
+	if (amends && !request->every_column)
+		add_defaults(layout, request->style, scope);
+	for (size_t i = 0; amends && request->every_column && column_at(i); i++)
+		add_default(layout, column_at(i), 0, scope);
+	for (size_t i = 0; fields && i < fields->count; i++) {
+		const char *name = fields->items[i];
+		struct column column;
+		int err = find(&column, name + strspn(name, "+-"), request->style, scope);
+
+		if (err)
+			return err;
+		if (name[0] == '-')
+			take_away(layout, &column);
+		else
+			keep(layout, &column, amends);
+	}
+	layout->chosen = !amends;
+	return layout->nr_columns ? 0 : log_fail(-EINVAL, "-F leaves no column to show");
+}
+
+static int add_sort_key(struct layout *layout, const char *name, enum layout_style style,
+			const struct scope *scope)
+{
+	struct sort_key *key = &layout->order.keys[layout->order.nr_keys];
+
+	if (layout->order.nr_keys == MAX_SORT_KEYS)
+		return log_fail(-EINVAL, "-s takes at most %d columns", MAX_SORT_KEYS);
+	layout->order.nr_keys++;
+	key->reversed = name[0] == '-';
+	return find(&key->column, name + strspn(name, "+-"), style, scope);
+}
+
+int layout_init(struct layout *layout, const struct layout_request *request,
+		const struct scope *scope)
+{
+	const struct texts *sort = request->sort;
+	int err;
+
+	*layout = (struct layout){ 0 };
+	err = choose_fields(layout, request, scope);
+	if (!err && (!sort || !sort->count))
+		return add_sort_key(layout, request->style == STYLE_LATENCY ? "max" : "cpu",
+				    request->style, scope);
+	for (size_t i = 0; !err && i < sort->count; i++) {
+		err = add_sort_key(layout, sort->items[i], request->style, scope);
+		/* An order makes no sense to a reader who cannot see its column. */
+		if (!err && !layout->chosen)
+			keep(layout, &layout->order.keys[i].column, true);
+	}
+	return err;
+}
+
+struct fitting {
+	const struct layout *layout;
+	const int *widths;
+	struct slot *slots;
+	size_t count;
+};
+
+/* Sets each slot's heading and width, with no text wider than text_limit, and gives their sum. */
+static int measure(struct fitting *fitting, int text_limit)
+{
+	const char *before = "";
+	int total = -COLUMN_GAP;
+
+	for (size_t i = 0; i < fitting->count; i++) {
+		struct slot *slot = &fitting->slots[i];
+		const struct column *column = &fitting->layout->columns[slot->index];
+		int width = fitting->widths[slot->index];
+
+		slot->heading = column->heading + shared_words(column->heading, before);
+		if (column->unit == UNIT_TEXT)
+			width = MIN(width, text_limit);
+		slot->width = MAX(width, text_width(slot->heading));
+		total += slot->width + COLUMN_GAP;
+		before = column->heading;
+	}
+	return total;
+}
+
+/* Drops the least useful column, if its rank is above this one. */
+static bool drop_above(struct fitting *fitting, unsigned int rank)
+{
+	struct slot *worst = NULL;
+
+	for (size_t i = 0; i < fitting->count; i++) {
+		if (fitting->layout->ranks[fitting->slots[i].index] > rank) {
+			worst = &fitting->slots[i];
+			rank = fitting->layout->ranks[worst->index];
+		}
+	}
+	if (worst)
+		memmove(worst, worst + 1, (fitting->slots + --fitting->count - worst) * sizeof(*worst));
+	return worst;
+}
+
+/* Columns give way in stages, each of which lets text be cut a little shorter first. */
+static int make_room(struct fitting *fitting, int room, bool may_cut)
+{
+	static const struct {
+		unsigned int rank;
+		int text_limit;
+	} stages[] = { { RANK_SPARE - 1, 60 }, { RANK_USEFUL, 32 }, { 0, 22 } };
+	int limit = room;
+
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+		while (measure(fitting, may_cut ? stages[i].text_limit : INT_MAX) > room)
+			if (!drop_above(fitting, stages[i].rank))
+				break;
+	while (may_cut && limit > MIN_TEXT_WIDTH && measure(fitting, limit) > room)
+		limit--;
+	return may_cut ? limit : INT_MAX;
+}
+
+size_t layout_fit(const struct layout *layout, const int *widths, int room, bool may_cut,
+		  struct slot slots[MAX_COLUMNS])
+{
+	struct fitting fitting = { .layout = layout, .widths = widths, .slots = slots };
+
+	/* In a pipe, which columns there are must not depend on what is in them. */
+	for (size_t i = 0; i < layout->nr_columns; i++)
+		if (room == ANY_WIDTH ? layout->ranks[i] < RANK_SPARE : widths[i] || !layout->ranks[i])
+			slots[fitting.count++].index = i;
+	measure(&fitting, room == ANY_WIDTH ? INT_MAX : make_room(&fitting, room, may_cut));
+	return fitting.count;
+}

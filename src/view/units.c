@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "util/base.h"
+
+/* Two or three digits: a decimal only below ten. */
+static char *format_in(char *buffer, double number, const char *unit)
+{
+	snprintf(buffer, NUMBER_LEN, "%.*f%s", number < 9.95, number, unit);
+	return buffer;
+}
+
+char *format_ns(char *buffer, uint64_t ns)
+{
+	if (ns < 1000) {
+		snprintf(buffer, NUMBER_LEN, "%" PRIu64 " ns", ns);
+		return buffer;
+	}
+	/* Each limit is where rounding would give 1000. */
+	if (ns < 999500)
+		return format_in(buffer, (double)ns / NS_PER_US, " us");
+	if (ns < 999500 * NS_PER_US)
+		return format_in(buffer, (double)ns / NS_PER_MS, " ms");
+	if (ns < 999500 * NS_PER_MS)
+		return format_in(buffer, (double)ns / NS_PER_S, " s");
+	if (ns < 7200 * NS_PER_S)
+		return format_in(buffer, (double)ns / (60 * NS_PER_S), " min");
+	return format_in(buffer, (double)ns / (3600 * NS_PER_S), " h");
+}
+
+char *format_scaled(char *buffer, double number)
+{
+	static const char *const suffixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	size_t step = 0;
+
+	for (; number >= 999.5 && step < ARRAY_SIZE(suffixes) - 1; step++)
+		number /= 1000;
+	if (!step && number == (int)number) {
+		snprintf(buffer, NUMBER_LEN, "%d", (int)number);
+		return buffer;
+	}
+	if (!step && number < 0.05)
+		return format_percent(buffer, number);
+	return format_in(buffer, number, suffixes[step]);
+}
+
+char *format_percent(char *buffer, double percent)
+{
+	if (percent > 0 && percent < 0.05)
+		snprintf(buffer, NUMBER_LEN, "<0.1");
+	else
+		snprintf(buffer, NUMBER_LEN, "%.1f", percent);
+	return buffer;
+}
+
+char *format_fixed(char *buffer, uint64_t number, int decimals)
+{
+	char digits[NUMBER_LEN], *at = buffer;
+	int count = 0;
+
+	/* timehist spends most of its time here, and printf() takes five times as long. */
+	for (; number || count <= decimals; number /= 10)
+		digits[count++] = (char)('0' + number % 10);
+	while (count) {
+		if (count == decimals)
+			*at++ = '.';
+		*at++ = digits[--count];
+	}
+	*at = '\0';
+	return buffer;
+}
+
+char *format_instant(char *buffer, uint64_t ns)
+{
+	return format_fixed(buffer, ns / NS_PER_US, 6);
+}
+
+char *format_date(char *buffer, uint64_t unix_ns)
+{
+	time_t seconds = (time_t)(unix_ns / NS_PER_S);
+	struct tm date;
+	size_t length = strftime(buffer, NUMBER_LEN, "%FT%T", gmtime_r(&seconds, &date));
+
+	snprintf(buffer + length, NUMBER_LEN - length, ".%03uZ",
+		 (unsigned int)(unix_ns % NS_PER_S / NS_PER_MS));
+	return buffer;
+}

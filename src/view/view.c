@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/view.h"
+
+#include <stdlib.h>
+
+#include "util/base.h"
+#include "view/filter.h"
+
+/* Remembers the last answer of filter_work(), since globs are slow and rows share works. */
+struct sieve {
+	const struct scope *scope;
+	bool every_cpu;
+	const struct work *work;
+	bool passed;
+};
+
+static bool passes(struct sieve *sieve, const struct work *work, int cpu)
+{
+	if (!sieve->every_cpu && !filter_cpu(sieve->scope, cpu))
+		return false;
+	if (work != sieve->work)
+		sieve->passed = filter_work(sieve->scope, work);
+	sieve->work = work;
+	return sieve->passed;
+}
+
+static void add_row(struct interval *to, const struct row *row)
+{
+	const struct work *work = work_under(row->work, to->scope.by);
+	struct row *sum = interval_row(to, work, to->scope.by & BY_CPU ? row->cpu : ALL_CPUS);
+
+	row_add(sum, row);
+	if (!to->scope.delay)
+		figure_free(&sum->delay);
+	work_release(work);
+}
+
+/* A flight keeps its name even when rows are summed, since the name is what is stuck. */
+static void add_flight(struct interval *to, const struct flight *flight)
+{
+	if (to->scope.delay || flight->state == FLIGHT_RUNNING)
+		interval_add_flight(to, flight);
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+	const struct flight *a = left, *b = right;
+
+	return (a->age_ns < b->age_ns) - (a->age_ns > b->age_ns);
+}
+
+static void add_load(struct load *load, enum work_class class, uint64_t ns)
+{
+	load->class_ns[class] += ns;
+	load->work_ns += class == CLASS_SCHED ? 0 : ns;
+}
+
+static int count_loads(const struct interval *interval)
+{
+	int count = 0;
+
+	for (int cpu = 0; (cpu = cpus_next(&interval->online, cpu)) >= 0; cpu++)
+		count = cpu + 1;
+	for_each_row(row, interval)
+		if (row->nr_shares)
+			count = MAX(count, row->shares[row->nr_shares - 1].cpu + 1);
+	return count;
+}
+
+static void sum_loads(struct view *view)
+{
+	uint64_t most_ns = 0;
+
+	view->nr_loads = count_loads(&view->interval);
+	view->loads = xcalloc(view->nr_loads, sizeof(*view->loads));
+	for_each_row(row, &view->interval) {
+		if (work_is_part(row->work))
+			continue;
+		add_load(&view->total, row->work->class, row->cpu_ns);
+		for (size_t i = 0; i < row->nr_shares; i++)
+			add_load(&view->loads[row->shares[i].cpu], row->work->class,
+				 row->shares[i].cpu_ns);
+	}
+	for (int cpu = 0; cpu < view->nr_loads; cpu++) {
+		if (view->loads[cpu].work_ns > most_ns) {
+			most_ns = view->loads[cpu].work_ns;
+			view->busiest_cpu = cpu;
+		}
+	}
+}
+
+void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
+		const struct order *order)
+{
+	struct sieve sieve = { .scope = scope, .every_cpu = cpus_next(&scope->cpus, 0) < 0 };
+	struct interval *to = &view->interval;
+
+	*view = (struct view){ .busiest_cpu = NO_CPU };
+	interval_copy_header(to, interval);
+	scope_copy(&to->scope, scope);
+	to->scope.classes &= interval->scope.classes;
+	for_each_row(row, interval)
+		if (passes(&sieve, row->work, row->cpu))
+			add_row(to, row);
+	for (size_t i = 0; i < interval->nr_flights; i++)
+		if (passes(&sieve, interval->flights[i].work, interval->flights[i].cpu))
+			add_flight(to, &interval->flights[i]);
+	if (to->nr_flights)
+		qsort(to->flights, to->nr_flights, sizeof(*to->flights), compare_ages);
+	sum_loads(view);
+	view_sort(view, order);
+}
+
+void view_free(struct view *view)
+{
+	interval_free(&view->interval);
+	free(view->lines);
+	free(view->loads);
+	*view = (struct view){ .busiest_cpu = NO_CPU };
+}
+
+double view_percent(const struct view *view, uint64_t ns)
+{
+	uint64_t elapsed_ns = view->interval.elapsed_ns;
+
+	return elapsed_ns ? 100.0 * (double)ns / (double)elapsed_ns : 0;
+}
