@@ -13,9 +13,9 @@
 static int run(const struct config *config)
 {
 	static int (*const commands[NR_SUBCOMMANDS])(const struct config *config) = {
-		[CMD_TOP] = cmd_top,	     [CMD_REPORT] = cmd_report,
-		[CMD_LATENCY] = cmd_report,  [CMD_TIMEHIST] = cmd_timehist,
-		[CMD_SERVE] = cmd_serve,     [CMD_DIFF] = cmd_diff,
+		[CMD_TOP] = cmd_top,	    [CMD_REPORT] = cmd_report,
+		[CMD_LATENCY] = cmd_report, [CMD_TIMEHIST] = cmd_timehist,
+		[CMD_SERVE] = cmd_serve,    [CMD_DIFF] = cmd_diff,
 		[CMD_CHECK] = cmd_check,
 	};
 

@@ -10,7 +10,7 @@
 #include "util/base.h"
 
 #define DEFAULT_SLOWER_NS NS_PER_MS
-#define OPERAND 1	     /* what getopt_long() gives for a word that is no option */
+#define OPERAND 1	      /* what getopt_long() gives for a word that is no option */
 #define FIRST_LONG_CODE 0x100 /* codes from here on are an option_id */
 #define MIN_ABBREVIATION 3
 
@@ -84,7 +84,8 @@ static int take_subcommand(struct config *config, const char *word)
 	if (!strcmp(word, "record"))
 		return log_fail(-EINVAL, "there is nothing to record: save a report with "
 					 "'report -j -o FILE', and read it with -i");
-	return log_fail(-EINVAL, "unknown subcommand '%s'; see --help, or put -- before a command to run",
+	return log_fail(-EINVAL,
+			"unknown subcommand '%s'; see --help, or put -- before a command to run",
 			word);
 }
 
@@ -97,7 +98,10 @@ static int take_operand(struct config *config, const char *word)
 		return 0;
 	}
 	if (subcommand_specs[config->subcommand].runs_command)
-		return log_fail(-EINVAL, "unexpected '%s'; put -- before a command to run, or -i before a saved file", word);
+		return log_fail(
+			-EINVAL,
+			"unexpected '%s'; put -- before a command to run, or -i before a saved file",
+			word);
 	return log_fail(-EINVAL, "unexpected '%s'; see 'kworkbpf %s --help'", word,
 			subcommand_specs[config->subcommand].name);
 }
@@ -108,7 +112,8 @@ static int fail_option(int code, const char *word)
 		return log_fail(-EINVAL, "%s needs its %s; see --help", word,
 				option_specs[id_of(optopt)].argument);
 	if (optopt >= FIRST_LONG_CODE)
-		return log_fail(-EINVAL, "--%s takes no argument", option_specs[id_of(optopt)].name);
+		return log_fail(-EINVAL, "--%s takes no argument",
+				option_specs[id_of(optopt)].name);
 	if (optopt)
 		return log_fail(-EINVAL, "unknown option '-%c'; see --help", optopt);
 	return log_fail(-EINVAL, "unknown or ambiguous option '%s'; see --help", word);
@@ -175,13 +180,15 @@ static int check_subcommand(const struct config *config)
 	const struct option_spec *stray = stray_option(config, config->subcommand);
 
 	if (stray)
-		return log_fail(-EINVAL, "%s does not take --%s; it is for %s", spec->name, stray->name,
-				subcommand_specs[__builtin_ctz(stray->subcommands & ~CMD_BIT(CMD_TOP))].name);
+		return log_fail(
+			-EINVAL, "%s does not take --%s; it is for %s", spec->name, stray->name,
+			subcommand_specs[__builtin_ctz(stray->subcommands & ~CMD_BIT(CMD_TOP))]
+				.name);
 	if (config->command && !spec->runs_command)
 		return log_fail(-EINVAL, "%s does not run a command", spec->name);
 	if (config->format != FORMAT_TABLE && !(spec->formats & 1U << config->format))
-		return log_fail(-EINVAL, "%s cannot write %s; choose from table, json, csv", spec->name,
-				format_name(config->format));
+		return log_fail(-EINVAL, "%s cannot write %s; choose from table, json, csv",
+				spec->name, format_name(config->format));
 	if (config->subcommand == CMD_DIFF && !config->files[1])
 		return log_fail(-EINVAL, "diff needs two saved reports: kworkbpf diff A B");
 	return 0;
@@ -202,7 +209,8 @@ static int check_contradictions(const struct config *config)
 		  "latency shows delays, which --no-delay turns off" },
 		{ no_delay && (scope->by & (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)),
 		  "--by source needs the raise hooks, which --no-delay turns off" },
-		{ no_delay && config->stacks, "-g needs the raise hooks, which --no-delay turns off" },
+		{ no_delay && config->stacks,
+		  "-g needs the raise hooks, which --no-delay turns off" },
 		{ no_delay && given[OPT_SLOWER] && slower->delay_ns != UNKNOWN_NS &&
 			  slower->delay_ns != slower->cpu_ns,
 		  "--slower delay: needs delays, which --no-delay turns off" },
@@ -212,16 +220,19 @@ static int check_contradictions(const struct config *config)
 		  "-j and --format ask for different formats" },
 		{ config->histograms && format != FORMAT_TABLE,
 		  "-H draws histograms in a table only; json, html and prometheus always have them" },
-		{ given[OPT_FIELDS] && format != FORMAT_TABLE && format != FORMAT_CSV,
-		  "-F chooses the columns of a table or of csv only" },
-		{ given[OPT_SORT] && format == FORMAT_PROMETHEUS, "prometheus has no order for -s to set" },
-		{ config->input && config->command, "-i reads a saved file, so it cannot trace a command" },
+		{ given[OPT_FIELDS] && (format == FORMAT_JSON || format == FORMAT_PROMETHEUS),
+		  "-F chooses columns, which json and prometheus do not have" },
+		{ given[OPT_SORT] && format == FORMAT_PROMETHEUS,
+		  "prometheus has no order for -s to set" },
+		{ config->input && config->command,
+		  "-i reads a saved file, so it cannot trace a command" },
 		{ config->input && given[OPT_MAX_ROWS],
 		  "--max-rows is room in the kernel, which -i does not use" },
 		{ config->input && config->subcommand == CMD_TIMEHIST &&
 			  (scope->nr_pids || scope->cgroup || no_delay || config->duration_ns),
 		  "-p, --cgroup, --no-delay and -d act while tracing, so not on timehist -i" },
-		{ config->duration_ns && given[OPT_INTERVAL] && config->interval_ns > config->duration_ns,
+		{ config->duration_ns && given[OPT_INTERVAL] &&
+			  config->interval_ns > config->duration_ns,
 		  "-I is longer than -d, so no interval would finish" },
 	};
 

@@ -27,12 +27,14 @@ const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS] = {
 			   PLAIN_FORMATS, true },
 	[CMD_SERVE] = { "serve", NULL, "Prometheus exporter", 0, false },
 	[CMD_DIFF] = { "diff", "A B", "compare two saved reports", PLAIN_FORMATS, false },
-	[CMD_CHECK] = { "check", NULL, "say what this kernel and these privileges allow", 0, false },
+	[CMD_CHECK] = { "check", NULL, "say what this kernel and these privileges allow", 0,
+			false },
 };
 
 const char *format_name(size_t format)
 {
-	static const char *const names[NR_FORMATS] = { "table", "json", "csv", "prometheus", "html" };
+	static const char *const names[NR_FORMATS] = { "table", "json", "csv", "prometheus",
+						       "html" };
 
 	return format < NR_FORMATS ? names[format] : NULL;
 }
@@ -109,7 +111,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_DURATION] = {
 		.section = "How long",
 		.name = "duration", .letter = 'd', .argument = "TIME", .kind = ARG_TEXT,
-		.subcommands = TIMED, .take = take_duration,
+		.subcommands = TRACERS, .take = take_duration,
 		.help = "stop after this long: 5, 1.5s, 200ms, 2m",
 	},
 	[OPT_INTERVAL] = {
@@ -131,14 +133,14 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_SORT] = {
 		.name = "sort", .letter = 's', .argument = "LIST", .kind = ARG_CHOICES,
-		.choice = column_choice, .repeatable = true, .subcommands = TABLES,
-		.take = take_sort,
+		.choice = column_choice, .repeatable = true,
+		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take = take_sort,
 		.help = "sort by these columns; a leading - reverses one",
 	},
 	[OPT_FIELDS] = {
 		.name = "fields", .letter = 'F', .argument = "LIST", .kind = ARG_CHOICES,
-		.choice = column_choice, .repeatable = true, .subcommands = TABLES,
-		.take = take_fields,
+		.choice = column_choice, .repeatable = true,
+		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take = take_fields,
 		.help = "show these columns; +p999 adds one and -cpus takes one away",
 	},
 	[OPT_HIST] = {
@@ -178,7 +180,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_INPUT] = {
 		.name = "input", .letter = 'i', .argument = "FILE", .kind = ARG_FILE,
-		.subcommands = TIMED,
+		.subcommands = TRACERS,
 		.help = "read saved JSON in place of the kernel; - is standard input",
 	},
 	[OPT_FAIL_IF] = {
@@ -189,7 +191,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_LISTEN] = {
 		.name = "listen", .argument = "ADDR:PORT", .kind = ARG_TEXT,
 		.subcommands = CMD_BIT(CMD_SERVE),
-		.help = "where serve listens; the default address is 127.0.0.1",
+		.help = "where serve listens; the default is 127.0.0.1:9759",
 	},
 	[OPT_NO_DELAY] = {
 		.section = "Cost",
@@ -234,5 +236,8 @@ const struct example examples[] = {
 	{ "timehist --slower delay:5ms -g", "each long wait, and who raised it" },
 	{ "-j -o run.json -- sleep 5", "save a report while a command runs" },
 	{ "latency -i run.json -H", "read it back, without root" },
+	{ "diff before.json after.json", "what did the upgrade change?" },
+	{ "--format html -o run.html -d 10", "a page to attach to a ticket" },
+	{ "serve", "export to Prometheus" },
 	{ 0 },
 };

@@ -69,7 +69,8 @@ int take_cpus(struct config *config, const char *list)
 	int err = cpus_parse(&config->scope.cpus, list);
 
 	if (err == -ERANGE)
-		return log_fail(-EINVAL, "-C %s: no machine has a CPU above %d", list, MAX_CPUS - 1);
+		return log_fail(-EINVAL, "-C %s: no machine has a CPU above %d", list,
+				MAX_CPUS - 1);
 	return err ? log_fail(-EINVAL, "-C: '%s' is not a list of CPUs, such as 0,2-5", list) : 0;
 }
 
@@ -111,15 +112,15 @@ static int take_time(const char *option, const char *text, uint64_t bare_unit_ns
 	case 0:
 		return 0;
 	case -EDOM:
-		return log_fail(-EINVAL, "%s %s needs a unit: write %sms or %ss", option, text, text,
-				text);
+		return log_fail(-EINVAL, "%s %s needs a unit: write %sms or %ss", option, text,
+				text, text);
 	case -ERANGE:
 		return log_fail(-EINVAL, "%s %s is too long", option, text);
 	default:
 		if (text[0] == '-')
 			return log_fail(-EINVAL, "%s %s: a time cannot be negative", option, text);
-		return log_fail(-EINVAL, "%s: '%s' is not a time, such as 1.5s, 200ms or 2m", option,
-				text);
+		return log_fail(-EINVAL, "%s: '%s' is not a time, such as 1.5s, 200ms or 2m",
+				option, text);
 	}
 }
 
@@ -128,7 +129,8 @@ int take_duration(struct config *config, const char *time)
 	int err = take_time("-d", time, NS_PER_S, &config->duration_ns);
 
 	if (!err && !config->duration_ns)
-		return log_fail(-EINVAL, "-d must be more than zero; leave it out to run until Ctrl-C");
+		return log_fail(-EINVAL,
+				"-d must be more than zero; leave it out to run until Ctrl-C");
 	return err;
 }
 
@@ -226,8 +228,8 @@ static int take_threshold(struct thresholds *slower, char *text)
 	}
 	texts_free(&figure);
 	if (!ns)
-		return log_fail(-EINVAL, "--slower: unknown figure '%s'; choose from cpu, run, delay",
-				text);
+		return log_fail(-EINVAL,
+				"--slower: unknown figure '%s'; choose from cpu, run, delay", text);
 	return take_time("--slower", time, 0, ns);
 }
 

@@ -43,7 +43,8 @@ bool command_reap(struct command *command)
 	if (!command->pid || waitpid(command->pid, &status, WNOHANG) <= 0)
 		return false;
 	command->pid = 0;
-	command->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
+	command->status =
+		WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
 	return true;
 }
 

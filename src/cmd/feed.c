@@ -47,7 +47,8 @@ static int open_kernel(struct feed *feed, const struct config *config)
 	int stray = cpus_next(&config->scope.cpus, nr_cpus);
 
 	if (stray >= 0)
-		return log_fail(-EINVAL, "there is no CPU %d; this machine's last is %d", stray, nr_cpus - 1);
+		return log_fail(-EINVAL, "there is no CPU %d; this machine's last is %d", stray,
+				nr_cpus - 1);
 	scope_copy(&feed->scope, &config->scope);
 	feed->collect = (struct collect_config){
 		.scope = &config->scope,

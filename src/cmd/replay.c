@@ -41,7 +41,8 @@ static int narrow_keys(struct scope *scope, const struct config *config)
 	return 0;
 }
 
-static int narrow_cpus(struct scope *scope, const struct config *config, const struct interval *saved)
+static int narrow_cpus(struct scope *scope, const struct config *config,
+		       const struct interval *saved)
 {
 	const struct cpu_set *wanted = &config->scope.cpus;
 	const struct cpu_set *held = cpus_count(&scope->cpus) ? &scope->cpus : &saved->online;
@@ -52,7 +53,8 @@ static int narrow_cpus(struct scope *scope, const struct config *config, const s
 		if (!cpus_has(held, cpu))
 			return log_fail(-EINVAL, "there is no CPU %d in %s", cpu, config->input);
 	if (cpus_count(wanted) < cpus_count(held) && !(saved->scope.by & BY_CPU))
-		return log_fail(-EINVAL, "-C needs rows for each CPU, and %s was saved without --by cpu",
+		return log_fail(-EINVAL,
+				"-C needs rows for each CPU, and %s was saved without --by cpu",
 				config->input);
 	scope->cpus = *wanted;
 	return 0;
@@ -63,12 +65,14 @@ static int check_tasks(const struct scope *scope, const struct config *config)
 {
 	const struct scope *wanted = &config->scope;
 
-	if (wanted->nr_pids && (wanted->nr_pids != scope->nr_pids ||
-				memcmp(wanted->pids, scope->pids, scope->nr_pids * sizeof(int)) != 0))
+	if (wanted->nr_pids &&
+	    (wanted->nr_pids != scope->nr_pids ||
+	     memcmp(wanted->pids, scope->pids, scope->nr_pids * sizeof(int)) != 0))
 		return log_fail(-EINVAL, "-p acts while tracing, and %s was saved without this one",
 				config->input);
 	if (wanted->cgroup && (!scope->cgroup || strcmp(wanted->cgroup, scope->cgroup) != 0))
-		return log_fail(-EINVAL, "--cgroup acts while tracing, and %s was saved without this one",
+		return log_fail(-EINVAL,
+				"--cgroup acts while tracing, and %s was saved without this one",
 				config->input);
 	return 0;
 }
@@ -78,12 +82,13 @@ static int check_figures(const struct scope *scope, const struct config *config)
 	const struct texts *counters = &config->scope.counters;
 
 	if (!scope->delay && config->subcommand == CMD_LATENCY)
-		return log_fail(-EINVAL, "%s was saved with --no-delay, so it has no latency to show",
+		return log_fail(-EINVAL,
+				"%s was saved with --no-delay, so it has no latency to show",
 				config->input);
 	for (size_t i = 0; i < counters->count; i++)
 		if (counter_find(scope, counters->items[i]) < 0)
-			return log_fail(-EINVAL, "%s was saved without the counter %s", config->input,
-					counters->items[i]);
+			return log_fail(-EINVAL, "%s was saved without the counter %s",
+					config->input, counters->items[i]);
 	return 0;
 }
 

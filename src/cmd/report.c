@@ -12,7 +12,7 @@
 
 static const struct output_format *const formats[NR_FORMATS] = {
 	[FORMAT_TABLE] = &table_format, [FORMAT_JSON] = &json_format,
-	[FORMAT_CSV] = &csv_format, [FORMAT_PROMETHEUS] = &prometheus_format,
+	[FORMAT_CSV] = &csv_format,	[FORMAT_PROMETHEUS] = &prometheus_format,
 	[FORMAT_HTML] = &html_format,
 };
 
@@ -29,7 +29,8 @@ struct report {
 	uint64_t due_ns; /* the end of this interval of -I, from the start of the run */
 };
 
-static void build_view(const struct report *report, struct view *view, const struct interval *interval)
+static void build_view(const struct report *report, struct view *view,
+		       const struct interval *interval)
 {
 	view_build(view, interval, feed_scope(report->run.feed), &report->layout.order);
 }
@@ -172,8 +173,11 @@ static int make_reports(struct report *report)
 	const struct sink *sink = &report->run.sink;
 	int err;
 
-	report->output = (struct output){ .config = report->config, .layout = &report->layout,
-					  .on_terminal = sink->on_terminal, .color = sink->color, .width = sink->width };
+	report->output = (struct output){ .config = report->config,
+					  .layout = &report->layout,
+					  .on_terminal = sink->on_terminal,
+					  .color = sink->color,
+					  .width = sink->width };
 	report->due_ns = report->config->interval_ns ?: UINT64_MAX;
 	if (format->begin)
 		format->begin(&report->output);

@@ -50,7 +50,9 @@ int run_start(struct run *run)
 	run->start_ns = clock_ns(CLOCK_MONOTONIC);
 	if (config->command)
 		err = command_start(&run->command, config->command);
-	return err ?: privilege_drop((run->sink.path ? KEEP_FILES : 0) | (config->command ? KEEP_SIGNALS : 0));
+	return err
+		       ?: privilege_drop((run->sink.path ? KEEP_FILES : 0) |
+					 (config->command ? KEEP_SIGNALS : 0));
 }
 
 /* Only a run that is otherwise silent needs one, and only in the foreground. */
@@ -59,7 +61,8 @@ static bool wants_notice(const struct run *run)
 	const struct config *config = run->config;
 	bool streams = config->interval_ns || config->subcommand == CMD_TIMEHIST;
 
-	return !config->command && (!streams || run->sink.path) && tcgetpgrp(STDERR_FILENO) == getpgrp();
+	return !config->command && (!streams || run->sink.path) &&
+	       tcgetpgrp(STDERR_FILENO) == getpgrp();
 }
 
 static void erase_notice(struct run *run)
@@ -80,7 +83,8 @@ static void show_notice(struct run *run, uint64_t now_ns)
 	erase_notice(run);
 	run->notice_s = seconds;
 	run->notice_width = fprintf(stderr, "Tracing, %" PRIu64 " s %s. Ctrl-C ends it.", seconds,
-				    duration_ns ? "left" : "so far") + (int)strlen("^C");
+				    duration_ns ? "left" : "so far") +
+			    (int)strlen("^C");
 }
 
 /* Whether a signal has ended the run. */
@@ -105,7 +109,8 @@ static bool take_signals(struct run *run)
 
 enum run_event run_wait(struct run *run, uint64_t until_ns)
 {
-	uint64_t end_ns = run->config->duration_ns ? run->start_ns + run->config->duration_ns : UINT64_MAX;
+	uint64_t end_ns =
+		run->config->duration_ns ? run->start_ns + run->config->duration_ns : UINT64_MAX;
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 	uint64_t wait_ns = MAX(now_ns, MIN(until_ns, end_ns)) - now_ns;
 	struct timespec timeout = { (time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S) };

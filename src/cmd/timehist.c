@@ -48,7 +48,8 @@ static void take_losses(struct timehist *timehist, struct feed *feed)
 	struct interval step = { 0 };
 
 	feed_read(feed, &step);
-	interval_add(&timehist->sum, &(struct interval){ .scope.classes = ALL_CLASSES, .lost = step.lost });
+	interval_add(&timehist->sum,
+		     &(struct interval){ .scope.classes = ALL_CLASSES, .lost = step.lost });
 	interval_free(&step);
 }
 

@@ -74,7 +74,9 @@ static int size_for(int room)
 		int total = -gap_of(size);
 
 		for (int i = 0; i < NR_ATOM_COLUMNS; i++)
-			total += columns[i].widths[size] ? abs(columns[i].widths[size]) + gap_of(size) : 0;
+			total += columns[i].widths[size]
+					 ? abs(columns[i].widths[size]) + gap_of(size)
+					 : 0;
 		if (room == ANY_WIDTH || total <= room)
 			return size;
 	}
@@ -106,7 +108,8 @@ static void print_headings(struct atom_printer *printer)
 		buffer_write_line(&printer->line, printer->output.file);
 	}
 	for (int i = 0; i < NR_ATOM_COLUMNS; i++)
-		put_cell(printer, i, DIM, rule + strlen(rule) - abs(columns[i].widths[printer->size]));
+		put_cell(printer, i, DIM,
+			 rule + strlen(rule) - abs(columns[i].widths[printer->size]));
 	buffer_write_line(&printer->line, printer->output.file);
 }
 
@@ -119,14 +122,17 @@ struct atom_printer *atoms_begin(const struct config *config, const struct scope
 	printer->every_cpu = !cpus_count(&scope->cpus);
 	printer->format = config->format;
 	printer->stacks = config->stacks;
-	printer->output = (struct output){ .file = sink->file, .on_terminal = sink->on_terminal,
-					   .color = sink->color, .width = sink->width };
+	printer->output = (struct output){ .file = sink->file,
+					   .on_terminal = sink->on_terminal,
+					   .color = sink->color,
+					   .width = sink->width };
 	printer->size = size_for(sink->width);
 	if (printer->format == FORMAT_TABLE)
 		print_headings(printer);
 	if (printer->format == FORMAT_CSV)
 		fputs("start_s,end_s,cpu,class,name,number,module,queue,parent,run_ns,delay_ns,cpu_ns,"
-		      "task,source,source_stack\n", sink->file);
+		      "task,source,source_stack\n",
+		      sink->file);
 	return printer;
 }
 
@@ -168,7 +174,8 @@ static void put_label(struct atom_printer *printer, enum atom_column column, cha
 	free(raw);
 }
 
-static void print_table_line(struct atom_printer *printer, const struct atom *atom, const char *label)
+static void print_table_line(struct atom_printer *printer, const struct atom *atom,
+			     const char *label)
 {
 	char number[NUMBER_LEN];
 
@@ -187,7 +194,8 @@ static void print_table_line(struct atom_printer *printer, const struct atom *at
 	put_label(printer, SOURCE, label_source(&atom->source));
 	buffer_write_line(&printer->line, printer->output.file);
 	if (printer->stacks && atom->source_stack && *atom->source_stack)
-		table_print_sentence(&printer->output, DIM, STACK_INDENT, label_stack(atom->source_stack));
+		table_print_sentence(&printer->output, DIM, STACK_INDENT,
+				     label_stack(atom->source_stack));
 }
 
 static void put_csv_ns(struct buffer *line, uint64_t ns)
@@ -210,7 +218,8 @@ static void put_csv_line(struct buffer *line, const struct atom *atom)
 	csv_put_number(line, format_fixed(NUMBER_BUFFER, atom->cpu, 0));
 	csv_put_text(line, class_name(work->class));
 	csv_put_text(line, work->name);
-	csv_put_number(line, work->number < 0 ? NULL : format_fixed(NUMBER_BUFFER, work->number, 0));
+	csv_put_number(line,
+		       work->number < 0 ? NULL : format_fixed(NUMBER_BUFFER, work->number, 0));
 	csv_put_text(line, work->module);
 	csv_put_text(line, work->queue);
 	put_csv_label(line, label_source(&(struct source){ .work = work->parent }));
@@ -248,7 +257,8 @@ static void print_losses(struct atom_printer *printer, const struct losses *lost
 		csv_note_losses(lost);
 	} else {
 		fputc('\n', printer->output.file);
-		table_print_sentence(&printer->output, losses_any(lost) ? ALARM : PLAIN, 0, label_losses(lost));
+		table_print_sentence(&printer->output, losses_any(lost) ? ALARM : PLAIN, 0,
+				     label_losses(lost));
 	}
 }
 

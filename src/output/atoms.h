@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/config.h"
+#include "model/interval.h"
 #include "output/sink.h"
 
 struct atom_printer;

@@ -47,7 +47,8 @@ static bool has_times(const struct output *output)
 	return !output->layout->chosen || output->config->interval_ns;
 }
 
-static void put_headings(struct buffer *cells, const struct output *output, const struct scope *scope)
+static void put_headings(struct buffer *cells, const struct output *output,
+			 const struct scope *scope)
 {
 	if (has_times(output))
 		buffer_put(cells, "start_s,elapsed_ns,");
@@ -83,7 +84,10 @@ static void put_row(struct buffer *cells, const struct output *output, const str
 		return;
 	if (view->interval.scope.counters.count)
 		csv_put_number(cells, scaled ? "1" : "0");
-	csv_put_number(cells, format_fixed(NUMBER_BUFFER, lost->overflow + lost->unpaired + lost->recursion + lost->delays, 0));
+	csv_put_number(
+		cells,
+		format_fixed(NUMBER_BUFFER,
+			     lost->overflow + lost->unpaired + lost->recursion + lost->delays, 0));
 }
 
 void csv_note_losses(const struct losses *lost)

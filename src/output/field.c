@@ -54,7 +54,8 @@ void write_text(struct coding *coding, const char *raw)
 		return;
 	}
 	json = json_from_text(raw);
-	buffer_put(coding->out, json_object_to_json_string_ext(json, JSON_C_TO_STRING_NOSLASHESCAPE));
+	buffer_put(coding->out,
+		   json_object_to_json_string_ext(json, JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(json);
 }
 
@@ -104,8 +105,8 @@ bool fields_read(struct coding *coding, const struct field *fields, struct json_
 		if (!codec->read || (field->present && !field->present(coding, field, base)))
 			continue;
 		value = field->key ? json_object_object_get(json, field->key) : json;
-		if (value ? codec->read(coding, field, value, (char *)base + field->offset) :
-			    !field->required)
+		if (value ? codec->read(coding, field, value, (char *)base + field->offset)
+			  : !field->required)
 			continue;
 		if (!coding->expected)
 			coding->expected = codec->expected;
@@ -247,7 +248,8 @@ READER(chars)
 	bool escaped = text && strlen(text) >= field->argument;
 
 	for (size_t i = 0; text && *text && i < field->argument - 1; i++) {
-		if (escaped && !strncmp(text, "\\x", 2) && strspn(text + 2, "0123456789abcdef") >= 2) {
+		if (escaped && !strncmp(text, "\\x", 2) &&
+		    strspn(text + 2, "0123456789abcdef") >= 2) {
 			chars[i] = (char)strtoul((char[]){ text[2], text[3], '\0' }, NULL, 16);
 			text += 4;
 		} else {

@@ -14,11 +14,11 @@ struct view;
 /* The state of one object's writing or reading. */
 struct coding {
 	const struct scope *scope;
-	const struct view *view;   /* writing a report */
-	struct buffer *out;	   /* writing */
-	struct texts scratch;	   /* reading: strings that must last until they are interned */
-	char *where;		   /* reading: the path to a bad value, as ".works[3].count" */
-	const char *expected;	   /* and what it should have been */
+	const struct view *view; /* writing a report */
+	struct buffer *out;	 /* writing */
+	struct texts scratch;	 /* reading: strings that must last until they are interned */
+	char *where;		 /* reading: the path to a bad value, as ".works[3].count" */
+	const char *expected;	 /* and what it should have been */
 };
 
 struct codec {
@@ -36,7 +36,7 @@ struct field {
 	size_t offset;
 	bool required;
 	const struct field *members; /* of an object */
-	const char *constant; /* JSON, for constant_codec */
+	const char *constant;	     /* JSON, for constant_codec */
 	unsigned int argument;	     /* the codec's own, or that of present() */
 	/* Both are optional. The first is given the enclosing struct, and the second the value. */
 	bool (*present)(const struct coding *coding, const struct field *field, const void *base);
@@ -61,16 +61,19 @@ bool read_each(struct coding *coding, struct json_object *array, void *value,
 
 /* WRITER(x) and READER(x) begin the two halves of x_codec, and CODEC(x, ...) joins them. */
 #define UNUSED __attribute__((unused))
-#define WRITER(name) \
-	static void name##_write(UNUSED struct coding *coding, UNUSED const struct field *field, UNUSED const void *value)
-#define READER(name) \
-	static bool name##_read(UNUSED struct coding *coding, UNUSED const struct field *field, struct json_object *json, UNUSED void *value)
-#define CODEC(name, expected) const struct codec name##_codec = { expected, name##_write, name##_read }
+#define WRITER(name)                                                                             \
+	static void name##_write(UNUSED struct coding *coding, UNUSED const struct field *field, \
+				 UNUSED const void *value)
+#define READER(name)                                                                            \
+	static bool name##_read(UNUSED struct coding *coding, UNUSED const struct field *field, \
+				struct json_object *json, UNUSED void *value)
+#define CODEC(name, expected) \
+	const struct codec name##_codec = { expected, name##_write, name##_read }
 
 extern const struct codec object_codec, constant_codec, bool_codec, class_codec;
 extern const struct codec number_codec, instant_codec, date_codec; /* uint64_t */
-extern const struct codec int_codec, cpu_codec; /* int; null if negative */
-extern const struct codec text_codec, stack_codec; /* const char *, not owned */
+extern const struct codec int_codec, cpu_codec;			   /* int; null if negative */
+extern const struct codec text_codec, stack_codec;		   /* const char *, not owned */
 extern const struct codec chars_codec; /* char[argument]; null if empty */
 
 /* What the files of tables share. */

@@ -68,8 +68,8 @@ static CODEC(histogram, "a list of [low_ns, high_ns, count]");
 
 WRITER(statistic)
 {
-	write_number(coding, field->argument ? figure_percentile_ns(value, field->argument) :
-					       figure_avg_ns(value));
+	write_number(coding, field->argument ? figure_percentile_ns(value, field->argument)
+					     : figure_avg_ns(value));
 }
 
 static const struct codec statistic_codec = { .write = statistic_write };
@@ -180,11 +180,13 @@ READER(counters)
 	if (!*counters)
 		*counters = xcalloc(MAX_COUNTERS, sizeof(**counters));
 	for (size_t i = 0; i < coding->scope->counters.count; i++) {
-		struct json_object *one = json_object_object_get(json, coding->scope->counters.items[i]);
+		struct json_object *one =
+			json_object_object_get(json, coding->scope->counters.items[i]);
 		struct counter_record record = { .counter = (*counters)[i] };
 
-		if (one && !(field->argument ? read_number(one, UINT64_MAX, &record.counter.enabled_ns) :
-					       fields_read(coding, counter_fields, one, &record)))
+		if (one &&
+		    !(field->argument ? read_number(one, UINT64_MAX, &record.counter.enabled_ns)
+				      : fields_read(coding, counter_fields, one, &record)))
 			return false;
 		(*counters)[i] = record.counter;
 	}
@@ -210,8 +212,12 @@ static bool is_of_class(UNUSED const struct coding *coding, const struct field *
 	return ((const struct row_record *)record)->work.class == field->argument;
 }
 
-#define FIGURE(member) &object_codec, AT(row_record, row.member), .members = figure_fields, .is_null = figure_is_null
-#define EXTRA(class, index) &number_codec, AT(row_record, row.extras[index]), .present = is_of_class, .argument = (class)
+#define FIGURE(member)                                                       \
+	&object_codec, AT(row_record, row.member), .members = figure_fields, \
+						   .is_null = figure_is_null
+#define EXTRA(class, index)                                                       \
+	&number_codec, AT(row_record, row.extras[index]), .present = is_of_class, \
+							  .argument = (class)
 
 static const struct field row_fields[] = {
 	{ NULL, &object_codec, AT(row_record, work), .members = work_fields },
@@ -241,7 +247,8 @@ WRITER(rows)
 		if (line->kind == LINE_OWN)
 			continue;
 		write_comma(coding);
-		fields_write(coding, row_fields, &(struct row_record){ *line->row->work, *line->row });
+		fields_write(coding, row_fields,
+			     &(struct row_record){ *line->row->work, *line->row });
 	}
 	buffer_put(coding->out, "]");
 }
@@ -282,7 +289,9 @@ READER(rows)
 
 CODEC(rows, "a list");
 
-static const char *const state_names[] = { [FLIGHT_PENDING] = "pending", [FLIGHT_RUNNING] = "running" };
+static const char *const state_names[] = {
+	[FLIGHT_PENDING] = "pending", [FLIGHT_RUNNING] = "running"
+};
 
 WRITER(state)
 {
@@ -333,7 +342,8 @@ WRITER(flights)
 		const struct flight *flight = &interval->flights[i];
 
 		write_comma(coding);
-		fields_write(coding, flight_fields, &(struct flight_record){ *flight->work, *flight });
+		fields_write(coding, flight_fields,
+			     &(struct flight_record){ *flight->work, *flight });
 	}
 	buffer_put(coding->out, "]");
 }

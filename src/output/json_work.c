@@ -29,7 +29,8 @@ const struct field work_fields[] = {
 	{ "module", &text_codec, AT(work, module) },
 	{ "number", &int_codec, AT(work, number) },
 	{ "queue", &text_codec, AT(work, queue) },
-	{ "parent", &object_codec, AT(work, parent), .members = ref_fields, .is_null = ref_is_null },
+	{ "parent", &object_codec, AT(work, parent), .members = ref_fields,
+	  .is_null = ref_is_null },
 	{ 0 },
 };
 
@@ -108,7 +109,8 @@ static const struct field known_fields[] = {
 };
 
 static const struct field other_fields[] = {
-	{ "task", &constant_codec, SPLIT(BY_TASK), .constant = "{\"pid\":null,\"comm\":" OTHER "}" },
+	{ "task", &constant_codec, SPLIT(BY_TASK),
+	  .constant = "{\"pid\":null,\"comm\":" OTHER "}" },
 	{ "cgroup", &constant_codec, SPLIT(BY_CGROUP), .constant = OTHER_CGROUP },
 	{ "source", &constant_codec, SPLIT(BY_SOURCE), .constant = "{\"kind\":\"other\"}" },
 	{ "source_cgroup", &constant_codec, SPLIT(BY_SOURCE_CGROUP), .constant = OTHER_CGROUP },
@@ -118,7 +120,9 @@ static const struct field other_fields[] = {
 
 WRITER(blame)
 {
-	const struct field inner = { .members = ((const struct blame *)value)->other ? other_fields : known_fields };
+	const struct field inner = { .members = ((const struct blame *)value)->other
+							? other_fields
+							: known_fields };
 
 	object_codec.write(coding, &inner, value);
 }

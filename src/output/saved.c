@@ -38,7 +38,8 @@ struct saved {
 int saved_open(struct saved **saved, const char *path)
 {
 	bool is_stdin = !strcmp(path, "-");
-	int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+	int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+			  : open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return log_fail(-EIO, "cannot read %s: %s", path, strerror(errno));
@@ -173,7 +174,8 @@ static int parse_object(struct saved *saved)
 		if (more < 0 || saved->stopped)
 			return more;
 		if (!more)
-			return fail_object(saved, "cut short; all before this line can still be read");
+			return fail_object(saved,
+					   "cut short; all before this line can still be read");
 		if (size >> 20 >= MAX_OBJECT_MB)
 			return fail_object(saved, "one report is over the limit of 1 GB");
 		saved->object = json_tokener_parse_ex(saved->tokener, saved->chunk + saved->at,
@@ -204,7 +206,8 @@ static int next_object(struct saved *saved, const char **type)
 	if (more <= 0)
 		return more;
 	*type = read_text(json_object_object_get(saved->object, "type"));
-	if (!read_number(json_object_object_get(saved->object, "schema"), UINT64_MAX, &schema) || !schema)
+	if (!read_number(json_object_object_get(saved->object, "schema"), UINT64_MAX, &schema) ||
+	    !schema)
 		return fail_foreign(saved);
 	if (schema > SCHEMA_VERSION)
 		return fail_object(saved, "saved in a newer schema; upgrade kworkbpf to read it");
@@ -266,9 +269,11 @@ int saved_read_atom(struct saved *saved, struct atom *atom, struct interval *sum
 	if (more < 0 || (!more && (saved->ended || saved->stopped)))
 		return more;
 	if (!more)
-		return saved->object_line ? fail_object(saved, "cut short after this line") : fail_empty(saved);
+		return saved->object_line ? fail_object(saved, "cut short after this line")
+					  : fail_empty(saved);
 	if (strcmp(type, "atom") != 0)
-		return fail_object(saved, "not saved by timehist; read it with 'kworkbpf report -i'");
+		return fail_object(saved,
+				   "not saved by timehist; read it with 'kworkbpf report -i'");
 	if (!fields_read(&saved->coding, atom_fields, saved->object, &record))
 		return fail_field(saved);
 	saved->ended = false;

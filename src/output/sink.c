@@ -34,7 +34,8 @@ static void describe_terminal(struct sink *sink)
 	uint64_t width;
 
 	sink->on_terminal = sink->file && isatty(fileno(sink->file));
-	sink->color = sink->on_terminal && !(no_color && *no_color) && term && strcmp(term, "dumb") != 0;
+	sink->color =
+		sink->on_terminal && !(no_color && *no_color) && term && strcmp(term, "dumb") != 0;
 	if (sink->on_terminal) {
 		ioctl(fileno(sink->file), TIOCGWINSZ, &size);
 		sink->width = size.ws_col ? size.ws_col : DEFAULT_WIDTH;

@@ -90,12 +90,14 @@ static void fill_grid(struct grid *grid)
 				    grid->slots);
 }
 
-static void put_cell(struct grid *grid, const struct slot *slot, const char *style, const char *text)
+static void put_cell(struct grid *grid, const struct slot *slot, const char *style,
+		     const char *text)
 {
 	bool is_text = grid->layout.columns[slot->index].unit == UNIT_TEXT;
 	char *cut = text_cut(text, is_text ? slot->width : INT_MAX);
 
-	table_put(&grid->line, grid->output->color, style, cut, is_text ? -slot->width : slot->width);
+	table_put(&grid->line, grid->output->color, style, cut,
+		  is_text ? -slot->width : slot->width);
 	buffer_pad(&grid->line, COLUMN_GAP);
 	free(cut);
 }
@@ -120,7 +122,8 @@ static void print_line(struct grid *grid, size_t index)
 	for (const struct slot *slot = grid->slots; slot < grid->slots + grid->nr_slots; slot++) {
 		const char *text = grid->cells[index * grid->layout.nr_columns + slot->index];
 
-		put_cell(grid, slot, cell_style(grid, &grid->layout.columns[slot->index], line, text), text);
+		put_cell(grid, slot,
+			 cell_style(grid, &grid->layout.columns[slot->index], line, text), text);
 	}
 	buffer_write_line(&grid->line, grid->output->file);
 	if (grid->stacks)
@@ -134,7 +137,8 @@ static void print_table(const struct output *output, const struct view *view)
 	struct grid grid = { .output = output, .view = view, .layout = *output->layout };
 	struct layout *layout = &grid.layout;
 
-	grid.stacks = layout->nr_columns > 1 && layout->columns[layout->nr_columns - 1].needs == BY_SOURCE_STACK;
+	grid.stacks = layout->nr_columns > 1 &&
+		      layout->columns[layout->nr_columns - 1].needs == BY_SOURCE_STACK;
 	layout->nr_columns -= grid.stacks;
 	fill_grid(&grid);
 	for (size_t i = 0; i < grid.nr_slots; i++)

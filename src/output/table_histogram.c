@@ -27,9 +27,11 @@ static void put_bar(struct buffer *bar, uint64_t count, uint64_t most, int width
 
 static void put_range(struct buffer *line, unsigned int first, unsigned int end)
 {
-	table_put(line, false, PLAIN, format_ns(NUMBER_BUFFER, bucket_low_ns(first)), TIME_WIDTH + 2);
+	table_put(line, false, PLAIN, format_ns(NUMBER_BUFFER, bucket_low_ns(first)),
+		  TIME_WIDTH + 2);
 	buffer_put(line, " - ");
-	table_put(line, false, PLAIN, end < HIST_BUCKETS ? format_ns(NUMBER_BUFFER, bucket_low_ns(end)) : "",
+	table_put(line, false, PLAIN,
+		  end < HIST_BUCKETS ? format_ns(NUMBER_BUFFER, bucket_low_ns(end)) : "",
 		  TIME_WIDTH);
 }
 
@@ -57,9 +59,11 @@ static void print_bars(const struct output *output, const struct figure *figure,
 		int room;
 
 		put_range(&line, at * step, (at + 1) * step);
-		table_put(&line, false, PLAIN, format_fixed(NUMBER_BUFFER, bars[at], 0), digits + COLUMN_GAP);
+		table_put(&line, false, PLAIN, format_fixed(NUMBER_BUFFER, bars[at], 0),
+			  digits + COLUMN_GAP);
 		buffer_pad(&line, COLUMN_GAP);
-		room = output->width == ANY_WIDTH ? MAX_BAR_WIDTH : output->width - (int)line.length;
+		room = output->width == ANY_WIDTH ? MAX_BAR_WIDTH
+						  : output->width - (int)line.length;
 		put_bar(&bar, bars[at], most, MAX(MIN_BAR_WIDTH, MIN(room, MAX_BAR_WIDTH)));
 		table_put(&line, output->color, style, bar.data, 0);
 		buffer_write_line(&line, output->file);

@@ -21,7 +21,8 @@ static char *format_share(char *buffer, const struct view *view, uint64_t ns)
 	if (percent > 0 && percent < 0.005)
 		snprintf(buffer, NUMBER_LEN, "<0.01");
 	else
-		snprintf(buffer, NUMBER_LEN, "%.*f", percent > 0 && percent < 0.995 ? 2 : 1, percent);
+		snprintf(buffer, NUMBER_LEN, "%.*f", percent > 0 && percent < 0.995 ? 2 : 1,
+			 percent);
 	return buffer;
 }
 
@@ -33,7 +34,9 @@ static char *describe_totals(const struct view *view, bool dated)
 	char *text = xstrdup(""), *before = ":";
 
 	if (dated)
-		text_append(&text, "%.12s UTC: ", format_date(NUMBER_BUFFER, interval->start_unix_ns) + strlen("YYYY-MM-DDT"));
+		text_append(&text, "%.12s UTC: ",
+			    format_date(NUMBER_BUFFER, interval->start_unix_ns) +
+				    strlen("YYYY-MM-DDT"));
 	text_append(&text, "%.*f s, %d CPU%s.", interval->elapsed_ns < NS_PER_S / 2 ? 3 : 2,
 		    (double)interval->elapsed_ns / NS_PER_S, nr_cpus, nr_cpus == 1 ? "" : "s");
 	/* Parts are in no total, so with nothing else a total of zero would mislead. */
@@ -75,13 +78,15 @@ void table_print_summary(const struct output *output, const struct view *view)
 	char *filters = describe_filters(&interval->scope), *text = NULL;
 
 	if (output->config->input && !output->nr_reports)
-		table_print_sentence(output, DIM, 0,
-				     xasprintf("Saved on %s (%s) at %s.", interval->host, interval->kernel,
-					       format_date(NUMBER_BUFFER, interval->start_unix_ns)));
+		table_print_sentence(
+			output, DIM, 0,
+			xasprintf("Saved on %s (%s) at %s.", interval->host, interval->kernel,
+				  format_date(NUMBER_BUFFER, interval->start_unix_ns)));
 	table_print_sentence(output, PLAIN, 0, describe_totals(view, output->config->interval_ns));
 	if (view->busiest_cpu != NO_CPU && cpus_count(&interval->online) > 1)
-		text_append(&text, "Busiest: CPU %d, %s %%.", view->busiest_cpu,
-			    format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
+		text_append(
+			&text, "Busiest: CPU %d, %s %%.", view->busiest_cpu,
+			format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
 	if (filters)
 		text_append(&text, "%sFiltered by%s.", text ? " " : "", filters);
 	if (text)
@@ -91,14 +96,17 @@ void table_print_summary(const struct output *output, const struct view *view)
 
 static void print_flights(const struct output *output, const struct interval *interval)
 {
-	size_t shown = MIN(interval->nr_flights, output->on_terminal ? FLIGHTS_ON_TERMINAL : SIZE_MAX);
+	size_t shown =
+		MIN(interval->nr_flights, output->on_terminal ? FLIGHTS_ON_TERMINAL : SIZE_MAX);
 
-	for (const struct flight *flight = interval->flights; shown && flight < interval->flights + shown; flight++) {
+	for (const struct flight *flight = interval->flights;
+	     shown && flight < interval->flights + shown; flight++) {
 		char *label = label_flight(flight), *stack = label_stack(flight->stack);
 
-		table_print_sentence(output, flight->age_ns < WORRYING_AGE_NS ? PLAIN : ALARM, 0,
-				     xasprintf("Still %s: %s",
-					       flight->state == FLIGHT_RUNNING ? "running" : "pending", label));
+		table_print_sentence(
+			output, flight->age_ns < WORRYING_AGE_NS ? PLAIN : ALARM, 0,
+			xasprintf("Still %s: %s",
+				  flight->state == FLIGHT_RUNNING ? "running" : "pending", label));
 		if (stack)
 			table_print_sentence(output, DIM, STACK_INDENT, stack);
 		free(label);
@@ -143,8 +151,10 @@ void table_print_closing(const struct output *output, const struct view *view)
 
 	print_flights(output, &view->interval);
 	if (shows_scaled(output->layout, view))
-		table_print_sentence(output, PLAIN, 0,
-				     xstrdup(SCALED_MARK " marks a counter that ran only part of the time, and is scaled up."));
+		table_print_sentence(
+			output, PLAIN, 0,
+			xstrdup(SCALED_MARK
+				" marks a counter that ran only part of the time, and is scaled up."));
 	table_print_sentence(output, losses_any(lost) ? ALARM : PLAIN, 0, label_losses(lost));
 	if (view->nr_lines)
 		print_hint(output, view);

@@ -72,4 +72,5 @@ char *column_key(const struct column *column);
 /* A counter that ran for part of the time is scaled up, and column_format() marks it. */
 uint64_t counter_scale(const struct counter *counter);
 bool counter_is_scaled(const struct counter *counter);
-bool column_is_scaled(const struct column *column, const struct view *view, const struct line *line);
+bool column_is_scaled(const struct column *column, const struct view *view,
+		      const struct line *line);

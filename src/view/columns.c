@@ -189,7 +189,8 @@ static long double get_ipc(const struct cell *cell)
 
 #define TEXT(getter) .unit = UNIT_TEXT, .text = (getter)
 #define NUMBER(in, getter) .unit = (in), .number = (getter)
-#define STATISTIC(delay, in, which) NUMBER(in, get_statistic), .of_delay = (delay), .argument = (which)
+#define STATISTIC(delay, in, which) \
+	NUMBER(in, get_statistic), .of_delay = (delay), .argument = (which)
 
 /* clang-format off */
 #define FIGURE_COLUMNS(name, NAME, noun, delay)                                                    \
@@ -271,6 +272,10 @@ struct column counter_column(const struct scope *scope, unsigned int index)
 {
 	const char *name = scope->counters.items[index];
 
-	return (struct column){ name, name, "A performance counter.",
-				NUMBER(UNIT_SCALED, get_counter), .argument = index, .counted = true };
+	return (struct column){ name,
+				name,
+				"A performance counter.",
+				NUMBER(UNIT_SCALED, get_counter),
+				.argument = index,
+				.counted = true };
 }

@@ -127,9 +127,9 @@ char *label_losses(const struct losses *lost)
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i].count)
-			text_append(&label, "%s %" PRIu64 " %s%s %s", label ? ";" : "Lost:",
-				    kinds[i].count, kinds[i].noun, kinds[i].count == 1 ? "" : "s",
-				    kinds[i].rest);
+			text_append(&label, "%s %" PRIu64 " %s%s %s",
+				    label ? ";" : "Lost:", kinds[i].count, kinds[i].noun,
+				    kinds[i].count == 1 ? "" : "s", kinds[i].rest);
 	text_append(&label, label ? "." : "Nothing was lost.");
 	return label;
 }
@@ -141,8 +141,8 @@ bool losses_any(const struct losses *lost)
 
 const char *by_name(size_t index)
 {
-	static const char *const names[] = { "cpu", "task", "cgroup", "source", "source-cgroup",
-					     "source-stack", "class", "queue" };
+	static const char *const names[] = { "cpu",	      "task",	      "cgroup", "source",
+					     "source-cgroup", "source-stack", "class",	"queue" };
 
 	return index < ARRAY_SIZE(names) ? names[index] : NULL;
 }

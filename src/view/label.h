@@ -7,8 +7,9 @@
 #include "model/interval.h"
 
 /* The functions of a stack, which may be NULL. The caller declares the int that is each length. */
-#define for_each_frame(frame, length, stack) \
-	for (const char *frame = (stack); (frame) && *(frame) && ((length) = (int)strcspn(frame, "\n"), true); \
+#define for_each_frame(frame, length, stack)                                      \
+	for (const char *frame = (stack);                                         \
+	     (frame) && *(frame) && ((length) = (int)strcspn(frame, "\n"), true); \
 	     (frame) += (length) + !!(frame)[length])
 
 /* "eth0:41", "NET_RX", "wb_workfn (writeback)", "nvme_irq [nvme]"; "(all)" when summed. */

@@ -269,7 +269,8 @@ static bool drop_above(struct fitting *fitting, unsigned int rank)
 		}
 	}
 	if (worst)
-		memmove(worst, worst + 1, (fitting->slots + --fitting->count - worst) * sizeof(*worst));
+		memmove(worst, worst + 1,
+			(fitting->slots + --fitting->count - worst) * sizeof(*worst));
 	return worst;
 }
 
@@ -298,7 +299,8 @@ size_t layout_fit(const struct layout *layout, const int *widths, int room, bool
 
 	/* In a pipe, which columns there are must not depend on what is in them. */
 	for (size_t i = 0; i < layout->nr_columns; i++)
-		if (room == ANY_WIDTH ? layout->ranks[i] < RANK_SPARE : widths[i] || !layout->ranks[i])
+		if (room == ANY_WIDTH ? layout->ranks[i] < RANK_SPARE
+				      : widths[i] || !layout->ranks[i])
 			slots[fitting.count++].index = i;
 	measure(&fitting, room == ANY_WIDTH ? INT_MAX : make_room(&fitting, room, may_cut));
 	return fitting.count;

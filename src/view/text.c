@@ -23,8 +23,8 @@ static size_t printable_length(const char *text, int *width)
 	if (length == (size_t)-1 || length == (size_t)-2)
 		return 0;
 	/* The marks that reorder text would reorder the figures after it too. */
-	if (wide == 0x61c || wide == 0x200e || wide == 0x200f || (wide >= 0x202a && wide <= 0x202e) ||
-	    (wide >= 0x2066 && wide <= 0x2069))
+	if (wide == 0x61c || wide == 0x200e || wide == 0x200f ||
+	    (wide >= 0x202a && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069))
 		return 0;
 	*width = wcwidth(wide);
 	return *width < 0 ? 0 : length;

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "cmd/cmd.h"
+#include "util/log.h"
+
+int cmd_top(const struct config *config)
+{
+	(void)config;
+	return log_fail(-ENOSYS, "top is not written yet");
+}
