@@ -25,6 +25,7 @@ static void print_usage(FILE *out)
 	      "  -D DIR      put the disk file here (default /var/tmp)\n"
 	      "  -a ADDRESS  bind the receiving socket here (default 127.0.0.1)\n"
 	      "  -n FILE     make the receiving socket in this network namespace\n"
+	      "  -R RATE     do no more than this many a second\n"
 	      "  -r          do a round of COUNT for each line of standard input\n"
 	      "  -q          print nothing\n\n"
 	      "One operation of each load is:\n",
@@ -83,7 +84,14 @@ static void print_round(int count, long long elapsed_ns, double *each_ns, size_t
 	fflush(stdout);
 }
 
-static void run_round(const struct load *load, int count, bool quiet)
+static void sleep_until(long long ns)
+{
+	struct timespec then = { ns / 1000000000, ns % 1000000000 };
+
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &then, NULL);
+}
+
+static void run_round(const struct load *load, int count, int rate, bool quiet)
 {
 	size_t batches = howmany((size_t)count, load->batch);
 	double *each_ns = calloc(batches, sizeof(*each_ns));
@@ -97,6 +105,8 @@ static void run_round(const struct load *load, int count, bool quiet)
 		unsigned int size = MIN(load->batch, count - i * load->batch);
 		long long before_ns = last_ns;
 
+		if (rate)
+			sleep_until(start_ns + i * load->batch * 1000000000LL / rate);
 		load->run(size);
 		last_ns = now_ns();
 		each_ns[i] = (double)(last_ns - before_ns) / size;
@@ -113,9 +123,9 @@ int main(int argc, char **argv)
 	struct settings settings = { -1, "/var/tmp", "127.0.0.1", NULL };
 	bool rounds = false, quiet = false;
 	const struct load *load;
-	int option, count;
+	int option, count, rate = 0;
 
-	while ((option = getopt_long(argc, argv, "C:P:D:a:n:rqh", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "C:P:D:a:n:R:rqh", options, NULL)) != -1) {
 		switch (option) {
 		case 'C':
 			pin_to(parse_number(optarg, 0));
@@ -131,6 +141,9 @@ int main(int argc, char **argv)
 			break;
 		case 'n':
 			settings.netns = optarg;
+			break;
+		case 'R':
+			rate = parse_number(optarg, 1);
 			break;
 		case 'r':
 			rounds = true;
@@ -154,9 +167,9 @@ int main(int argc, char **argv)
 	if (load->open)
 		load->open(&settings);
 	if (!rounds)
-		run_round(load, count, quiet);
+		run_round(load, count, rate, quiet);
 	for (int c; rounds && (c = getchar()) != EOF;)
 		if (c == '\n')
-			run_round(load, count, quiet);
+			run_round(load, count, rate, quiet);
 	return 0;
 }

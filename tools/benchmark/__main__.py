@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import hooks, loads
+from . import footprint, hooks, lines, loads, network, resident, saved
 from .context import BUILD, ROOT, Context, Failure, progress, run
 from .results import Result, markdown_table, text_table, worst_first
 from .tracers import FAMILIES, PERF
@@ -25,7 +25,9 @@ Section = Callable[[Context], Iterator[Result]]
 # A section's name on the command line is its function's, and its title is the docstring.
 SECTIONS: dict[str, Section] = {section.__name__.replace("_", "-"): section for section in (
     hooks.softirq, hooks.work, hooks.irq, hooks.switch, hooks.no_delay, hooks.two_cpus,
-    hooks.other_loads, hooks.classes, hooks.splits, hooks.timehist,
+    hooks.other_loads, hooks.classes, hooks.splits, hooks.timehist, lines.lines,
+    network.end_to_end, footprint.start, footprint.memory, resident.top, resident.serve,
+    saved.day, saved.formats,
 )}
 
 

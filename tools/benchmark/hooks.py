@@ -10,7 +10,7 @@ from .loads import Load, pair
 from .results import Result
 from .rounds import Comparison
 from .tracers import (DEFAULT_HOOKS, IRQ_HOOKS, SOFTIRQ_HOOKS, Bpftrace, Floor, Kworkbpf,
-                      LibbpfTool, PerfKwork, Tracer, ours)
+                      LibbpfTools, PerfKwork, Tracer, ours)
 
 Targets = dict[str, tuple[float | None, float | None]]
 
@@ -49,7 +49,7 @@ def work(context: Context) -> Iterator[Result]:
 
 def irq(context: Context) -> Iterator[Result]:
     """Added time for an interrupt"""
-    peers = [LibbpfTool("hardirqs"), Bpftrace(scripts.IRQ), PerfKwork("irq", ["report"])]
+    peers = [LibbpfTools("hardirqs"), Bpftrace(scripts.IRQ), PerfKwork("irq", ["report"])]
     targets: Targets = {"floor": (1.25, 1.1), **{peer.family: (None, 1 / 3) for peer in peers}}
     yield from compare(context, loads.DEVICE_IRQ, by_default(context) + peers, 12, targets)
     if os.uname().machine == "x86_64":
@@ -63,7 +63,7 @@ def switch(context: Context) -> Iterator[Result]:
 
 def no_delay(context: Context) -> Iterator[Result]:
     """Added time in the cheapest mode"""
-    peer = LibbpfTool("softirqs")
+    peer = LibbpfTools("softirqs")
     peer.stride = 1
     tracers = [Floor(*IRQ_HOOKS, *pair("softirq")), peer,
                *ours(context, "report", "--softirq", "--no-delay")]
@@ -87,10 +87,8 @@ def other_loads(context: Context) -> Iterator[Result]:
     """Added time under other loads"""
     yield from compare(context, loads.TCP, by_default(context) + softirq_peers(), 16,
                        SOFTIRQ_TARGETS)
-    items = [loads.BACKLOG, loads.UNBOUND]
-    comparison = Comparison(context, items, by_default(context) + work_peers(), 16)
-    for load in items:
-        yield from comparison.results(load, WORK_TARGETS)
+    for load in loads.BACKLOG, loads.UNBOUND:
+        yield from compare(context, load, by_default(context) + work_peers(), 12, WORK_TARGETS)
 
 
 def one_class(context: Context, load: Load, hooks: tuple[str, ...],

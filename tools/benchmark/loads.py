@@ -59,6 +59,8 @@ def pair(prefix: str, start: str = "entry", end: str = "exit") -> tuple[str, ...
     return f"{prefix}_{start}", f"{prefix}_{end}"
 
 
+WORK_HOOKS = ("workqueue_queue_work", *pair("workqueue_execute", "start", "end"))
+
 SOFTIRQ = Load("softirq", ["datagrams"], 6400, "softirq", "NET_RX")
 WORK = Load("work item", ["fsyncs"], 12800, "workqueue", "aio_fsync_work")
 SWITCH = Load("context switch", ["yields"], 6400, None, atoms_each=2)
@@ -69,7 +71,8 @@ TIMER_IRQ = Load("timer interrupt", ["timerfd"], 200, "irq", "local_timer",
 TCP = Load("softirq, TCP over veth", ["-n", FAR_NETNS, "-a", FAR_ADDRESS, "segments"], 3200,
            "softirq", "NET_RX")
 BACKLOG = replace(WORK, label="work item, 4,096 pending", argv=["backlog"], count=40960)
-UNBOUND = Load("work item, unbound queue", ["keys"], 3200, "workqueue", "flush_to_ldisc")
+UNBOUND = Load("work item, unbound queue", ["keys"], 800, "workqueue", "flush_to_ldisc",
+               tracepoints=WORK_HOOKS)
 
 TIMER = Load("timer", ["timeouts"], 256, "timer", "process_timeout",
              tracepoints=pair("timer_expire"))
@@ -84,6 +87,13 @@ KTHREAD = Load("kthread item", ["grace-periods"], 200, "kthread",
                tracepoints=("sched_kthread_work_queue_work",
                             *pair("sched_kthread_work_execute", "start", "end")))
 SCHED = Load("task woken and run", ["wakeups"], 3200, "sched", "workload", atoms_each=2)
+
+
+def make_rows(context: Context) -> None:
+    """Gives a tracer something of each default class to hold, on two CPUs."""
+    for load in SOFTIRQ, WORK, DEVICE_IRQ:
+        with load.doubled().opened(context) as do_round:
+            do_round()
 
 
 def set_up_network() -> None:

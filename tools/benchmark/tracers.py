@@ -11,8 +11,9 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from . import scripts
 from .context import BUILD, CACHE, Argv, Context, Failure, ask, spawn
-from .loads import Load, pair
+from .loads import WORK_HOOKS, Load, pair
 
 PERF = CACHE / "perf"
 
@@ -23,7 +24,6 @@ IRQ_HOOKS = (*pair("irq_handler"), *(
     tracepoint for vector in ("local_timer", "reschedule", "call_function", "call_function_single")
     for tracepoint in pair(vector) if os.uname().machine == "x86_64"))
 SOFTIRQ_HOOKS = ("softirq_raise", *pair("softirq"))
-WORK_HOOKS = ("workqueue_queue_work", *pair("workqueue_execute", "start", "end"))
 DEFAULT_HOOKS = (*IRQ_HOOKS, *SOFTIRQ_HOOKS, *WORK_HOOKS, "empty:sched_switch")
 
 
@@ -129,12 +129,13 @@ class InterruptedTracer(Tracer):
         process.send_signal(signal.SIGINT)
 
 
-class LibbpfTool(InterruptedTracer):
+class LibbpfTools(InterruptedTracer):
     family = "libbpf-tools"
     stride = 2
 
-    def __init__(self, tool: str) -> None:
-        super().__init__(f"libbpf-tools {tool}", [f"/usr/sbin/{tool}", "-N"])
+    def __init__(self, *tools: str) -> None:
+        super().__init__(f"libbpf-tools {' + '.join(tools)}",
+                         *([f"/usr/sbin/{tool}", "-N"] for tool in tools))
 
 
 class PerfKwork(InterruptedTracer):
@@ -150,3 +151,9 @@ class PerfKwork(InterruptedTracer):
     def counted(self, load: Load) -> int | None:
         rows = re.findall(r"^ *(\S+) *\| *\d+ *\| *[\d.]+ ms *\| *(\d+)", self.output, re.MULTILINE)
         return sum(int(count) for name, count in rows if (load.name or "") in name)
+
+
+def general_peers() -> list[Tracer]:
+    """Each peer, doing as much as it can of kworkbpf's default job."""
+    return [LibbpfTools("softirqs", "hardirqs"), PerfKwork("irq,softirq,workqueue"),
+            Bpftrace(scripts.IRQ + scripts.softirq() + scripts.workqueue())]
