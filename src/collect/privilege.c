@@ -37,6 +37,7 @@ int privilege_drop(unsigned int keep)
 	} needs[] = {
 		{ CAP_BPF, true },
 		{ CAP_SYS_ADMIN, !holds(CAP_BPF) },
+		{ CAP_PERFMON, keep & KEEP_TRACING },
 		{ CAP_DAC_OVERRIDE, keep & KEEP_FILES },
 		{ CAP_FOWNER, keep & KEEP_FILES },
 		{ CAP_CHOWN, keep & KEEP_FILES },

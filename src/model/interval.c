@@ -9,9 +9,7 @@
 /* The index entry of a row, or the free one where it belongs. */
 static uint32_t *index_entry(const struct interval *interval, const struct work *work, int cpu)
 {
-	uint64_t at = (((uintptr_t)work + ((uint64_t)cpu << 20)) * 0x9e3779b97f4a7c15ULL) >> 32;
-
-	for (;; at++) {
+	for (uint32_t at = row_hash(work, cpu);; at++) {
 		uint32_t *entry = &interval->index[at & (interval->index_size - 1)];
 
 		if (!*entry || (interval->rows[*entry - 1].work == work &&

@@ -52,10 +52,10 @@ struct interval {
 	size_t index_size;
 };
 
-#define for_each_row(row, interval)                                              \
-	for (struct row *row = (interval)->rows,                                 \
-			*row##_end = (row) ? (row) + (interval)->nr_rows : NULL; \
-	     (row) != row##_end; (row)++)
+#define for_each_row(each, interval)                                                \
+	for (struct row *each = (interval)->rows,                                   \
+			*each##_end = (each) ? (each) + (interval)->nr_rows : NULL; \
+	     (each) != each##_end; (each)++)
 
 /* The row of this interned work and CPU. interval_row() adds it if it is not there. */
 struct row *interval_find(const struct interval *interval, const struct work *work, int cpu);

@@ -36,6 +36,11 @@ struct row {
 	size_t nr_shares;
 };
 
+static inline uint32_t row_hash(const struct work *work, int cpu)
+{
+	return (((uintptr_t)work + ((uint64_t)cpu << 20)) * 0x9e3779b97f4a7c15ULL) >> 32;
+}
+
 /* Adds every figure of row to sum, whose identity stays as it is. */
 void row_add(struct row *sum, const struct row *row);
 void row_add_share(struct row *row, const struct cpu_share *share);

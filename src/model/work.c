@@ -149,6 +149,7 @@ const struct work *work_under(const struct work *work, unsigned int by)
 {
 	struct entry *entry = entry_of(work);
 
+	by &= ~BY_CPU;
 	if (!entry->under || entry->under_by != by) {
 		struct work pattern = pattern_under(work, by);
 		const struct work *under = work_intern(&pattern);

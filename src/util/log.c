@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 static bool is_verbose;
+static void (*diversion)(const char *message, void *context);
+static void *diversion_context;
 
 void log_set_verbose(bool verbose)
 {
@@ -16,11 +18,21 @@ bool log_is_verbose(void)
 	return is_verbose;
 }
 
+void log_divert(void (*sink)(const char *message, void *context), void *context)
+{
+	diversion = sink;
+	diversion_context = context;
+}
+
 static void say(const char *format, va_list args)
 {
-	fputs("kworkbpf: ", stderr);
-	vfprintf(stderr, format, args);
-	fputc('\n', stderr);
+	char message[2048];
+
+	vsnprintf(message, sizeof(message), format, args);
+	if (diversion)
+		diversion(message, diversion_context);
+	else
+		fprintf(stderr, "kworkbpf: %s\n", message);
 }
 
 int log_fail(int err, const char *format, ...)

@@ -9,6 +9,9 @@
 void log_set_verbose(bool verbose);
 bool log_is_verbose(void);
 
+/* Sends messages to a sink instead, for as long as the screen is in use. NULL undoes it. */
+void log_divert(void (*sink)(const char *message, void *context), void *context);
+
 /* Prints "kworkbpf: MESSAGE" and returns err, so that a failure is one statement. */
 PRINTF_LIKE(2) int log_fail(int err, const char *format, ...);
 
