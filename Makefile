@@ -22,8 +22,8 @@ BPF_CFLAGS := -target bpf -mcpu=v2 -O2 -g -std=gnu11 -I. -Ivmlinux $(WARNINGS) \
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-BPF_SOURCES := $(sort $(wildcard bpf/*.bpf.c bpf/classes/*.bpf.c))
-SKELETON := $(if $(BPF_SOURCES),$(BUILD)/gen/kworkbpf.skel.h)
+BPF_CLASSES := $(sort $(wildcard bpf/classes/*.h))
+SKELETON := $(BUILD)/gen/kworkbpf.skel.h
 
 .DELETE_ON_ERROR:
 .PHONY: all clean help
@@ -39,10 +39,9 @@ $(BUILD)/%.o: %.c
 
 $(filter $(BUILD)/src/collect/%,$(OBJECTS)): | $(SKELETON)
 
-# The kernel side is one translation unit, so that the engine is inlined into each class.
-$(BUILD)/gen/kworkbpf.bpf.o: $(BPF_SOURCES)
+$(BUILD)/gen/kworkbpf.bpf.o: bpf/kworkbpf.bpf.c $(BPF_CLASSES)
 	@mkdir -p $(@D)
-	$(CLANG) $(BPF_CFLAGS) -MMD -MP $(addprefix -include ,$(BPF_SOURCES)) -x c -c -o $@ /dev/null
+	$(CLANG) $(BPF_CFLAGS) -MMD -MP $(addprefix -include ,$(BPF_CLASSES)) -c -o $@ $<
 
 # "gen object" drops DWARF and keeps BTF.
 $(BUILD)/%.skel.h: $(BUILD)/%.bpf.o

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Tasks. An atom is one stay on a CPU, in the SLICE frame. Splits and filters see the task itself,
+ * while a maximum names the task before it, which is the one that kept it waiting.
+ */
+#pragma once
+
+#include "bpf/pending.h"
+#include "bpf/task.h"
+
+SEC("?raw_tp/sched_waking,sched_wakeup_new")
+int sched__raise(__u64 *ctx)
+{
+	struct cpu_state *cpu = this_cpu();
+
+	if (cpu)
+		raise_item(cpu, CLASS_SCHED, ctx[0], 0, 0, raise_now(ctx, cpu));
+	return 0;
+}
+
+/* A task's own clock stands still from the entry of the outermost work on it. */
+HOT struct instant slice_clocks(struct cpu_state *cpu, __u64 now_ns)
+{
+	if (cpu->context.depth && cpu->frames[0].start_ns)
+		return (struct instant){ now_ns, cpu->frames[0].base_ns };
+	return clocks_at(cpu, now_ns);
+}
+
+HOT struct entry slice_entry(const struct task_id *thread, __u64 name_address)
+{
+	return (struct entry){ .class = CLASS_SCHED,
+			       .level = LEVEL_NONE,
+			       .number = thread->pid,
+			       .text = name_address,
+			       .hash = mix_name(0, thread->comm) };
+}
+
+HOT __u64 name_address_of(__u64 task)
+{
+	return task + bpf_core_field_offset(struct task_struct, comm);
+}
+
+HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
+{
+	if (cpu->frames[SLICE].start_ns)
+		finish(cpu, SLICE, CLASS_SCHED, slice_clocks(cpu, now_ns));
+	/* It may have been woken before it got to sleep, and then it never waited. */
+	if (!sleeps)
+		take_raise(CLASS_SCHED, number_of(task, &cpu->scratch[CLASS_SCHED]), now_ns,
+			   ITEM_IDLE);
+}
+
+HOT void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next,
+		     __u64 now_ns)
+{
+	__u64 address = number_of(next, &cpu->scratch[CLASS_SCHED]);
+	struct frame *frame = &cpu->frames[SLICE];
+	struct task_id thread;
+	struct entry entry;
+
+	load_task_id(&thread, next->pid, next);
+	entry = slice_entry(&thread, name_address_of(address));
+	entry.flags = FRAME_HAS_TASK;
+	load_task_id(&frame->task, prev->tgid, prev->group_leader);
+	if (settings.task_wants)
+		frame->task_party = recall_party(
+			cpu, settings.task_wants, address, 0,
+			mix(address, next->cgroups->dfl_cgrp->kn->id) + thread.pid, now_ns);
+	entry.raise = take_raise(CLASS_SCHED, address, now_ns, ITEM_IDLE);
+	enter(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
+}
+
+/* Opens a slice for the task that had the CPU when tracing began. */
+RARE int adopt_slice(__u64 task)
+{
+	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns();
+	struct task_id thread = {};
+	struct entry entry;
+
+	if (!cpu || cpu->frames[SLICE].start_ns)
+		return 0;
+	read_thread(&thread, (struct task_struct *)task);
+	entry = slice_entry(&thread, name_address_of(task));
+	entry.flags = FRAME_UNTIMED;
+	if (settings.task_wants)
+		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
+	enter(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
+	return 0;
+}
+
+/* After an exec, the rest of the slice belongs under the new name. */
+SEC("?raw_tp/task_rename")
+int sched__enter_renamed(__u64 *ctx)
+{
+	struct task_id thread = { .pid = bpf_get_current_pid_tgid() };
+	struct cpu_state *cpu = this_cpu();
+	struct frame *frame;
+	struct entry entry;
+
+	if (!cpu || ctx[0] != bpf_get_current_task() || !cpu->frames[SLICE].start_ns)
+		return 0;
+	frame = &cpu->frames[SLICE];
+	bpf_probe_read_kernel_str(thread.comm, sizeof(thread.comm), (void *)ctx[1]);
+	settle(frame, read_clocks(cpu).own_ns);
+	entry = slice_entry(&thread, ctx[1]);
+	entry.flags = frame->flags;
+	entry.raise.source_party = frame->source_party;
+	describe(cpu, SLICE, &entry);
+	return 0;
+}
+
+SEC("?raw_tp")
+int sched__inspect(__u64 *ctx)
+{
+	struct task_struct *task = (void *)ctx[0];
+
+	read_thread(&inspection.thread, task);
+	__builtin_memcpy(inspection.name.text, inspection.thread.comm, TASK_NAME_LEN);
+	inspection.name.number = inspection.thread.pid;
+	inspection.cpu = BPF_CORE_READ(task, wake_cpu);
+	return BPF_CORE_READ_BITFIELD_PROBED(task, on_rq) == 1 &&
+	       !BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
+}

@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * When each waiting item was raised, by its address, in a set-associative table that never evicts.
+ * An item whose set is full spills into others.
+ *
+ * An entry is written once by the raise and cleared by the entry, never updated, so an item can
+ * have two: it may be cancelled, which has no tracepoint, and queued anew; and it may be queued
+ * again just before its start is traced. The collector sweeps out those of cancelled items.
+ */
+#pragma once
+
+#include "bpf/engine.h"
+
+#define SPILL_SETS 24
+#define REQUEUE_WINDOW_NS 20000
+
+MAP(ARRAY, pending, __u32, struct pending_set, PENDING_SETS, BPF_F_MMAPABLE);
+MAP(ARRAY, pending_sources, __u32, __u64, 1, 0); /* by way, when sources are wanted */
+
+/* The answer of the inspect programs. Each takes an entry's address, owner and hash. */
+struct inspection inspection;
+
+/* What an item says of itself as it starts. */
+enum item_state {
+	ITEM_IDLE,
+	ITEM_CLAIMED, /* it will be queued again, which may or may not have been traced yet */
+	ITEM_QUEUED,
+};
+
+HOT __u64 pending_id(enum work_class class, __u64 address)
+{
+	return (address << 8 >> 8) | (__u64) class << CLASS_SHIFT;
+}
+
+HOT struct pending *way_at(__u32 index)
+{
+	struct pending_set *set = element(&pending, index / PENDING_WAYS);
+
+	return set ? &set->ways[bounded(index, PENDING_WAYS)] : NULL;
+}
+
+/* The nth way in which to look for an item: its own set's, then some of its own choosing. */
+HOT __u32 nth_way(__u64 id, __u32 n)
+{
+	__u32 set = pending_home(id) + n / PENDING_WAYS * (__u32)(mix(0, id) | 1);
+
+	return set % PENDING_SETS * PENDING_WAYS + n % PENDING_WAYS;
+}
+
+/* The one atomic that 5.10 has is an add without a result. Only the first adder reads its own. */
+HOT bool claim(struct pending *way, __u64 id)
+{
+	if (ONCE(way->id))
+		return false;
+	__sync_fetch_and_add(&way->id, id);
+	if (likely(ONCE(way->id) == id))
+		return true;
+	__sync_fetch_and_add(&way->id, -id);
+	return false;
+}
+
+HOT void release(struct pending *way)
+{
+	ONCE(way->raised_ns) = 0;
+	ONCE(way->id) = 0;
+}
+
+/* The way, plus one, of an item's newest entry that is not after this time; or 0. */
+RARE int newest_way(__u64 id, __u64 until_ns)
+{
+	struct pending *home = way_at(nth_way(id, 0));
+	__u64 newest_ns = 0, found = 0;
+
+	if (!home)
+		return 0;
+	for (__u32 n = 0; n < SPILL_SETS * PENDING_WAYS; n++) {
+		__u32 index = nth_way(id, n);
+		struct pending *way = way_at(index);
+		__u64 raised_ns, take;
+
+		if (!way || (n == PENDING_WAYS && !home->spilled))
+			break;
+		/* Without branches, or the verifier would walk every mix of outcomes. */
+		raised_ns = way->raised_ns;
+		take = way->id ^ id;
+		take = ~(take | -take) & (newest_ns - raised_ns) & ~(until_ns - raised_ns);
+		barrier_var(take);
+		take = (__s64)take >> 63;
+		barrier_var(take);
+		newest_ns ^= (newest_ns ^ raised_ns) & take;
+		found ^= (found ^ (index + 1)) & take;
+	}
+	return (int)found;
+}
+
+#define ANY_TIME ((1ULL << 63) - 1)
+
+HOT struct pending *way_found(int found)
+{
+	return found ? way_at(found - 1) : NULL;
+}
+
+/* Releases an item's entry from before this time, if it has one. */
+HOT void release_before(__u64 id, __u64 ns)
+{
+	struct pending *way = way_found(newest_way(id, ns - 1));
+
+	if (way)
+		release(way);
+}
+
+/* Claims a way for an item whose set is not simply free. Returns it plus one, or 0. */
+RARE int claim_any_way(__u64 id, __u64 now_ns)
+{
+	struct pending *way = way_found(newest_way(id, ANY_TIME));
+	struct pending *home = way_at(nth_way(id, 0));
+
+	if (way)
+		release_before(id, way->raised_ns);
+	for (__u32 n = 0; home && n < SPILL_SETS * PENDING_WAYS; n++) {
+		__u32 index = nth_way(id, n);
+
+		if (n == PENDING_WAYS)
+			home->spilled = spill_stamp(now_ns);
+		way = way_at(index);
+		if (way && claim(way, id))
+			return (int)index + 1;
+	}
+	return 0;
+}
+
+HOT bool may_hold(const struct pending_set *set, __u64 id)
+{
+	return set->ways[0].id == id || set->ways[1].id == id || set->ways[0].spilled;
+}
+
+HOT void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 source_party)
+{
+	__u32 index = pending_home(item->id) * PENDING_WAYS;
+	struct pending_set *set = element(&pending, index / PENDING_WAYS);
+	struct pending *way;
+	__u64 *source;
+
+	if (!set)
+		return;
+	way = &set->ways[0];
+	if (unlikely(set->ways[1].id == item->id || way->spilled || !claim(way, item->id))) {
+		int found = claim_any_way(item->id, item->raised_ns);
+
+		way = way_found(found);
+		if (!way) {
+			COUNT_FAULT(cpu, delays);
+			return;
+		}
+		index = found - 1;
+	}
+	way->owner = item->owner;
+	way->hash = item->hash;
+	way->check = item->check;
+	source = settings.source_wants ? element(&pending_sources, index) : NULL;
+	if (source)
+		*source = source_party;
+	barrier();
+	ONCE(way->raised_ns) = item->raised_ns;
+}
+
+/* Which of an item's entries is for the atom that starts now. Releases any that is older. */
+RARE int choose_way(__u64 id, __u64 now_ns, __u32 state)
+{
+	int found = newest_way(id, state == ITEM_QUEUED ? ANY_TIME : now_ns);
+	struct pending *way = way_found(found);
+	__u64 newest_ns;
+	int older;
+
+	if (!way)
+		return 0;
+	newest_ns = way->raised_ns;
+	older = newest_way(id, newest_ns - 1);
+	if (state == ITEM_QUEUED ||
+	    (state == ITEM_CLAIMED && older && now_ns - newest_ns < REQUEUE_WINDOW_NS))
+		return older;
+	way = way_found(older);
+	if (way)
+		release(way);
+	return found;
+}
+
+/* Takes an item's entry out of the table. The state must have been read after the clock. */
+HOT bool take_pending(struct pending *item, __u64 *source_party, __u64 now_ns,
+		      enum item_state state)
+{
+	__u32 index = pending_home(item->id) * PENDING_WAYS;
+	struct pending_set *set = element(&pending, index / PENDING_WAYS);
+	struct pending *way;
+	__u64 *source;
+
+	if (!set)
+		return false;
+	way = &set->ways[0];
+	if (unlikely(state != ITEM_IDLE || way->id != item->id || set->ways[1].id == item->id ||
+		     way->spilled || way->raised_ns - 1 >= now_ns)) {
+		int found = may_hold(set, item->id) ? choose_way(item->id, now_ns, state) : 0;
+
+		way = way_found(found);
+		if (!way)
+			return false;
+		index = found - 1;
+	}
+	*item = *way;
+	source = settings.source_wants ? element(&pending_sources, index) : NULL;
+	if (source)
+		*source_party = *source;
+	barrier();
+	release(way);
+	return true;
+}
+
+/* For the classes that need to know nothing more of an item than when it was raised. */
+HOT void raise_item(struct cpu_state *cpu, enum work_class class, __u64 address, __u64 owner,
+		    __u32 hash, struct raise raise)
+{
+	put_pending(cpu,
+		    &(struct pending){ .id = pending_id(class, address),
+				       .raised_ns = raise.ns,
+				       .owner = owner,
+				       .hash = hash },
+		    raise.source_party);
+}
+
+HOT struct raise take_raise(enum work_class class, __u64 address, __u64 now_ns,
+			    enum item_state state)
+{
+	struct pending item = { .id = pending_id(class, address) };
+	struct raise raise = {};
+
+	if (is_delayed(class) && take_pending(&item, &raise.source_party, now_ns, state))
+		raise.ns = item.raised_ns;
+	return raise;
+}
+
+HOT struct raise raise_now(void *ctx, struct cpu_state *cpu)
+{
+	__u64 now_ns = bpf_ktime_get_ns();
+
+	return (struct raise){ now_ns, source_now(ctx, cpu, now_ns) };
+}

@@ -1,0 +1,360 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The layout of everything that the BPF programs share with the collector. */
+#pragma once
+
+#include "bpf/classes.h"
+
+#ifndef __bpf__
+#include <linux/types.h>
+#include <stdbool.h>
+#endif
+
+#define CACHE_ALIGNED __attribute__((aligned(64)))
+
+#define TASK_NAME_LEN 16
+#define TEXT_LEN 64
+#define SYMBOL_LEN 128
+#define CGROUP_NAMES_LEN 512
+#define STACK_FRAMES 32
+#define MAX_METERS 8
+#define NR_VECTORS 16 /* of softirqs */
+#define BUCKET_TABLE_LEN 1024
+
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+/* What to find out about an atom's task, or its source. */
+enum {
+	WANT_NAME = 1 << 0,
+	WANT_CGROUP = 1 << 1,
+	WANT_STACK = 1 << 2,
+	WANT_PID_FILTER = 1 << 3,
+	WANT_CGROUP_FILTER = 1 << 4,
+	WANT_FILTER = WANT_PID_FILTER | WANT_CGROUP_FILTER,
+};
+
+/* Fixed before loading, so the verifier removes the code of whatever is off. */
+struct settings {
+	__u32 shown;   /* CLASS_BIT()s that the user selected */
+	__u32 traced;  /* those, and the ones that their figures depend on */
+	__u32 delayed; /* those whose raise is watched */
+	__u32 task_wants;
+	__u32 source_wants;
+	__u32 max_fine_rows; /* see enum grain */
+	__u32 max_work_rows;
+	__u32 nr_cpus;
+	__u32 nr_meters;
+	bool split_by_source;
+	bool streaming;
+	bool has_snprintf;
+	bool has_meter_times;
+	bool has_string_loads;
+	bool has_tasklet_argument;
+	__u64 cgroup_id;
+	__u64 slow_cpu_ns;
+	__u64 slow_run_ns;
+	__u64 slow_delay_ns;
+	__u8 buckets[BUCKET_TABLE_LEN]; /* by time >> HIST_UNIT_SHIFT */
+};
+
+/* Whether the rows of a class are split by task or by source. */
+static inline bool settings_split(const volatile struct settings *settings, enum work_class class)
+{
+	return ((settings->task_wants & ~WANT_FILTER) || settings->split_by_source) &&
+	       (settings->shown & CLASS_BIT(class));
+}
+
+struct task_id {
+	union {
+		char comm[TASK_NAME_LEN];
+		__u64 words[2];
+	};
+	__u32 pid;
+	__u32 unused;
+};
+
+/* --- Rows --- */
+
+/* When and where a maximum happened. */
+struct peak {
+	__u64 start_ns;
+	struct task_id task;
+};
+
+struct tally {
+	__u64 total_ns;
+	__u64 max_ns; /* the one field that the collector clears, as it reads it */
+};
+
+/* The sums of one work on one CPU. Only that CPU writes them, so no update is atomic. */
+struct sums {
+	__u64 tag;   /* says whose they are; 0 while the row is free or retiring */
+	__u64 steps; /* twice the count, and odd while an atom is being added */
+	__u64 cpu_ns;
+	__u64 delayed; /* atoms with a delay */
+	struct tally run;
+	struct tally delay;
+
+	__u64 untimed;	/* atoms whose entry was not seen */
+	__u64 moved_ns; /* CPU time of atoms that went on in another row; added atomically */
+	__u64 extras[NR_EXTRAS];
+	struct peak run_peak;
+	struct peak delay_peak;
+
+	/* These wrap, which is harmless: the collector takes differences every few seconds. */
+	__u32 run_buckets[256] CACHE_ALIGNED;
+	__u32 delay_buckets[256];
+};
+
+/* A work's name, copied when first seen, since its device or module may not last. */
+struct name {
+	__u64 func;
+	__u32 number;
+	__u8 class;
+	bool is_other;
+	char symbol[SYMBOL_LEN]; /* "func [module]"; empty if the collector must look it up */
+	char text[TEXT_LEN];	 /* a handler, device or task; or, with func, a queue */
+};
+
+/* When room runs out, an atom goes to a row of the next coarser grain. */
+enum grain {
+	GRAIN_FINE, /* a task, or a work under a split: these come and go */
+	GRAIN_WORK,
+	GRAIN_CLASS, /* "(other)", for which there is always room */
+};
+
+struct label {
+	__u64 id; /* its key in row_ids; written last, and 0 while the row is free */
+	struct name name;
+	__u32 cpu;
+	__u32 parent; /* the row of a part's parent */
+	bool is_part;
+	__u8 grain;
+	bool overflow; /* it has atoms that belong in a finer row */
+	bool hidden;   /* it has atoms that a filter refused */
+	bool in_module;
+};
+
+/* A task or a source. What was not asked for is zero. */
+struct party {
+	bool is_work;
+	bool cgroup_cut; /* its path did not fit */
+	struct task_id task;
+	struct name work;
+	__u64 cgroup_id;
+	char cgroup_names[CGROUP_NAMES_LEN]; /* from the leaf up, each with its NUL */
+	__u64 stack[STACK_FRAMES];
+};
+
+/* row_parties has two entries for each row. */
+enum {
+	ROW_TASK,
+	ROW_SOURCE,
+	ROW_PARTIES
+};
+
+/* --- Atoms under way --- */
+
+/* Work of a higher level interrupts that of a lower one. */
+enum level {
+	LEVEL_THREAD,
+	LEVEL_SOFT,
+	LEVEL_HARD,
+	LEVEL_NONE,
+};
+
+enum {
+	FRAME_HAS_TASK = 1 << 0,
+	FRAME_MOVED = 1 << 1,
+	FRAME_UNTIMED = 1 << 2,	  /* it began before start_ns, at some unknown time */
+	FRAME_UNCOUNTED = 1 << 3, /* only its CPU time counts */
+};
+
+/* An atom that has entered and not yet left. */
+struct frame {
+	__u64 start_ns;	 /* written last and cleared first: 0 means that the rest is in flux */
+	__u64 base_ns;	 /* the own clock at entry: see struct context */
+	__u64 raised_ns; /* or 0 */
+	__u64 key;	 /* a hash of the work's identity */
+	__u64 func;
+	__u64 text; /* the kernel address of name.text */
+	__u32 number;
+	__u32 row;
+	union {
+		struct {
+			__u8 class;
+			__u8 level;
+			bool is_part;
+			__u8 flags;
+		};
+		__u32 kind;
+	};
+
+	__u64 moved_ns CACHE_ALIGNED; /* with FRAME_MOVED: CPU time credited to earlier rows */
+	__u64 task_party;
+	__u64 source_party;
+	struct task_id task; /* with FRAME_HAS_TASK */
+};
+
+#define MAX_DEPTH 7
+#define SLICE MAX_DEPTH /* the frame of the current task itself, above the stack */
+#define NR_FRAMES 8
+#define PARKED_DEPTH 3 /* a thread's work, a softirq on PREEMPT_RT, and a part of that */
+
+/*
+ * The work under way in one task. The *own clock* is the time less the sum of spent_ns: it stands
+ * still while other work runs or the task is off its CPU, so an atom's CPU time is how far the own
+ * clock moved. Each level adds only to its own sum, so no writer can interrupt another.
+ */
+struct context {
+	__u64 spent_ns[LEVEL_NONE];
+	__u32 depth;
+	__u32 cpu; /* these two are set on parking */
+	__u64 parked_ns;
+	struct task_id thread; /* with a thread id; zero for a user's task while it runs */
+};
+
+/* A context whose task was switched out in mid-atom. Depth 0 marks a worker to be adopted. */
+struct parked {
+	struct context context;
+	struct frame frames[PARKED_DEPTH];
+};
+
+struct raise {
+	__u64 ns;
+	__u64 source_party;
+};
+
+/* A softirq vector is pending while first.ns differs from served_ns. */
+struct vector {
+	struct raise first; /* these two are written by raises alone */
+	struct raise again;
+	__u64 served_ns; /* and these by entries alone */
+	__u64 served_again_ns;
+} CACHE_ALIGNED;
+
+enum role {
+	ROLE_TASK,
+	ROLE_WORKER,
+	ROLE_IRQ_THREAD,
+	ROLE_SOFTIRQ_THREAD,
+};
+
+struct memo {
+	__u64 party;
+	__u64 proof; /* party ^ the question, so a torn pair never matches */
+};
+
+struct faults {
+	__u64 unpaired;
+	__u64 delays;
+	__u64 lines;
+};
+
+#define ROW_CACHE_BITS 11
+#define NR_MEMOS 32
+
+struct cpu_state {
+	struct context context; /* this and the first frames are a struct parked */
+	struct frame frames[NR_FRAMES];
+
+	__u32 id;
+	__u8 role;    /* of the current task */
+	bool adopt;   /* set by the collector: look at what was running before the hooks were */
+	__u8 in_maps; /* how many programs here may hold a lock of a map */
+	bool in_nmi;
+	struct task_id host; /* whom the current kernel thread took over from */
+	__u64 host_party;
+
+	struct {
+		__u64 address;
+		__u64 pwq;
+		__u64 queue;
+		__u64 queue_hash;
+	} worker;     /* what is known of the current one */
+	__u64 lap_ns; /* the end of the last device poll */
+	__u64 lap_own_ns;
+	__u64 expiring_timer;
+	__u64 scratch[NR_CLASSES];
+	struct faults faults;
+
+	struct vector vectors[NR_VECTORS];
+	struct memo memos[NR_MEMOS];
+	__u32 row_cache[1 << ROW_CACHE_BITS];
+};
+
+/* --- Atoms that wait --- */
+
+#define PENDING_SETS (1 << 16)
+#define PENDING_WAYS 2
+#define CLASS_SHIFT 56
+
+struct pending {
+	__u64 id;	 /* the item's address, with its class as the top byte; 0 when free */
+	__u64 raised_ns; /* written last and cleared first */
+	__u64 owner;	 /* these three mean what the class says */
+	__u32 hash;
+	__u16 check;
+	__u16 spilled; /* in a set's first way: spill_stamp() of when an item last went elsewhere */
+};
+
+struct pending_set {
+	struct pending ways[PENDING_WAYS];
+};
+
+/* Neighbours in memory get neighbouring sets, so a batch of items stays in few pages. */
+static inline __u32 pending_home(__u64 id)
+{
+	return ((id >> 6) ^ (id >> 22) ^ (id >> CLASS_SHIFT)) % PENDING_SETS;
+}
+
+static inline __u64 pending_address(__u64 id)
+{
+	return id | 0xffULL << CLASS_SHIFT;
+}
+
+/* Never 0, and changes every two seconds. */
+static inline __u16 spill_stamp(__u64 now_ns)
+{
+	return now_ns >> 30 | 1;
+}
+
+/* The raise time of an item that was waiting before tracing began, and so has no true delay. */
+#define FOUND_WAITING_NS 1
+
+/* What a class's inspect program found at an item's address. */
+struct inspection {
+	struct name name;
+	struct task_id thread;
+	__s32 cpu;
+};
+
+/* What the workers iterator writes for each thread that has parked work. */
+struct sleeper {
+	struct inspection item; /* for a worker: its current item, if func is set */
+	__u64 stack[STACK_FRAMES];
+};
+
+/* --- Performance counters --- */
+
+struct reading {
+	__u64 raw;
+	__u64 enabled_ns;
+	__u64 running_ns;
+};
+
+struct readings {
+	struct reading of[MAX_METERS];
+};
+
+/* --- The ring buffer --- */
+
+/* A slow atom. Any shorter record only says that a row needs its name looked up. */
+struct slow_atom {
+	__u64 start_ns;
+	__u64 run_ns;
+	__u64 cpu_ns;
+	__u64 raised_ns;
+	__u64 source_party;
+	struct task_id task;
+	__u32 row;
+};

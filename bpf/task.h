@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading tasks, whose layout differs between kernels. */
+#pragma once
+
+#include "bpf/base.h"
+
+/* The first characters of a name, as they load on a little-endian machine. */
+#define PREFIX_IRQ_THREAD 0x2f717269U	       /* "irq/" */
+#define PREFIX_KSOFTIRQD 0x71726974666f736bULL /* "ksoftirq" */
+#define PREFIX_KTIMERS 0x2f7372656d69746bULL   /* "ktimers/" */
+
+HOT enum role role_of(__u32 flags, __u64 name_prefix)
+{
+	if (!(flags & PF_KTHREAD))
+		return ROLE_TASK;
+	if (flags & PF_WQ_WORKER)
+		return ROLE_WORKER;
+	if ((__u32)name_prefix == PREFIX_IRQ_THREAD)
+		return ROLE_IRQ_THREAD;
+	if (name_prefix == PREFIX_KSOFTIRQD || name_prefix == PREFIX_KTIMERS)
+		return ROLE_SOFTIRQ_THREAD;
+	return ROLE_TASK;
+}
+
+/* Softirqs can be preempted there, in any task. */
+HOT bool is_preempt_rt(void)
+{
+	return bpf_core_field_exists(struct task_struct, softirq_disable_cnt);
+}
+
+/* These take a task that may be loaded from directly. */
+HOT __u32 state_of(struct task_struct *task)
+{
+	if (bpf_core_field_exists(task->__state))
+		return task->__state;
+	return ((struct task_struct___state *)task)->state;
+}
+
+HOT void load_task_id(struct task_id *id, __u32 pid, struct task_struct *task)
+{
+	const __u64 *words = words_of(task->comm);
+
+	id->pid = pid;
+	id->words[0] = words[0];
+	id->words[1] = words[1];
+}
+
+/* And these take any address. */
+HOT void read_thread(struct task_id *id, struct task_struct *task)
+{
+	id->pid = BPF_CORE_READ(task, pid);
+	bpf_core_read(id->comm, sizeof(id->comm), &task->comm);
+}
+
+/* What a kernel thread was started with: a worker's struct worker, or a handler's irqaction. */
+HOT void *kthread_data(struct task_struct *task)
+{
+	struct kthread *kthread = bpf_core_field_exists(task->worker_private)
+					  ? BPF_CORE_READ(task, worker_private)
+					  : (void *)BPF_CORE_READ(task, set_child_tid);
+
+	return BPF_CORE_READ(kthread, data);
+}
+
+/* Hashes a string by its contents, since its address may be used again for another. */
+HOT __u64 hash_text(__u64 address)
+{
+	__u64 words[TEXT_LEN / 8] = {}, hash = 0;
+
+	bpf_probe_read_kernel_str(words, sizeof(words), (void *)address);
+#pragma unroll
+	for (int i = 0; i < TEXT_LEN / 8 && words[i]; i++)
+		hash = mix(hash, words[i]);
+	return hash;
+}
