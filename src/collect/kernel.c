@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/kernel.h"
+
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/magic.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "collect/privilege.h"
+#include "util/base.h"
+
+#define BTF_PATH "/sys/kernel/btf/vmlinux"
+#define TRACEPOINT_PREFIX "btf_trace_"
+#define INITIAL_PID_NAMESPACE 0xeffffffc
+
+static void read_cpu_list(const char *path, struct cpu_set *set)
+{
+	FILE *file = fopen(path, "re");
+	char *list = NULL;
+	size_t size;
+
+	*set = (struct cpu_set){ 0 };
+	if (!file)
+		return;
+	if (getline(&list, &size, file) > 0)
+		cpus_parse(set, list);
+	free(list);
+	fclose(file);
+}
+
+void kernel_online_cpus(struct cpu_set *online)
+{
+	read_cpu_list("/sys/devices/system/cpu/online", online);
+}
+
+static int count_possible_cpus(void)
+{
+	struct cpu_set possible;
+	int count = 0;
+
+	read_cpu_list("/sys/devices/system/cpu/possible", &possible);
+	for (int cpu = cpus_next(&possible, 0); cpu >= 0; cpu = cpus_next(&possible, cpu + 1))
+		count = cpu + 1;
+	return count;
+}
+
+/* Each has a typedef for a pointer to its probe, whose first argument is the probe's own data. */
+static void list_tracepoints(struct kernel *kernel, const struct btf *btf)
+{
+	for (uint32_t id = 1; id < btf__type_cnt(btf); id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+		const char *name;
+
+		if (!btf_is_typedef(type))
+			continue;
+		name = btf__name_by_offset(btf, type->name_off);
+		if (strncmp(name, TRACEPOINT_PREFIX, strlen(TRACEPOINT_PREFIX)) != 0)
+			continue;
+		type = btf__type_by_id(btf, btf__type_by_id(btf, type->type)->type);
+		*APPEND(kernel->tracepoints, kernel->nr_tracepoints) = (struct tracepoint){
+			.name = xstrdup(name + strlen(TRACEPOINT_PREFIX)),
+			.nr_arguments = btf_vlen(type) - 1,
+		};
+	}
+}
+
+static bool has_helper(enum bpf_func_id helper)
+{
+	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, helper, NULL) > 0;
+}
+
+static bool has_iterators(const struct btf *btf)
+{
+	const struct bpf_insn nothing[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
+					    { .code = BPF_JMP | BPF_EXIT } };
+	int fd;
+
+	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = BPF_TRACE_ITER,
+		    .attach_btf_id = btf__find_by_name_kind(btf, "bpf_iter_task", BTF_KIND_FUNC));
+
+	fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", nothing, ARRAY_SIZE(nothing),
+			   &options);
+	return fd >= 0 && !close(fd);
+}
+
+static int check_permission(void)
+{
+	const char *missing = privilege_missing();
+
+	if (missing)
+		return log_fail(-EPERM, "tracing needs %s: run it as root, for example with sudo",
+				missing);
+	if (libbpf_probe_bpf_prog_type(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL) <= 0)
+		return log_fail(
+			-EPERM,
+			"the kernel refuses BPF tracing: it needs CONFIG_BPF_EVENTS, and capabilities\n"
+			"in the initial user namespace that no seccomp or security policy overrides");
+	if (!has_helper(BPF_FUNC_probe_read_kernel))
+		return log_fail(
+			-EPERM,
+			"lockdown=confidentiality keeps BPF from reading the kernel's memory:\n"
+			"boot with lockdown=integrity to trace");
+	return 0;
+}
+
+int kernel_probe(struct kernel *kernel)
+{
+	struct btf *btf;
+	int err;
+
+	*kernel = (struct kernel){ .nr_cpus = count_possible_cpus() };
+	err = check_permission();
+	if (err)
+		return err;
+	btf = btf__parse_raw(BTF_PATH);
+	if (!btf || !kernel->nr_cpus) {
+		err = log_fail(
+			-ENOENT,
+			"cannot read the kernel's BTF at " BTF_PATH ": %s\n"
+			"it needs a kernel built with CONFIG_DEBUG_INFO_BTF, and sysfs mounted",
+			strerror(errno));
+	} else {
+		list_tracepoints(kernel, btf);
+		kernel->has_iterators = has_iterators(btf);
+		kernel->has_snprintf = has_helper(BPF_FUNC_snprintf);
+	}
+	btf__free(btf);
+	return err;
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	for (size_t i = 0; i < kernel->nr_tracepoints; i++)
+		free(kernel->tracepoints[i].name);
+	free(kernel->tracepoints);
+	*kernel = (struct kernel){ 0 };
+}
+
+const struct tracepoint *kernel_tracepoint(const struct kernel *kernel, const char *name)
+{
+	for (size_t i = 0; i < kernel->nr_tracepoints; i++)
+		if (!strcmp(kernel->tracepoints[i].name, name))
+			return &kernel->tracepoints[i];
+	return NULL;
+}
+
+bool kernel_in_pid_namespace(void)
+{
+	struct stat namespace;
+
+	return !stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE;
+}
+
+static bool stat_cgroup(const char *path, struct stat *status)
+{
+	struct statfs filesystem;
+
+	return !statfs(path, &filesystem) && filesystem.f_type == CGROUP2_SUPER_MAGIC &&
+	       !stat(path, status) && S_ISDIR(status->st_mode);
+}
+
+/* The same for a path in the hierarchy, wherever that is mounted. */
+static bool stat_in_hierarchy(const char *path, struct stat *status)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	bool found = false;
+
+	if (!mounts)
+		return false;
+	while (!found && (mount = getmntent(mounts))) {
+		char *full;
+
+		if (strcmp(mount->mnt_type, "cgroup2") != 0)
+			continue;
+		full = xasprintf("%s/%s", mount->mnt_dir, path);
+		found = stat_cgroup(full, status);
+		free(full);
+	}
+	endmntent(mounts);
+	return found;
+}
+
+uint64_t kernel_cgroup_dev(void)
+{
+	struct stat root;
+
+	return stat_in_hierarchy("", &root) ? root.st_dev : 0;
+}
+
+int kernel_cgroup_id(const char *path, uint64_t *id)
+{
+	struct stat status;
+
+	if (stat_cgroup(path, &status) || stat_in_hierarchy(path, &status)) {
+		*id = status.st_ino;
+		return 0;
+	}
+	if (!kernel_cgroup_dev())
+		return log_fail(-ENOENT, "--cgroup needs cgroup2, which is not mounted");
+	return log_fail(-ENOENT,
+			"no cgroup2 cgroup '%s': /proc/PID/cgroup has the path after \"0::\"",
+			path);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Facts about the running kernel, found by looking and never from its version. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/cpus.h"
+
+struct tracepoint {
+	char *name;
+	int nr_arguments;
+};
+
+struct kernel {
+	struct tracepoint *tracepoints;
+	size_t nr_tracepoints;
+	int nr_cpus;	    /* one more than the highest possible CPU */
+	bool has_iterators; /* a security policy may refuse them, and allow tracepoints */
+	bool has_snprintf;
+	bool has_string_loads;
+};
+
+/* Also says why, if BPF tracing is impossible here. */
+int kernel_probe(struct kernel *kernel);
+void kernel_free(struct kernel *kernel);
+
+const struct tracepoint *kernel_tracepoint(const struct kernel *kernel, const char *name);
+void kernel_online_cpus(struct cpu_set *online);
+bool kernel_in_pid_namespace(void);
+
+/* The device of the cgroup2 filesystem, or 0 if it is not mounted. */
+uint64_t kernel_cgroup_dev(void);
+
+/* The id of a cgroup, given by its path in the filesystem or in the hierarchy. */
+int kernel_cgroup_id(const char *path, uint64_t *id);

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/ledger.h"
+
+#include <bpf/bpf.h>
+#include <string.h>
+
+#include "collect/sums.h"
+#include "util/base.h"
+
+/* Naming a row anew costs the kernel microseconds, so a work's row is kept through long pauses. */
+#define WORK_IDLE_NS (60 * NS_PER_S)
+
+void ledger_open(struct ledger *ledger, struct tracer *tracer, struct names *names)
+{
+	*ledger = (struct ledger){
+		.tracer = tracer,
+		.names = names,
+		.accounts = xcalloc(tracer->nr_rows, sizeof(*ledger->accounts)),
+	};
+}
+
+static void close_account(struct account *account)
+{
+	work_release(account->work);
+	free(account->seen);
+	*account = (struct account){ 0 };
+}
+
+void ledger_close(struct ledger *ledger)
+{
+	for (uint32_t row = 0; row < ledger->nr_accounts; row++)
+		close_account(&ledger->accounts[row]);
+	free(ledger->accounts);
+}
+
+struct account *ledger_account(struct ledger *ledger, uint32_t row)
+{
+	const struct tracer *tracer = ledger->tracer;
+	struct account *account;
+	struct label *label;
+
+	if (row >= tracer->nr_rows)
+		return NULL;
+	account = &ledger->accounts[row];
+	label = &tracer->labels[row];
+	if (account->work)
+		return account;
+	if (!LOAD(label->id))
+		return NULL;
+
+	account->work = names_row(ledger->names, row);
+	account->cpu = (int)label->cpu;
+	account->shown = !label->hidden && (tracer->settings.shown & CLASS_BIT(label->name.class));
+	if (label->name.func && !label->name.symbol[0]) {
+		/* For the parts and sources that will be named after it. */
+		snprintf(label->name.symbol, SYMBOL_LEN, "%s",
+			 symbols_function(&ledger->names->symbols, label->name.func));
+		label->in_module = account->work->module;
+	}
+	ledger->nr_accounts = MAX(ledger->nr_accounts, row + 1);
+	return account;
+}
+
+void ledger_name_new_rows(struct ledger *ledger)
+{
+	/* Rows are first handed out in order. */
+	uint64_t last = MIN(LOAD(ledger->tracer->bpf->bss->rows_taken), ledger->tracer->nr_rows);
+
+	for (uint32_t row = 1; row <= last; row++)
+		ledger_account(ledger, row);
+}
+
+static void read_account(struct ledger *ledger, uint32_t index, struct interval *interval)
+{
+	const struct tracer *tracer = ledger->tracer;
+	struct account *account = &ledger->accounts[index];
+	struct row *row = interval_row(interval, account->work, account->cpu);
+	uint64_t count;
+
+	if (!account->seen)
+		account->seen = seen_new(tracer->settings.nr_meters);
+	count = sums_take(&tracer->rows[index], account->seen, row);
+	if (tracer->settings.nr_meters)
+		sums_take_counters(&tracer->row_meters[index], account->seen, row);
+	if (work_is_overflow(account->work))
+		interval->lost.overflow += count;
+}
+
+void ledger_read_finished(struct ledger *ledger, struct interval *interval, uint64_t now_ns)
+{
+	ledger_name_new_rows(ledger);
+	for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
+		struct account *account = &ledger->accounts[row];
+		struct sums *sums = &ledger->tracer->rows[row];
+		uint64_t steps;
+
+		if (!account->work)
+			continue;
+		steps = LOAD(sums->steps);
+		if (steps != account->steps || !account->active_ns || account->running)
+			account->active_ns = now_ns;
+		if (steps != account->steps && account->shown)
+			read_account(ledger, row, interval);
+		account->steps = steps;
+		account->finished_ns = LOAD(sums->cpu_ns) + LOAD(sums->moved_ns);
+		account->running = false;
+		account->running_ns = 0;
+	}
+}
+
+void ledger_add_running(struct ledger *ledger, uint32_t row, uint64_t cpu_ns)
+{
+	ledger->accounts[row].running = true;
+	ledger->accounts[row].running_ns += cpu_ns;
+}
+
+/* Finished and running time together never fall, though a racing reader may see them dip. */
+static uint64_t due_ns(const struct account *account)
+{
+	uint64_t total_ns = account->finished_ns + account->running_ns;
+
+	return account->shown && total_ns > account->credited_ns ? total_ns - account->credited_ns
+								 : 0;
+}
+
+/*
+ * Rows are read a little after the clock, so a busy CPU may seem to have had more time than there
+ * was. The excess belongs to the next reading, and stays due until then.
+ */
+void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval, uint64_t elapsed_ns)
+{
+	uint64_t *asked_ns = xcalloc(ledger->tracer->settings.nr_cpus, sizeof(*asked_ns));
+	struct account *end = ledger->accounts + ledger->nr_accounts;
+
+	for (const struct account *account = ledger->accounts; account < end; account++)
+		if (account->work && !work_is_part(account->work))
+			asked_ns[account->cpu] += due_ns(account);
+
+	for (struct account *account = ledger->accounts; account < end; account++) {
+		struct cpu_share share = { .cpu = account->cpu, .cpu_ns = due_ns(account) };
+		struct row *row;
+
+		if (!share.cpu_ns)
+			continue;
+		if (asked_ns[share.cpu] > elapsed_ns)
+			share.cpu_ns =
+				(unsigned __int128)share.cpu_ns * elapsed_ns / asked_ns[share.cpu];
+		account->credited_ns += share.cpu_ns;
+		/* The idle task seems to run on a CPU that is offline. */
+		if (account->work->class == CLASS_SCHED && !cpus_has(&interval->online, share.cpu))
+			continue;
+		row = interval_row(interval, account->work, share.cpu);
+		row->cpu_ns += share.cpu_ns;
+		row_add_share(row, &share);
+	}
+	free(asked_ns);
+}
+
+/* Makes a row impossible to find. An atom that found it just before may still end up in it. */
+static void retire(struct tracer *tracer, uint32_t row)
+{
+	int row_ids = bpf_map__fd(tracer->bpf->maps.row_ids);
+	const __u64 *id = &tracer->labels[row].id;
+	uint32_t current;
+
+	if (!bpf_map_lookup_elem(row_ids, id, &current) && current == row)
+		bpf_map_delete_elem(row_ids, id);
+	STORE(tracer->rows[row].tag, 0);
+}
+
+static void free_row(struct tracer *tracer, uint32_t row)
+{
+	if (settings_split(&tracer->settings, tracer->labels[row].name.class))
+		memset(&tracer->row_parties[(size_t)row * ROW_PARTIES], 0,
+		       ROW_PARTIES * sizeof(struct party));
+	if (tracer->settings.nr_meters)
+		tracer->row_meters[row] = (struct readings){ 0 };
+	tracer->rows[row] = (struct sums){ 0 };
+	tracer->labels[row] = (struct label){ 0 };
+	bpf_map_update_elem(bpf_map__fd(tracer->bpf->maps.free_rows), NULL, &row, BPF_ANY);
+	__sync_fetch_and_sub(&tracer->bpf->bss->rows_in_use, 1);
+}
+
+/* Once half of the room is taken, idle rows are retired, and freed if they are idle next time. */
+void ledger_recycle(struct ledger *ledger, uint64_t now_ns)
+{
+	struct tracer *tracer = ledger->tracer;
+	bool crowded = 2 * LOAD(tracer->bpf->bss->rows_in_use) > tracer->settings.max_fine_rows;
+
+	/* A part that is not yet named needs its parent's label. */
+	if (crowded)
+		ledger_name_new_rows(ledger);
+	for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
+		struct account *account = &ledger->accounts[row];
+		uint64_t idle_ns = now_ns - account->active_ns;
+		enum grain grain;
+
+		if (!account->work || !account->active_ns || !idle_ns || account->running ||
+		    !(crowded || account->retiring))
+			continue;
+		grain = tracer->labels[row].grain;
+		if (account->retiring && !LOAD(tracer->rows[row].tag) && !due_ns(account)) {
+			free_row(tracer, row);
+			close_account(account);
+		} else if (grain == GRAIN_FINE || (grain == GRAIN_WORK && idle_ns > WORK_IDLE_NS)) {
+			retire(tracer, row);
+			account->retiring = true;
+		}
+	}
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/plan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/pidfd.h>
+#include <unistd.h>
+
+#include "collect/hooks.h"
+#include "util/base.h"
+
+#define DEFAULT_ROWS 2000U
+#define DEFAULT_ROWS_PER_CPU 64
+
+static int plan_classes(struct settings *settings, const struct collect_config *config,
+			const struct kernel *kernel, struct bpf_object *object)
+{
+	unsigned int asked = config->scope->classes, available = 0, helpers = 0;
+
+	for_each_class(class, ALL_CLASSES) {
+		char *lacking = hooks_lacking(object, kernel, class);
+		bool optional = config->optional_classes & CLASS_BIT(class);
+
+		if (!lacking)
+			available |= CLASS_BIT(class);
+		else if (asked & CLASS_BIT(class))
+			log_note("%s %s: this kernel has no %s tracepoint",
+				 optional ? "skipping" : "cannot trace", class_name(class),
+				 lacking);
+		free(lacking);
+	}
+	if (asked & ~available & ~config->optional_classes)
+		return -EOPNOTSUPP;
+
+	/* A figure means the same whatever is selected, so what it depends on is traced unseen. */
+	if (asked & CLASS_BIT(CLASS_SCHED))
+		helpers = classes_with(OWNS_THREAD);
+	else if (settings->source_wants || (asked & CLASS_BIT(CLASS_IPI)))
+		helpers = classes_with(OWNS_THREAD) & ~CLASS_BIT(CLASS_IPI);
+	settings->shown = asked & available;
+	settings->traced = (asked | helpers | classes_with(INTERRUPTS)) & available;
+	settings->delayed = config->scope->delay ? settings->shown & classes_with(HAS_DELAY) : 0;
+	return 0;
+}
+
+static int check_pids(const struct scope *scope)
+{
+	if (scope->nr_pids && kernel_in_pid_namespace())
+		return log_fail(
+			-EOPNOTSUPP,
+			"-p needs the host's pid namespace, and this is another: use --cgroup");
+	for (size_t i = 0; i < scope->nr_pids; i++) {
+		int pidfd;
+
+		if (!scope->pids[i])
+			continue; /* idle */
+		pidfd = pidfd_open(scope->pids[i], 0);
+		if (pidfd < 0)
+			return log_fail(-ESRCH,
+					"-p %d: no such process (a thread's id will not do)",
+					scope->pids[i]);
+		close(pidfd);
+	}
+	return 0;
+}
+
+static int plan_parties(struct settings *settings, const struct collect_config *config)
+{
+	const struct scope *scope = config->scope;
+	uint64_t cgroup_id = 0;
+	int err = check_pids(scope);
+
+	if (!err && scope->cgroup)
+		err = kernel_cgroup_id(scope->cgroup, &cgroup_id);
+	settings->cgroup_id = cgroup_id;
+	settings->task_wants =
+		(scope->by & BY_TASK ? WANT_NAME : 0) | (scope->by & BY_CGROUP ? WANT_CGROUP : 0) |
+		(scope->nr_pids ? WANT_PID_FILTER : 0) | (scope->cgroup ? WANT_CGROUP_FILTER : 0);
+	settings->source_wants = (scope->by & BY_SOURCE ? WANT_NAME : 0) |
+				 (scope->by & BY_SOURCE_CGROUP ? WANT_CGROUP : 0) |
+				 (scope->by & BY_SOURCE_STACK ? WANT_STACK : 0);
+	settings->split_by_source = settings->source_wants;
+	if (config->on_atom && scope->delay)
+		settings->source_wants |= WANT_NAME | (config->atom_stacks ? WANT_STACK : 0);
+	return err;
+}
+
+bool plan_has_fine_rows(const struct settings *settings)
+{
+	return (settings->task_wants & ~WANT_FILTER) || settings->split_by_source ||
+	       (settings->traced & CLASS_BIT(CLASS_SCHED));
+}
+
+static void plan_room(struct settings *settings, unsigned int max_rows)
+{
+	struct cpu_set online;
+
+	kernel_online_cpus(&online);
+	max_rows = max_rows ?: DEFAULT_ROWS + DEFAULT_ROWS_PER_CPU * cpus_count(&online);
+	settings->max_fine_rows = settings->max_work_rows = max_rows;
+	/* However many tasks there are, they cannot crowd out the works themselves. */
+	if (plan_has_fine_rows(settings))
+		settings->max_work_rows += max_rows / 4 + 16 * cpus_count(&online);
+}
+
+unsigned int plan_nr_rows(const struct settings *settings)
+{
+	unsigned int others = 0;
+
+	for_each_class(class, settings->traced)
+		others += class_has(class, CAN_BE_PART) ? 2 : 1;
+	if (settings->task_wants & WANT_FILTER)
+		others *= 2;
+	/* Row 0 is not used, and each CPU may take one row too many in a race for the last. */
+	return 1 + settings->max_work_rows + (others + 1) * settings->nr_cpus;
+}
+
+int plan_settings(struct settings *settings, const struct collect_config *config,
+		  const struct kernel *kernel, struct bpf_object *object)
+{
+	const struct tracepoint *tasklet = kernel_tracepoint(kernel, "tasklet_entry");
+	int err;
+
+	*settings = (struct settings){
+		.nr_cpus = kernel->nr_cpus,
+		.nr_meters = config->scope->counters.count,
+		.streaming = config->on_atom,
+		.has_snprintf = kernel->has_snprintf,
+		.has_meter_times = true,
+		.has_string_loads = kernel->has_string_loads,
+		.has_tasklet_argument = tasklet && tasklet->nr_arguments > 1,
+		.slow_cpu_ns = config->slower.cpu_ns,
+		.slow_run_ns = config->slower.run_ns,
+		.slow_delay_ns = config->slower.delay_ns,
+	};
+	for (uint64_t i = 0; i < BUCKET_TABLE_LEN; i++)
+		settings->buckets[i] = bucket_of(i << HIST_UNIT_SHIFT);
+	err = plan_parties(settings, config) ?: plan_classes(settings, config, kernel, object);
+	plan_room(settings, config->max_rows);
+	return err;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ring buffer: slow atoms, put in the order in which they ended. */
+#pragma once
+
+#include "collect/ledger.h"
+
+struct stream {
+	struct ledger *ledger;
+	struct ring_buffer *ring;
+	void (*on_atom)(const struct atom *atom, void *context);
+	void *context;
+	uint64_t from_ns;	/* atoms that ended before this are dropped */
+	struct slow_atom *held; /* in order */
+	size_t nr_held;
+	size_t room;
+	struct known_source *sources;
+	bool doorbell;
+};
+
+int stream_open(struct stream *stream, struct ledger *ledger, const struct collect_config *config);
+void stream_close(struct stream *stream);
+
+/* Empties the ring, and delivers the atoms that had ended by this time. */
+void stream_deliver(struct stream *stream, uint64_t until_ns);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading one of the kernel's rows while its CPU goes on writing it. */
+#pragma once
+
+#include "collect/tracer.h"
+
+/* The row as it was when last read. To be freed with free(). */
+struct seen *seen_new(bool with_counters);
+
+/* Adds the atoms that have finished since then, all but their CPU time, and gives their count. */
+uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row);
+void sums_take_counters(const struct readings *readings, struct seen *seen, struct row *row);

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "collect/meters.h"
+#include "collect/tracer.h"
+#include "util/base.h"
+
+static void add(struct survey *survey, const char *subject, enum verdict verdict, char *detail)
+{
+	*APPEND(survey->findings, survey->nr_findings) = (struct finding){
+		.subject = subject,
+		.is_class = class_find(subject) >= 0,
+		.verdict = verdict,
+		.detail = detail,
+	};
+}
+
+static void keep_message(const char *message, void *context)
+{
+	char **kept = context;
+
+	free(*kept);
+	*kept = xstrdup(message);
+	for (char *at = *kept; (at = strchr(at, '\n'));)
+		*at = ' ';
+}
+
+/* Really starts a tracer. Gives NULL if that works, and else its complaint, to be freed. */
+static char *try_tracing(struct collect_config *config)
+{
+	struct tracer tracer = { 0 };
+	char *complaint = NULL;
+	int err;
+
+	config->max_rows = MIN_ROWS;
+	log_divert(keep_message, &complaint);
+	err = tracer_open(&tracer, config);
+	log_divert(NULL, NULL);
+	tracer_close(&tracer);
+	if (err)
+		return complaint;
+	free(complaint);
+	return NULL;
+}
+
+/* The x86 vectors in /proc/interrupts that have fired, and have no tracepoint; or NULL. */
+static char *untraced_vectors(void)
+{
+	static const char *const untraced[] = { "HYP", "HRE", "HVS", "PIN", "NPI", "PIW", "PMN" };
+	FILE *file = fopen("/proc/interrupts", "re");
+	char *line = NULL, *found = NULL;
+	size_t size;
+
+	while (file && getline(&line, &size, file) > 0) {
+		const char *label = line + strspn(line, " ");
+
+		for (size_t i = 0; i < ARRAY_SIZE(untraced); i++) {
+			char *longer;
+
+			if (strncmp(label, untraced[i], 3) != 0 || label[3] != ':' ||
+			    !strpbrk(label, "123456789"))
+				continue;
+			longer = xasprintf("%s%s%s", found ?: "", found ? ", " : "", untraced[i]);
+			free(found);
+			found = longer;
+		}
+	}
+	free(line);
+	if (file)
+		fclose(file);
+	return found;
+}
+
+static void survey_class(struct survey *survey, enum work_class class, bool all_work)
+{
+	struct scope scope = { .classes = CLASS_BIT(class), .delay = true };
+	char *complaint =
+		all_work ? NULL : try_tracing(&(struct collect_config){ .scope = &scope });
+	char *untraced = class == CLASS_IRQ ? untraced_vectors() : NULL;
+
+	if (complaint)
+		add(survey, class_name(class), VERDICT_NO, complaint);
+	else if (untraced)
+		add(survey, class_name(class), VERDICT_PARTLY,
+		    xasprintf("%s, but for %s in /proc/interrupts, which the kernel cannot trace",
+			      class_description(class), untraced));
+	else
+		add(survey, class_name(class), VERDICT_YES, xstrdup(class_description(class)));
+	survey->can_trace &= !complaint || !class_has(class, IS_DEFAULT);
+	free(untraced);
+}
+
+/* One tracer with all that the kernel has settles most classes. The others are tried alone. */
+static void survey_classes(struct survey *survey, const struct kernel *kernel)
+{
+	struct scope scope = { .classes = ALL_CLASSES, .delay = true };
+	struct kworkbpf_bpf *bpf = kworkbpf_bpf__open();
+	char *complaint = try_tracing(
+		&(struct collect_config){ .scope = &scope, .optional_classes = ALL_CLASSES });
+
+	survey->can_trace = true;
+	for_each_class(class, ALL_CLASSES) {
+		char *lacking = bpf ? hooks_lacking(bpf->obj, kernel, class) : NULL;
+
+		survey_class(survey, class, !complaint && !lacking);
+		free(lacking);
+	}
+	free(complaint);
+	kworkbpf_bpf__destroy(bpf);
+}
+
+static void survey_blame(struct survey *survey)
+{
+	struct scope scope = { .classes = classes_with(IS_DEFAULT), .by = BY_BLAME, .delay = true };
+	char *complaint = try_tracing(&(struct collect_config){ .scope = &scope });
+
+	if (complaint)
+		add(survey, "blame", VERDICT_NO, complaint);
+	else if (!kernel_cgroup_dev())
+		add(survey, "blame", VERDICT_PARTLY,
+		    xstrdup("--cgroup needs cgroup2, which is not mounted"));
+	else if (kernel_in_pid_namespace())
+		add(survey, "blame", VERDICT_PARTLY,
+		    xstrdup("pids are the host's, and -p needs the host's pid namespace"));
+	else
+		add(survey, "blame", VERDICT_YES, xstrdup("tasks, cgroups, sources and stacks"));
+}
+
+static void survey_stuck_work(struct survey *survey, const struct kernel *kernel)
+{
+	const char *gift =
+		"stacks of stuck work, and work that was asleep or queued before the start";
+
+	if (!kernel->has_iterators)
+		add(survey, "stuck work", VERDICT_PARTLY,
+		    xasprintf("this kernel refuses BPF iterators, which give %s", gift));
+	else if (kernel_in_pid_namespace())
+		add(survey, "stuck work", VERDICT_PARTLY,
+		    xasprintf("it takes the host's pid namespace to see %s", gift));
+	else
+		add(survey, "stuck work", VERDICT_YES, xstrdup(gift));
+}
+
+static void survey_counters(struct survey *survey)
+{
+	const char *software = meters_obstacle("cpu-clock");
+	const char *hardware = meters_obstacle("cycles");
+
+	if (software)
+		add(survey, "counters", VERDICT_NO, xstrdup(software));
+	else if (hardware)
+		add(survey, "counters", VERDICT_PARTLY, xasprintf("cycles: %s", hardware));
+	else
+		add(survey, "counters", VERDICT_YES, xstrdup("hardware and software events"));
+}
+
+void survey_run(struct survey *survey)
+{
+	char *complaint = NULL;
+	struct utsname machine;
+	struct kernel kernel;
+	int err;
+
+	*survey = (struct survey){ 0 };
+	tracer_route_logs();
+	log_divert(keep_message, &complaint);
+	err = kernel_probe(&kernel);
+	log_divert(NULL, NULL);
+	if (err) {
+		add(survey, "tracing", VERDICT_NO, complaint);
+	} else {
+		uname(&machine);
+		add(survey, "tracing", VERDICT_YES,
+		    xasprintf("Linux %s has BTF, and this process may use BPF", machine.release));
+		survey_classes(survey, &kernel);
+		survey_stuck_work(survey, &kernel);
+		survey_blame(survey);
+		survey_counters(survey);
+	}
+	kernel_free(&kernel);
+}
+
+void survey_free(struct survey *survey)
+{
+	for (size_t i = 0; i < survey->nr_findings; i++)
+		free(survey->findings[i].detail);
+	free(survey->findings);
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/symbols.h"
+
+#include <bpf/bpf.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+#include <uthash.h>
+
+#include "util/base.h"
+
+#define MAX_KNOWN 16384
+
+struct symbol {
+	uint64_t address;
+	char *text;
+	UT_hash_handle hh;
+};
+
+void symbols_free(struct symbols *symbols)
+{
+	struct symbol *symbol = symbols->known;
+
+	HASH_CLEAR(hh, symbols->known);
+	while (symbol) {
+		struct symbol *next = symbol->hh.next;
+
+		free(symbol->text);
+		free(symbol);
+		symbol = next;
+	}
+}
+
+/* The kernel names the instruction before an address, as befits a return address. */
+static char *ask_kernel(struct tracer *tracer, uint64_t return_address)
+{
+	char *text, *offset;
+	size_t size;
+
+	tracer->bpf->bss->symbol_address = return_address;
+	if (tracer->settings.has_snprintf) {
+		LIBBPF_OPTS(bpf_test_run_opts, run);
+
+		bpf_prog_test_run_opts(bpf_program__fd(tracer->bpf->progs.query__symbol), &run);
+		text = xstrdup(tracer->bpf->bss->symbol);
+	} else if (tracer->symbols_link) {
+		text = tracer_iterate(tracer->symbols_link, &size);
+	} else {
+		text = xasprintf("%#" PRIx64, return_address - 1);
+	}
+	offset = strstr(text, "+0x");
+	if (offset) {
+		const char *module = strchrnul(offset, ' ');
+
+		memmove(offset, module, strlen(module) + 1);
+	}
+	return xreallocarray(text, strlen(text) + 1, 1);
+}
+
+static const char *look_up(struct symbols *symbols, uint64_t return_address)
+{
+	uint64_t modules_freed = LOAD(symbols->tracer->bpf->bss->modules_freed);
+	struct symbol *symbol;
+
+	if (modules_freed != symbols->modules_freed || HASH_COUNT(symbols->known) > MAX_KNOWN)
+		symbols_free(symbols);
+	symbols->modules_freed = modules_freed;
+
+	HASH_FIND(hh, symbols->known, &return_address, sizeof(return_address), symbol);
+	if (!symbol) {
+		symbol = xcalloc(1, sizeof(*symbol));
+		symbol->address = return_address;
+		symbol->text = ask_kernel(symbols->tracer, return_address);
+		HASH_ADD(hh, symbols->known, address, sizeof(symbol->address), symbol);
+	}
+	return symbol->text;
+}
+
+const char *symbols_function(struct symbols *symbols, uint64_t address)
+{
+	return look_up(symbols, address + 1);
+}
+
+static bool is_tracing_frame(const char *name)
+{
+	/* A program that the kernel does not list among its symbols is a bare address. */
+	static const char *const patterns[] = { "bpf_*", "__bpf_*", "__traceiter_*", "trace_*",
+						"0x*" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], name, 0))
+			return true;
+	return false;
+}
+
+char *symbols_stack(struct symbols *symbols, const __u64 stack[STACK_FRAMES])
+{
+	char *names = NULL;
+
+	for (int i = 0; i < STACK_FRAMES && stack[i]; i++) {
+		const char *name = look_up(symbols, stack[i]);
+		char *longer;
+
+		if (!names && is_tracing_frame(name))
+			continue;
+		longer = xasprintf("%s%.*s\n", names ?: "", (int)strcspn(name, " "), name);
+		free(names);
+		names = longer;
+	}
+	return names;
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/tracer.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <malloc.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collect/meters.h"
+#include "collect/plan.h"
+#include "util/base.h"
+
+#define STREAM_BYTES (4 << 20)
+#define READ_BYTES 4096
+
+static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return log_is_verbose() && level != LIBBPF_DEBUG ? vfprintf(stderr, format, args) : 0;
+}
+
+void tracer_route_logs(void)
+{
+	libbpf_set_print(print_libbpf);
+}
+
+/* Maps that these settings do not use keep one entry. */
+static void size_maps(struct tracer *tracer, const struct scope *scope)
+{
+	const struct settings *settings = &tracer->settings;
+	typeof(tracer->bpf->maps) *maps = &tracer->bpf->maps;
+	bool parties = settings->task_wants || settings->source_wants;
+	bool split = (settings->task_wants & ~WANT_FILTER) || settings->split_by_source;
+	unsigned int cpus = settings->nr_cpus, rows = tracer->nr_rows;
+	unsigned int parked = 4096 + 8 * cpus;
+	/* Each CPU takes 128 entries of an LRU map at a time. */
+	unsigned int lru = 2048 + 128 * cpus;
+	const struct {
+		struct bpf_map *map;
+		unsigned int entries;
+	} sizes[] = {
+		{ maps->cpus, cpus },
+		{ maps->rows, rows },
+		{ maps->labels, rows },
+		{ maps->row_ids, 2 * rows },
+		{ maps->free_rows, rows },
+		{ maps->parked, parked },
+		{ maps->pending, settings->delayed & ~CLASS_BIT(CLASS_SOFTIRQ) ? PENDING_SETS : 0 },
+		{ maps->ring, settings->streaming ? STREAM_BYTES : getpagesize() },
+		{ maps->wanted_pids, scope->nr_pids },
+		{ maps->parties, parties ? lru : 0 },
+		{ maps->party_drafts, parties ? NR_FRAMES : 0 },
+		{ maps->row_parties, split ? rows * ROW_PARTIES : 0 },
+		{ maps->timer_sources, settings->source_wants ? 8192 + lru : 0 },
+		{ maps->pending_sources, settings->source_wants ? PENDING_SETS * PENDING_WAYS : 0 },
+		{ maps->meter_events, settings->nr_meters * cpus },
+		{ maps->row_meters, settings->nr_meters ? rows : 0 },
+		{ maps->parked_meters, settings->nr_meters ? parked : 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		bpf_map__set_max_entries(sizes[i].map, MAX(sizes[i].entries, 1));
+}
+
+static int open_object(struct tracer *tracer)
+{
+	kworkbpf_bpf__destroy(tracer->bpf);
+	tracer->bpf = kworkbpf_bpf__open();
+	return tracer->bpf ? 0
+			   : log_fail(-EIO, "cannot open the BPF programs: %s", strerror(errno));
+}
+
+static int try_load(struct tracer *tracer, const struct scope *scope, const struct kernel *kernel)
+{
+	tracer->bpf->rodata->settings = tracer->settings;
+	hooks_choose(tracer->bpf->obj, kernel, &tracer->settings);
+	bpf_program__set_autoload(tracer->bpf->progs.query__symbol, kernel->has_snprintf);
+	bpf_program__set_autoload(tracer->bpf->progs.query__symbol_by_iterator,
+				  !kernel->has_snprintf && kernel->has_iterators);
+	bpf_program__set_autoload(tracer->bpf->progs.query__sleepers, kernel->has_iterators);
+	size_maps(tracer, scope);
+	return kworkbpf_bpf__load(tracer->bpf);
+}
+
+static int load(struct tracer *tracer, const struct scope *scope, const struct kernel *kernel)
+{
+	int err = try_load(tracer, scope, kernel);
+
+	/* Some stable kernels deny tracing programs the helper that gives a counter's times. */
+	if (err && tracer->settings.nr_meters && !open_object(tracer)) {
+		tracer->settings.has_meter_times = false;
+		err = try_load(tracer, scope, kernel);
+	}
+	if (err == -ENOMEM || err == -E2BIG)
+		return log_fail(-ENOMEM, "the kernel has no memory for %u rows: lower --max-rows",
+				tracer->settings.max_fine_rows);
+	if (err == -EPERM)
+		return log_fail(err,
+				"the kernel refuses the BPF maps. Before Linux 5.11 they count as\n"
+				"locked memory: raise 'ulimit -l', or grant CAP_SYS_RESOURCE");
+	if (err)
+		return log_fail(-EIO, "the kernel rejects the BPF programs (%s): -v shows why",
+				strerror(-err));
+	return 0;
+}
+
+static void *map_array(struct tracer *tracer, const struct bpf_map *map, int *err)
+{
+	size_t size = (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
+	void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
+
+	if (address != MAP_FAILED)
+		*APPEND(tracer->mappings, tracer->nr_mappings) = (struct mapping){ address, size };
+	else if (!*err)
+		*err = log_fail(-EIO, "cannot map the BPF array %s: %s", bpf_map__name(map),
+				strerror(errno));
+	return address;
+}
+
+static int prepare_maps(struct tracer *tracer, const struct scope *scope)
+{
+	typeof(tracer->bpf->maps) *maps = &tracer->bpf->maps;
+	int err = 0;
+
+	tracer->cpus = map_array(tracer, maps->cpus, &err);
+	tracer->rows = map_array(tracer, maps->rows, &err);
+	tracer->labels = map_array(tracer, maps->labels, &err);
+	tracer->row_parties = map_array(tracer, maps->row_parties, &err);
+	tracer->row_meters = map_array(tracer, maps->row_meters, &err);
+	tracer->pending = map_array(tracer, maps->pending, &err);
+	if (err)
+		return err;
+
+	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++)
+		tracer->cpus[cpu].id = cpu;
+	for (uint32_t row = 1; row < tracer->nr_rows && !err; row++)
+		err = bpf_map_update_elem(bpf_map__fd(maps->free_rows), NULL, &row, BPF_ANY);
+	for (size_t i = 0; i < scope->nr_pids && !err; i++)
+		err = bpf_map_update_elem(bpf_map__fd(maps->wanted_pids), &scope->pids[i],
+					  &(uint8_t){ true }, BPF_ANY);
+	return err ? log_fail(-EIO, "cannot fill the BPF maps: %s", strerror(-err)) : 0;
+}
+
+static int attach_iterator(struct bpf_link **link, const struct bpf_program *program,
+			   const struct bpf_map *map)
+{
+	union bpf_iter_link_info over = { .map.map_fd = map ? bpf_map__fd(map) : 0 };
+
+	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &over,
+		    .link_info_len = sizeof(over));
+
+	if (!bpf_program__autoload(program))
+		return 0;
+	*link = bpf_program__attach_iter(program, map ? &options : NULL);
+	return *link ? 0 : log_fail(-EIO, "cannot attach a BPF iterator: %s", strerror(errno));
+}
+
+static int attach_iterators(struct tracer *tracer)
+{
+	const struct kworkbpf_bpf *bpf = tracer->bpf;
+	int err = attach_iterator(&tracer->sleepers_link, bpf->progs.query__sleepers, NULL);
+
+	return err
+		       ?: attach_iterator(&tracer->symbols_link,
+					  bpf->progs.query__symbol_by_iterator, bpf->maps.bss);
+}
+
+void *tracer_iterate(const struct bpf_link *link, size_t *size)
+{
+	int fd = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
+	char *output = NULL;
+	ssize_t got;
+
+	*size = 0;
+	do {
+		output = xreallocarray(output, *size + READ_BYTES, 1);
+		got = read(fd, output + *size, READ_BYTES);
+		*size += MAX(got, 0);
+	} while (got > 0 || (got < 0 && errno == EAGAIN));
+	output[*size] = '\0';
+	close(fd);
+	return output;
+}
+
+/* Takes up the work that was under way before the hooks were attached. */
+static void adopt(struct tracer *tracer)
+{
+	size_t size;
+
+	tracer->bpf->bss->first_look = true;
+	free(tracer_iterate(tracer->sleepers_link, &size));
+	tracer->bpf->bss->first_look = false;
+
+	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
+		LIBBPF_OPTS(bpf_test_run_opts, on_cpu, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+
+		/* It happens at the next interrupt, which a CPU without a tick may never get. */
+		STORE(tracer->cpus[cpu].adopt, true);
+		bpf_prog_test_run_opts(bpf_program__fd(tracer->bpf->progs.query__nudge), &on_cpu);
+	}
+}
+
+static int start(struct tracer *tracer, const struct collect_config *config,
+		 const struct kernel *kernel)
+{
+	const struct scope *scope = config->scope;
+	int err = open_object(tracer);
+
+	err = err ?: plan_settings(&tracer->settings, config, kernel, tracer->bpf->obj);
+	tracer->nr_rows = plan_nr_rows(&tracer->settings);
+	err = err ?: load(tracer, scope, kernel);
+	err = err ?: prepare_maps(tracer, scope);
+	err = err ?: meters_open(tracer, &scope->counters);
+	err = err ?: attach_iterators(tracer);
+	err = err ?: hooks_attach(&tracer->hooks, tracer->bpf->obj, kernel);
+	tracer->since_ns = clock_ns(CLOCK_MONOTONIC);
+	if (!err)
+		adopt(tracer);
+	return err;
+}
+
+int tracer_open(struct tracer *tracer, const struct collect_config *config)
+{
+	struct kernel kernel = { 0 };
+	int err;
+
+	tracer_route_logs();
+	err = meters_check_names(&config->scope->counters);
+	err = err ?: kernel_probe(&kernel);
+	err = err ?: start(tracer, config, &kernel);
+	kernel_free(&kernel);
+	malloc_trim(0); /* the kernel's BTF, which took megabytes, is no longer needed */
+	return err;
+}
+
+void tracer_close(struct tracer *tracer)
+{
+	hooks_detach(&tracer->hooks);
+	bpf_link__destroy(tracer->symbols_link);
+	bpf_link__destroy(tracer->sleepers_link);
+	for (size_t i = 0; i < tracer->nr_meter_fds; i++)
+		close(tracer->meter_fds[i]);
+	free(tracer->meter_fds);
+	for (size_t i = 0; i < tracer->nr_mappings; i++)
+		munmap(tracer->mappings[i].address, tracer->mappings[i].size);
+	free(tracer->mappings);
+	kworkbpf_bpf__destroy(tracer->bpf);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Atoms that have been raised and have not entered. */
+#pragma once
+
+#include "collect/names.h"
+
+struct waiting {
+	struct tracer *tracer;
+	struct names *names;
+	int inspectors[NR_CLASSES];
+	uint64_t swept_ns;
+	uint8_t suspects[PENDING_SETS * PENDING_WAYS /
+			 8]; /* entries that last time were not queued */
+};
+
+void waiting_open(struct waiting *waiting, struct tracer *tracer, struct names *names);
+
+/* Sweeps out the entries of cancelled items, and lists the rest in an interval, if given. */
+void waiting_read(struct waiting *waiting, struct interval *interval, uint64_t now_ns);
