@@ -13,7 +13,6 @@ static void add(struct survey *survey, const char *subject, enum verdict verdict
 {
 	*APPEND(survey->findings, survey->nr_findings) = (struct finding){
 		.subject = subject,
-		.is_class = class_find(subject) >= 0,
 		.verdict = verdict,
 		.detail = detail,
 	};

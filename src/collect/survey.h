@@ -13,7 +13,6 @@ enum verdict {
 
 struct finding {
 	const char *subject; /* a class, or a thing such as "privileges" or "counters" */
-	bool is_class;
 	enum verdict verdict;
 	char *detail; /* one line: what it gives, or what is missing and how to get it */
 };
