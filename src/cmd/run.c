@@ -33,7 +33,7 @@ int run_watch_signals(bool with_child)
 
 int run_open(struct run *run, const struct config *config)
 {
-	*run = (struct run){ .config = config, .signal_fd = -1 };
+	*run = (struct run){ .config = config, .input_fd = -1, .signal_fd = -1 };
 	return sink_open(&run->sink, config->output) ?: feed_open(&run->feed, config);
 }
 
@@ -61,7 +61,7 @@ static bool wants_notice(const struct run *run)
 	const struct config *config = run->config;
 	bool streams = config->interval_ns || config->subcommand == CMD_TIMEHIST;
 
-	return !config->command && (!streams || run->sink.path) &&
+	return !config->command && config->subcommand != CMD_TOP && (!streams || run->sink.path) &&
 	       tcgetpgrp(STDERR_FILENO) == getpgrp();
 }
 
@@ -118,6 +118,7 @@ enum run_event run_wait(struct run *run, uint64_t until_ns)
 		{ .fd = run->signal_fd, .events = POLLIN },
 		{ .fd = feed_fd(run->feed), .events = POLLIN },
 		{ .fd = run->sink.file ? fileno(run->sink.file) : -1 }, /* for POLLERR: no reader */
+		{ .fd = run->input_fd, .events = POLLIN },
 	};
 
 	show_notice(run, now_ns);

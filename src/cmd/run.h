@@ -20,6 +20,7 @@ struct run {
 	struct feed *feed;
 	struct sink sink;
 	uint64_t start_ns;
+	int input_fd; /* one more descriptor that ends a wait, or -1 */
 	/* Private. */
 	int signal_fd;
 	struct command command;

@@ -12,6 +12,7 @@
 #include "util/log.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define UNUSED __attribute__((unused))
 
 #define NS_PER_US 1000ULL
 #define NS_PER_MS 1000000ULL

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tui/actions.h"
+
+#include <ctype.h>
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tui/menu.h"
+#include "tui/save.h"
+#include "util/base.h"
+#include "view/units.h"
+
+static const unsigned int periods_ms[] = { 100, 200, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
+
+void act_quit(struct ui *ui, UNUSED int argument)
+{
+	ui->done = true;
+}
+
+void act_redraw(UNUSED struct ui *ui, UNUSED int argument)
+{
+	clearok(curscr, true);
+}
+
+void act_enter_mode(struct ui *ui, int mode)
+{
+	if (mode == MODE_DETAIL && ui->cursor == NO_LINE)
+		ui_select(ui, ui->table.first);
+	if (mode == MODE_DETAIL && ui->cursor == NO_LINE)
+		return;
+	if (mode == MODE_TABLE || mode == MODE_DETAIL)
+		ui->home = mode;
+	if (mode == MODE_SAVE)
+		save_suggest(ui);
+	ui->mode = mode;
+	ui->choice = menu_first_choice(ui);
+	ui->page.first = ui->menu.first = 0;
+}
+
+static void sort_by(struct ui *ui, const struct column *column)
+{
+	struct sort_key key = { .column = *column };
+
+	if (column_check(column, &ui->scope))
+		return;
+	ui->order = (struct order){ .keys = { key }, .nr_keys = 1 };
+	ui_rearrange(ui);
+}
+
+void act_accept(struct ui *ui, UNUSED int argument)
+{
+	struct column column;
+
+	if (ui->mode == MODE_SORT && menu_sort_column(ui, ui->choice, &column))
+		sort_by(ui, &column);
+	if (ui->mode == MODE_SAVE)
+		save_interval(ui);
+	if (ui->mode == MODE_CLASSES)
+		act_toggle_class(ui, ui->choice);
+	else
+		act_enter_mode(ui, ui->home);
+}
+
+void act_back(struct ui *ui, UNUSED int argument)
+{
+	if (ui->mode == MODE_FILTER || (ui->mode == MODE_TABLE && *ui->filter)) {
+		*ui->filter = '\0';
+		ui_rebuild(ui);
+	} else if (ui->mode == MODE_TABLE) {
+		ui_select(ui, NO_LINE);
+		ui->table.first = 0;
+	}
+	act_enter_mode(ui, ui->mode == MODE_DETAIL ? MODE_TABLE : ui->home);
+}
+
+static void move_cursor(struct ui *ui, int lines)
+{
+	/* With nothing selected, the cursor comes in from above. */
+	int from = ui->cursor == NO_LINE ? ui->table.first - 1 : ui->cursor;
+
+	ui_select(ui, MAX(from + lines, 0));
+}
+
+static void scroll_page(struct ui *ui, int lines)
+{
+	ui->page.first = MAX(MIN((long)ui->page.first + lines, FAR), 0);
+}
+
+void act_move(struct ui *ui, int lines)
+{
+	if (ui->mode == MODE_SORT || ui->mode == MODE_CLASSES)
+		ui->choice = MAX(MIN(ui->choice + lines, menu_length(ui) - 1), 0);
+	else if (ui->mode == MODE_HELP || (ui->mode == MODE_DETAIL && ui->page_alone))
+		scroll_page(ui, lines);
+	else
+		move_cursor(ui, lines);
+}
+
+void act_move_page(struct ui *ui, int pages)
+{
+	if (ui->mode == MODE_HELP || ui->mode == MODE_DETAIL)
+		scroll_page(ui, pages * MAX(ui->page.height - 1, 1));
+	else if (ui->mode == MODE_SORT || ui->mode == MODE_CLASSES)
+		act_move(ui, pages * ui->menu.height);
+	else
+		act_move(ui, pages * ui->table.height);
+}
+
+void act_pick_line(struct ui *ui, int line)
+{
+	if (line == ui->cursor)
+		act_enter_mode(ui, MODE_DETAIL);
+	ui_select(ui, line);
+}
+
+void act_pick_item(struct ui *ui, int item)
+{
+	ui->choice = item;
+	act_accept(ui, 0);
+}
+
+void act_open_stuck(struct ui *ui, int index)
+{
+	const struct interval *interval = &ui->view.interval;
+	const struct flight *flight;
+
+	while ((size_t)index < interval->nr_flights && !flight_is_stuck(&interval->flights[index]))
+		index++;
+	if ((size_t)index >= interval->nr_flights) {
+		ui_say(ui, "Nothing is stuck.");
+		return;
+	}
+	flight = &interval->flights[index];
+	ui_select(ui, NO_LINE);
+	ui->selection =
+		(struct selection){ ui_whole_work(ui, flight->work), flight->cpu, LINE_ROOT };
+	*ui->filter = '\0';
+	ui_rebuild(ui);
+	act_enter_mode(ui, MODE_DETAIL);
+}
+
+void act_reverse(struct ui *ui, UNUSED int argument)
+{
+	ui->order.keys[0].reversed ^= true;
+	ui_rebuild(ui);
+}
+
+void act_sort_column(struct ui *ui, int index)
+{
+	if ((size_t)index == ui_sort_column(ui))
+		act_reverse(ui, 0);
+	else
+		sort_by(ui, &ui->layout.columns[index]);
+}
+
+void act_sort_next(struct ui *ui, int direction)
+{
+	size_t count = ui->layout.nr_columns;
+
+	sort_by(ui, &ui->layout.columns[(ui_sort_column(ui) + count + direction) % count]);
+}
+
+void act_toggle_class(struct ui *ui, int class)
+{
+	struct deck *deck = ui->deck;
+	/* As with --irq, threaded handlers go with their interrupts. */
+	unsigned int bits =
+		CLASS_BIT(class) | (class == CLASS_IRQ ? CLASS_BIT(CLASS_IRQ_THREAD) : 0);
+	bool shown = ui->scope.classes & deck->classes & CLASS_BIT(class);
+	unsigned int classes = shown ? ui->scope.classes & ~bits : ui->scope.classes | bits;
+
+	if (shown && !(classes & deck->classes)) {
+		ui_say(ui, "%s is the only class that is shown.", class_name(class));
+		return;
+	}
+	if (!(deck->classes & CLASS_BIT(class)) && deck->ops->widen(deck, CLASS_BIT(class), 0))
+		return;
+	ui->scope.classes = classes;
+	ui_rearrange(ui);
+}
+
+static void toggle_splits(struct ui *ui, unsigned int splits)
+{
+	ui->scope.by = ui->scope.by & splits ? ui->scope.by & ~splits : ui->scope.by | splits;
+	ui_rearrange(ui);
+}
+
+void act_toggle_cpus(struct ui *ui, UNUSED int argument)
+{
+	struct deck *deck = ui->deck;
+
+	if ((deck->splits & BY_CPU) || !deck->ops->widen(deck, 0, BY_CPU))
+		toggle_splits(ui, BY_CPU);
+}
+
+/* The detail shows whatever splits there are, so there it is enough to start them. */
+void act_toggle_blame(struct ui *ui, UNUSED int argument)
+{
+	struct deck *deck = ui->deck;
+	bool traced = deck->splits & BY_BLAME;
+
+	if (!traced && deck->ops->widen(deck, 0, BY_TASK | (ui->scope.delay ? BY_SOURCE : 0)))
+		return;
+	if (traced || ui->mode != MODE_DETAIL)
+		toggle_splits(ui, deck->splits & BY_BLAME);
+}
+
+void act_toggle_sum(struct ui *ui, UNUSED int argument)
+{
+	ui->deck->wants_sum ^= true;
+	ui_rearrange(ui);
+}
+
+void act_restart_sum(struct ui *ui, UNUSED int argument)
+{
+	struct deck *deck = ui->deck;
+
+	deck_restart_sum(deck, MAX(deck->tick, 0));
+	if (deck->tick >= 0)
+		deck_absorb(deck, &deck->latest, deck->tick);
+	deck->wants_sum = true;
+	ui_rearrange(ui);
+}
+
+void act_pause(struct ui *ui, UNUSED int argument)
+{
+	ui->deck->paused ^= true;
+	if (!ui->deck->paused)
+		ui->deck->due_ns = 0;
+}
+
+void act_change_rate(struct ui *ui, int direction)
+{
+	struct deck *deck = ui->deck;
+	uint64_t old_ns = deck->period_ns;
+
+	/* Of the periods on the wanted side, the nearest comes last. */
+	for (size_t i = 0; i < ARRAY_SIZE(periods_ms); i++) {
+		uint64_t ns =
+			periods_ms[direction > 0 ? ARRAY_SIZE(periods_ms) - 1 - i : i] * NS_PER_MS;
+
+		if (direction > 0 ? ns > old_ns : ns < old_ns)
+			deck->period_ns = ns;
+	}
+	deck->due_ns = MIN(deck->due_ns, clock_ns(CLOCK_MONOTONIC) + deck->period_ns);
+	ui_say(ui, "Refreshing every %s.", format_ns(NUMBER_BUFFER, deck->period_ns));
+}
+
+void act_step(struct ui *ui, int ticks)
+{
+	ui->deck->paused = true;
+	ui->deck->ops->step(ui->deck, ticks);
+}
+
+static char *typed_text(struct ui *ui)
+{
+	return ui->mode == MODE_FILTER ? ui->filter : ui->path;
+}
+
+void act_type(struct ui *ui, int byte)
+{
+	char *text = typed_text(ui);
+	size_t length = strlen(text);
+
+	if (length + 1 < MAX_TYPED) {
+		text[length] = (char)byte;
+		text[length + 1] = '\0';
+	}
+	ui->deck->stale |= ui->mode == MODE_FILTER;
+}
+
+void act_erase(struct ui *ui, int count)
+{
+	char *text = typed_text(ui);
+	size_t length = strlen(text);
+
+	/* A character of UTF-8 is gone once its first byte is. */
+	while (length && count)
+		count -= (text[--length] & 0xc0) != 0x80;
+	text[length] = '\0';
+	ui->deck->stale |= ui->mode == MODE_FILTER;
+}

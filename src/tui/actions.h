@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that keys and clicks can do. The comments say what the argument is, where there is one. */
+#pragma once
+
+#include "tui/ui.h"
+
+/* Further than any list or file is long. */
+#define FAR (1 << 30)
+
+action_fn act_quit;
+action_fn act_enter_mode; /* an enum mode */
+action_fn act_accept;
+action_fn act_back;
+action_fn act_redraw;
+
+action_fn act_move;	  /* by lines */
+action_fn act_move_page;  /* by pages */
+action_fn act_pick_line;  /* of the view; picking it again opens it */
+action_fn act_pick_item;  /* of a menu */
+action_fn act_open_stuck; /* which of the view's flights, or the next that is stuck */
+
+action_fn act_sort_column; /* of the layout; choosing it again reverses it */
+action_fn act_sort_next;   /* 1 for the column to the right, -1 for the left */
+action_fn act_reverse;
+
+action_fn act_toggle_class; /* an enum work_class */
+action_fn act_toggle_cpus;
+action_fn act_toggle_blame;
+action_fn act_toggle_sum;
+action_fn act_restart_sum;
+
+action_fn act_pause;
+action_fn act_change_rate; /* 1 for a longer period, -1 for a shorter */
+action_fn act_step;	   /* by intervals */
+
+action_fn act_type;  /* a byte */
+action_fn act_erase; /* so many characters */

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tui/affinity.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+
+static char *read_line(const char *folder, int irq, const char *name)
+{
+	char *path = xasprintf("%s/%d/%s", folder, irq, name), *line = NULL;
+	FILE *file = fopen(path, "re");
+	size_t size;
+
+	free(path);
+	if (!file)
+		return NULL;
+	if (getline(&line, &size, file) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+	} else {
+		free(line);
+		line = NULL;
+	}
+	fclose(file);
+	return line;
+}
+
+/* An x86 vector has a number too, and some other handler's line may have the same one. */
+static bool has_line(const struct work *work)
+{
+	char *handlers;
+	bool found;
+
+	if ((work->class != CLASS_IRQ && work->class != CLASS_IRQ_THREAD) || !work->name)
+		return false;
+	handlers = read_line("/sys/kernel/irq", work->number, "actions");
+	found = handlers && strstr(handlers, work->name);
+	free(handlers);
+	return found;
+}
+
+char *affinity_allowed(const struct work *work)
+{
+	return has_line(work) ? read_line("/proc/irq", work->number, "smp_affinity_list") : NULL;
+}
+
+char *affinity_effective(const struct work *work)
+{
+	return has_line(work) ? read_line("/proc/irq", work->number, "effective_affinity_list")
+			      : NULL;
+}

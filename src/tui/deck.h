@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A deck plays intervals for the screen, from the kernel or a file, and keeps their recent past. */
+#pragma once
+
+#include "tui/history.h"
+
+/* The first interval is short, so that figures appear at once. */
+#define FIRST_PERIOD_NS (200 * NS_PER_MS)
+
+/* Rows are whole, or split by CPU, or by blame, or by both. */
+#define NR_GROUPINGS 4
+
+struct deck;
+
+/* Only a replay has step() and catch_up(). Each reports its own failure. */
+struct deck_ops {
+	/* The period is up. */
+	void (*advance)(struct deck *deck);
+	/* Adds to the classes and splits that it has. */
+	int (*widen)(struct deck *deck, unsigned int classes, unsigned int splits);
+	/* Sets out for the interval that is this many away, which catch_up() then reaches. */
+	void (*step)(struct deck *deck, long ticks);
+	/* Does a little of what is left to do, and tells whether there was anything. */
+	bool (*catch_up)(struct deck *deck);
+	/* interval_add() and interval_trim(). */
+	void (*sum)(struct deck *deck, struct interval *sum, const struct interval *next);
+	void (*close)(struct deck *deck);
+};
+
+struct deck {
+	const struct deck_ops *ops;
+	struct scope scope;   /* as the user asked */
+	unsigned int classes; /* that its intervals have */
+	unsigned int splits;  /* the same, as BY_* */
+
+	struct interval latest;
+	long tick;     /* of the latest: they count from 0, and it is -1 before the first */
+	long nr_ticks; /* of a file whose end has been seen */
+	struct interval sum;
+	long sum_tick; /* the last that is in the sum */
+
+	uint64_t period_ns;
+	uint64_t due_ns; /* CLOCK_MONOTONIC */
+	int error;	 /* to exit with, once the user has seen what there is */
+	bool paused;
+	bool stale; /* it has changed since the screen last looked */
+
+	/* What the screen is showing, so that nothing else need be kept up to date. */
+	bool wants_sum;
+	unsigned int by;
+
+	struct history histories[NR_GROUPINGS];
+};
+
+void deck_init(struct deck *deck, const struct deck_ops *ops, const struct scope *scope);
+
+bool deck_is_replay(const struct deck *deck);
+
+/* Moves *interval in as the latest, and adds it to the sum if it is the next for that. */
+void deck_show(struct deck *deck, struct interval *interval, long tick);
+
+/* Takes what is still lacking from an interval that is not the latest. */
+void deck_absorb(struct deck *deck, const struct interval *interval, long tick);
+
+/* Empties the sum, which is to begin again at this tick. */
+void deck_restart_sum(struct deck *deck, long tick);
+
+/* The past of rows under these BY_* keys. */
+struct history *deck_history(struct deck *deck, unsigned int by);
+
+void deck_free(struct deck *deck);

@@ -1,0 +1,392 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The selected row in detail: its distributions, and its work's CPUs, parts and splits. */
+#include "tui/draw.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tui/affinity.h"
+#include "tui/chart.h"
+#include "tui/page.h"
+#include "util/base.h"
+#include "view/filter.h"
+#include "view/label.h"
+#include "view/text.h"
+#include "view/units.h"
+
+#define MAX_SHARES 8
+#define NUMBERS_WIDTH 15
+#define HEIGHT_FOR_TALL_CHARTS 26
+#define HISTORY_HEIGHT 3
+
+struct detail {
+	const struct ui *ui;
+	const struct line *line;
+	const struct work *work; /* without its splits */
+	struct interval family;	 /* its rows and its parts', with every split */
+	struct page page;
+};
+
+static void gather_family(struct detail *detail)
+{
+	const struct interval *interval = ui_interval(detail->ui);
+	const struct work *chosen = detail->work;
+
+	interval_copy_header(&detail->family, interval);
+	for_each_row(row, interval) {
+		const struct work_ref *parent = &row->work->parent;
+		bool is_part = parent->name && chosen->name && !work_is_part(chosen) &&
+			       parent->class == chosen->class &&
+			       !strcmp(parent->name, chosen->name);
+
+		if ((is_part || ui_is_same_work(detail->ui, row->work, chosen)) &&
+		    filter_cpu(&detail->ui->scope, row->cpu) &&
+		    (chosen->name || filter_work(&detail->ui->scope, row->work)))
+			row_add(interval_row(&detail->family, row->work, row->cpu), row);
+	}
+}
+
+/* The family's rows of these classes, split by one key, largest first. */
+static void view_family(struct view *view, const struct detail *detail, unsigned int classes,
+			unsigned int key)
+{
+	struct scope scope = {
+		.classes = classes,
+		.by = key | (detail->ui->scope.by & (BY_CLASS | BY_QUEUE)),
+	};
+
+	view_build(view, &detail->family, &scope, NULL);
+}
+
+/* "VALUE WORDS", unless there is nothing to tell. */
+static void draw_fact(struct pen *pen, const struct detail *detail, const char *name,
+		      const char *words)
+{
+	struct line line = { .row = detail->line->row, .cpu_ns = detail->line->row->cpu_ns };
+	struct column column;
+	char *value;
+
+	if (column_find(&column, name, &detail->ui->scope, false))
+		return;
+	value = column_format(&column, &detail->ui->view, &line);
+	if (column_number(&column, &detail->ui->view, &line) > 0 || column.unit == UNIT_PERCENT) {
+		if (pen->x > pen->box.left && text_width(value) + text_width(words) > pen_room(pen))
+			pen_newline(pen);
+		pen_text(pen, INK_STRONG, value);
+		pen_text(pen, INK_PLAIN, words);
+		pen->x += 3;
+	}
+	free(value);
+}
+
+static void draw_name(struct pen *pen, const struct detail *detail)
+{
+	const struct row *row = detail->line->row;
+	const struct work *work = row->work;
+	struct pen bar = { .box = detail->page.box, .y = pen->y, .x = detail->page.box.left };
+
+	pen->marker = INK_HEADING;
+	pen_fill(&bar, INK_HEADING);
+	pen_printf(pen, INK_PLAIN, "%s ", class_name(work->class));
+	pen_take(pen, INK_PLAIN, label_work(work));
+	if (work_is_part(work))
+		pen_printf(pen, INK_PLAIN, " in %s", work->parent.name);
+	if (row->cpu != ALL_CPUS)
+		pen_printf(pen, INK_PLAIN, " on CPU %d", row->cpu);
+	for (size_t i = 0; by_name(i); i++) {
+		if (!(detail->ui->scope.by & BY_BLAME & (1U << i)))
+			continue;
+		pen_printf(pen, INK_PLAIN, ", %s ", by_name(i));
+		pen_take(pen, INK_PLAIN, label_blame(work, 1U << i));
+	}
+	pen->marker = INK_PLAIN;
+	pen_newline(pen);
+}
+
+static void draw_affinity(struct pen *pen, const struct work *work)
+{
+	char *allowed = affinity_allowed(work), *effective = affinity_effective(work);
+
+	if (allowed) {
+		pen_text(pen, INK_PLAIN, "Affinity: ");
+		pen_text(pen, INK_STRONG, allowed);
+		if (effective) {
+			pen_text(pen, INK_PLAIN, ", in effect ");
+			pen_text(pen, INK_STRONG, effective);
+		}
+		pen_newline(pen);
+	}
+	free(allowed);
+	free(effective);
+}
+
+static void draw_flights(struct pen *pen, const struct detail *detail)
+{
+	const struct interval *interval = &detail->ui->view.interval;
+	int length;
+
+	for (size_t i = 0; i < interval->nr_flights; i++) {
+		const struct flight *flight = &interval->flights[i];
+
+		if (!flight_is_stuck(flight) ||
+		    !ui_is_same_work(detail->ui, flight->work, detail->work))
+			continue;
+		flight_draw(pen, flight);
+		pen_newline(pen);
+		for_each_frame(frame, length, flight->stack) {
+			pen_text(pen, INK_FAINT,
+				 frame == flight->stack ? "  asleep in " : "       from ");
+			pen_printf(pen, INK_PLAIN, "%.*s", length, frame);
+			pen_newline(pen);
+		}
+	}
+}
+
+static void draw_summary(struct detail *detail)
+{
+	static const char *const facts[][2] = {
+		{ "percent", "% of a CPU" },
+		{ "rate", " a second" },
+		{ "count", " in all" },
+		{ "cpu", " of CPU time" },
+		{ "unhandled", " unhandled" },
+		{ "ksoftirqd", " in ksoftirqd" },
+		{ "packets-per-poll", " packets a poll" },
+		{ "full-polls", " full polls" },
+	};
+	struct pen *pen = page_banner(&detail->page);
+
+	draw_name(pen, detail);
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		draw_fact(pen, detail, facts[i][0], facts[i][1]);
+	pen_newline(pen);
+	if (!deck_is_replay(detail->ui->deck))
+		draw_affinity(pen, detail->work);
+	draw_flights(pen, detail);
+}
+
+static void draw_statistics(struct pen *pen, const struct figure *figure)
+{
+	static const char *const names[] = { "avg", "p50", "p99", "p99.9" };
+	static const unsigned int per_mille[] = { 0, 500, 990, 999 };
+	int width = pen_room(pen) / (int)ARRAY_SIZE(names);
+	struct pen below = *pen;
+
+	pen_newline(&below);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		uint64_t ns =
+			i ? figure_percentile_ns(figure, per_mille[i]) : figure_avg_ns(figure);
+
+		pen_field(pen, INK_FAINT, -width, names[i]);
+		pen_field(&below, INK_STRONG, -width, format_ns(NUMBER_BUFFER, ns));
+	}
+	*pen = below;
+	pen_newline(pen);
+}
+
+static void draw_worst(struct pen *pen, const struct detail *detail, const struct maximum *max,
+		       const char *role)
+{
+	char *task = label_task(&max->task);
+
+	pen_text(pen, INK_FAINT, "worst  ");
+	pen_text(pen, max->ns >= NS_PER_MS ? INK_WARNING : INK_STRONG,
+		 format_ns(NUMBER_BUFFER, max->ns));
+	pen_printf(pen, INK_PLAIN, " at %s",
+		   format_time_of_day(NUMBER_BUFFER, &detail->family, max->start_ns));
+	if (max->cpu != NO_CPU)
+		pen_printf(pen, INK_PLAIN, " on CPU %d", max->cpu);
+	pen_newline(pen);
+	if (task) {
+		pen_printf(pen, INK_PLAIN, "       %s ", max->task.pid ? role : "after");
+		pen_take(pen, INK_STRONG, task);
+		pen_newline(pen);
+	}
+}
+
+static void draw_figure(struct detail *detail, const char *title, const struct figure *figure,
+			const char *role)
+{
+	struct pen *pen = page_panel(&detail->page, title);
+	bool tall = pen->box.bottom - pen->box.top >= HEIGHT_FOR_TALL_CHARTS;
+
+	if (!figure->count) {
+		pen_wrap(pen, INK_FAINT, "None was measured.");
+		return;
+	}
+	chart_histogram(pen, class_ink(detail->work->class), figure, tall ? 6 : 3);
+	draw_statistics(pen, figure);
+	draw_worst(pen, detail, &figure->max, role);
+}
+
+/* One of several things that add up to whole_ns. It frees the label. */
+static void draw_share(struct pen *pen, enum ink ink, char *label, int label_width, uint64_t ns,
+		       uint64_t whole_ns)
+{
+	pen_field(pen, INK_PLAIN, -label_width, label ?: "(unknown)");
+	pen->x++;
+	chart_bar(pen, ink, (double)ns, (double)whole_ns, pen_room(pen) - NUMBERS_WIDTH + 1);
+	pen_field(pen, INK_STRONG, 7, format_ns(NUMBER_BUFFER, ns));
+	pen_printf(pen, INK_PLAIN, "%6s%%",
+		   format_percent(NUMBER_BUFFER,
+				  whole_ns ? 100.0 * (double)ns / (double)whole_ns : 0));
+	pen_newline(pen);
+	free(label);
+}
+
+static char *label_line(const struct line *line, unsigned int key)
+{
+	if (key == BY_CPU)
+		return xasprintf("CPU %d", line->row->cpu);
+	if (key)
+		return label_blame(line->row->work, key);
+	return line->kind == LINE_OWN ? xstrdup(OWN_NAME) : label_work(line->row->work);
+}
+
+/* Stacks differ anywhere along their length, so they are shown whole. */
+static void draw_stack(struct pen *pen, const struct line *line)
+{
+	char *stack = label_stack(line->row->work->blame.source_stack);
+
+	if (stack) {
+		pen->x += 2;
+		pen_wrap(pen, INK_FAINT, stack);
+	}
+	free(stack);
+}
+
+/* Lines that are named by a key, or by their works if it is 0. The smallest are summed. */
+static void draw_shares(struct pen *pen, const struct line *lines, size_t count, unsigned int key)
+{
+	size_t shown = count > MAX_SHARES ? MAX_SHARES - 1 : count;
+	int width = shown < count ? (int)strlen("1000 more") : 0;
+	uint64_t whole_ns = 0, rest_ns = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		whole_ns += lines[i].cpu_ns;
+		rest_ns += i < shown ? 0 : lines[i].cpu_ns;
+	}
+	for (size_t i = 0; i < shown; i++) {
+		char *label = label_line(&lines[i], key);
+
+		width = MAX(width, text_width(label ?: "(unknown)"));
+		free(label);
+	}
+	width = MAX(MIN(width, pen_room(pen) - NUMBERS_WIDTH - 4), 1);
+	for (size_t i = 0; i < shown; i++) {
+		draw_share(pen, class_ink(lines[i].row->work->class), label_line(&lines[i], key),
+			   width, lines[i].cpu_ns, whole_ns);
+		if (key == BY_SOURCE_STACK)
+			draw_stack(pen, &lines[i]);
+	}
+	if (shown < count)
+		draw_share(pen, INK_FAINT, xasprintf("%zu more", count - shown), width, rest_ns,
+			   whole_ns);
+}
+
+/* A file may have no rows by CPU, but it always has shares: this makes rows of them. */
+static void draw_cpus(struct detail *detail)
+{
+	struct view view = { 0 };
+
+	for_each_row(row, &detail->family) {
+		if (!ui_is_same_work(detail->ui, row->work, detail->work))
+			continue;
+		for (size_t i = 0; i < row->nr_shares; i++)
+			interval_row(&view.interval, detail->work, row->shares[i].cpu)->cpu_ns +=
+				row->shares[i].cpu_ns;
+	}
+	view_sort(&view, NULL);
+	if (view.nr_lines)
+		draw_shares(page_panel(&detail->page, "CPUs"), view.lines, view.nr_lines, BY_CPU);
+	view_free(&view);
+}
+
+static void draw_parts(struct detail *detail)
+{
+	unsigned int missing = part_classes(detail->work) & ~detail->ui->deck->classes;
+	struct view view;
+
+	view_family(&view, detail, ALL_CLASSES, 0);
+	if (view.nr_lines > 1 && view.lines[1].kind == LINE_PART) {
+		draw_shares(page_panel(&detail->page, "Parts"), view.lines + 1, view.nr_lines - 1,
+			    0);
+	} else if (missing && !deck_is_replay(detail->ui->deck)) {
+		char *hint = xasprintf("Press k and turn on %s to see what runs inside it.",
+				       class_name(__builtin_ctz(missing)));
+
+		pen_wrap(page_panel(&detail->page, "Parts"), INK_FAINT, hint);
+		free(hint);
+	}
+	view_free(&view);
+}
+
+static void draw_split(struct detail *detail, const char *title, unsigned int key)
+{
+	struct view view;
+
+	if (!(detail->family.scope.by & key))
+		return;
+	view_family(&view, detail, CLASS_BIT(detail->work->class), key);
+	if (view.nr_lines)
+		draw_shares(page_panel(&detail->page, title), view.lines, view.nr_lines, key);
+	view_free(&view);
+}
+
+static void draw_blame(struct detail *detail)
+{
+	const struct deck *deck = detail->ui->deck;
+
+	if (class_has(detail->work->class, HAS_DELAY)) {
+		draw_split(detail, "Raised by", BY_SOURCE);
+		draw_split(detail, "Raised by cgroup", BY_SOURCE_CGROUP);
+	}
+	draw_split(detail, "Displaced", BY_TASK);
+	draw_split(detail, "Displaced cgroup", BY_CGROUP);
+	if (class_has(detail->work->class, HAS_DELAY))
+		draw_split(detail, "Raised from", BY_SOURCE_STACK);
+	if (!(deck->splits & BY_BLAME) && !deck_is_replay(deck))
+		pen_wrap(page_panel(&detail->page, "Blame"), INK_FAINT,
+			 "Press b to trace who raises it and whom it displaces.");
+}
+
+static void draw_history(struct detail *detail)
+{
+	const struct ui *ui = detail->ui;
+	struct pen *pen = page_panel(&detail->page, "History");
+	int width = MIN(pen_room(pen), HISTORY_TICKS);
+	float shares[HISTORY_TICKS], peak;
+
+	history_read(deck_history(ui->deck, ui->scope.by), detail->line->row, ui->deck->tick,
+		     shares, width);
+	peak = chart_peak(shares, width);
+	if (!peak) {
+		pen_wrap(pen, INK_FAINT, "It has been quiet.");
+		return;
+	}
+	chart_columns(pen, class_ink(detail->work->class), shares, width, peak, HISTORY_HEIGHT);
+	pen_printf(pen, INK_FAINT, "peak %s%% of a CPU",
+		   format_percent(NUMBER_BUFFER, 100.0 * peak));
+	pen_newline(pen);
+}
+
+bool detail_draw(struct ui *ui, struct box box)
+{
+	struct detail detail = { .ui = ui, .line = &ui->view.lines[ui->cursor] };
+	const struct row *row = detail.line->row;
+
+	detail.work = ui_whole_work(ui, row->work);
+	gather_family(&detail);
+	page_begin(&detail.page, box, &ui->page);
+	draw_summary(&detail);
+	draw_figure(&detail, "Run time", &row->run, "displacing");
+	if (ui->scope.delay && class_has(row->work->class, HAS_DELAY))
+		draw_figure(&detail, "Delay", &row->delay, "behind");
+	draw_cpus(&detail);
+	draw_parts(&detail);
+	draw_blame(&detail);
+	draw_history(&detail);
+	interval_free(&detail.family);
+	work_release(detail.work);
+	return page_end(&detail.page);
+}

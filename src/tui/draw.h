@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of the screen. Those that take a pen leave it on the line below what they drew. */
+#pragma once
+
+#include "tui/ui.h"
+
+/* All of it, on the terminal. */
+void screen_draw(struct ui *ui);
+
+void title_draw(const struct ui *ui, struct pen *pen);
+void meters_draw(struct ui *ui, struct pen *pen, int max_lines);
+void totals_draw(const struct ui *ui, struct pen *pen);
+void stuck_draw(struct ui *ui, struct pen *pen, int max_lines);
+void flight_draw(struct pen *pen, const struct flight *flight);
+void table_draw(struct ui *ui, struct box box);
+void footer_draw(struct ui *ui, struct pen *pen);
+
+/* Pages: these give what page_end() does. */
+bool detail_draw(struct ui *ui, struct box box);
+bool help_draw(struct ui *ui, struct box box);
+
+/* The local time of day at an instant of the interval. The buffer is a NUMBER_BUFFER. */
+char *format_time_of_day(char *buffer, const struct interval *interval, uint64_t ns);

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lines of text above the table: the title, the totals, and work that is stuck. */
+#include "tui/draw.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tui/actions.h"
+#include "util/base.h"
+#include "view/label.h"
+#include "view/text.h"
+#include "view/units.h"
+
+#define WIDTH_FOR_BRAND 50
+#define WIDTH_FOR_UNIT 90
+
+char *format_time_of_day(char *buffer, const struct interval *interval, uint64_t ns)
+{
+	time_t seconds = (time_t)((interval->start_unix_ns + (ns - interval->start_ns)) / NS_PER_S);
+	struct tm time;
+
+	strftime(buffer, NUMBER_LEN, "%T", localtime_r(&seconds, &time));
+	return buffer;
+}
+
+static void put_left(struct pen *pen, enum ink ink, char *text)
+{
+	if ((int)strlen(text) + 2 <= pen_room(pen))
+		pen_printf(pen, ink, "  %s", text);
+	free(text);
+}
+
+static char *describe_span(const struct ui *ui)
+{
+	const struct interval *interval = ui_interval(ui);
+	const char *length = format_ns(NUMBER_BUFFER, interval->elapsed_ns);
+
+	if (!ui->deck->wants_sum)
+		return xasprintf("last %s", length);
+	if (ui->deck->sum_tick < ui->deck->tick)
+		return xasprintf("adding up: %s", length);
+	return xasprintf("total of %s", length);
+}
+
+static char *describe_position(const struct deck *deck)
+{
+	if (deck->nr_ticks)
+		return xasprintf("replay %ld/%ld", deck->tick + 1, deck->nr_ticks);
+	return xasprintf("replay %ld", deck->tick + 1);
+}
+
+/* In order of importance, as a narrow screen has room for the first few only. */
+static void draw_state(const struct ui *ui, struct pen *pen)
+{
+	const struct deck *deck = ui->deck;
+	const struct interval *latest = &deck->latest;
+	int nr_cpus = cpus_count(&latest->online);
+
+	if (deck->paused)
+		pen_take_right(pen, INK_NOTICE, xstrdup(" PAUSED "));
+	if (deck_is_replay(deck))
+		pen_take_right(pen, INK_ACCENT, describe_position(deck));
+	pen_take_right(pen, deck->wants_sum ? INK_ACCENT : INK_PLAIN, describe_span(ui));
+	if (*ui->filter)
+		pen_take_right(pen, INK_NOTICE, xasprintf(" /%s ", ui->filter));
+	put_left(pen, INK_STRONG, text_printable(latest->host));
+	put_left(pen, INK_PLAIN,
+		 xstrdup(format_time_of_day(NUMBER_BUFFER, latest,
+					    latest->start_ns + latest->elapsed_ns)));
+	put_left(pen, INK_FAINT, xasprintf("%d CPU%s", nr_cpus, nr_cpus == 1 ? "" : "s"));
+	put_left(pen, INK_FAINT, xasprintf("Linux %s", latest->kernel));
+}
+
+void title_draw(const struct ui *ui, struct pen *pen)
+{
+	struct pen line = *pen;
+
+	if (pen_room(pen) >= WIDTH_FOR_BRAND || ui->deck->tick < 0)
+		pen_text(&line, INK_BRAND, " kworkbpf ");
+	if (ui->deck->tick < 0)
+		put_left(&line, INK_FAINT, xstrdup("starting"));
+	else
+		draw_state(ui, &line);
+	pen_newline(pen);
+}
+
+static const char *percent_of(char *buffer, const struct view *view, uint64_t ns)
+{
+	return format_percent(buffer, view_percent(view, ns));
+}
+
+/* The classes' totals are also the key to the meters. */
+static void draw_class_totals(const struct ui *ui, struct pen *pen)
+{
+	const struct view *view = &ui->view;
+	unsigned int classes = ui->scope.classes & ui->deck->classes & ~CLASS_BIT(CLASS_SCHED);
+
+	for_each_class(class, classes) {
+		uint64_t ns = view->total.class_ns[class];
+		const char *percent = percent_of(NUMBER_BUFFER, view, ns);
+
+		if (!ns && !class_has(class, IS_DEFAULT))
+			continue;
+		if ((int)(strlen(class_name(class)) + strlen(percent)) + 5 > pen_room(pen))
+			return;
+		pen_printf(pen, class_ink(class), "  %s %s ", class_glyph(class),
+			   class_name(class));
+		pen_text(pen, INK_PLAIN, percent);
+	}
+}
+
+void totals_draw(const struct ui *ui, struct pen *pen)
+{
+	const struct view *view = &ui->view;
+	const struct losses *lost = &view->interval.lost;
+	struct pen line = *pen;
+
+	pen_text(&line, INK_PLAIN, " Kernel work ");
+	pen_printf(&line, INK_STRONG, "%s%%", percent_of(NUMBER_BUFFER, view, view->total.work_ns));
+	if (pen_room(pen) >= WIDTH_FOR_UNIT)
+		pen_text(&line, INK_PLAIN, " of one CPU");
+	draw_class_totals(ui, &line);
+	line.x++;
+	if (!losses_any(lost))
+		pen_take_right(&line, INK_FAINT, xstrdup("no losses"));
+	pen_newline(pen);
+	if (losses_any(lost)) {
+		pen_text(pen, INK_NOTICE, " LOSSES ");
+		pen->x++;
+		pen_take(pen, INK_WARNING, label_losses(lost));
+		pen_newline(pen);
+	}
+}
+
+void flight_draw(struct pen *pen, const struct flight *flight)
+{
+	bool running = flight->state == FLIGHT_RUNNING, stuck = flight_is_stuck(flight);
+
+	if (stuck)
+		pen_text(pen, INK_ALARM, running ? " STUCK " : " STARVED ");
+	else
+		pen_text(pen, INK_STRONG, running ? "Running:" : "Pending:");
+	pen->x++;
+	pen_take(pen, stuck ? INK_DANGER : INK_PLAIN, label_flight(flight));
+}
+
+void stuck_draw(struct ui *ui, struct pen *pen, int max_lines)
+{
+	const struct interval *interval = &ui->view.interval;
+	int count = 0, drawn = 0;
+
+	for (size_t i = 0; i < interval->nr_flights; i++)
+		count += flight_is_stuck(&interval->flights[i]);
+	for (size_t i = 0; i < interval->nr_flights && drawn < max_lines; i++) {
+		struct pen line = *pen;
+
+		if (!flight_is_stuck(&interval->flights[i]))
+			continue;
+		if (++drawn == max_lines && count > drawn && pen_room(pen) >= WIDTH_FOR_BRAND)
+			pen_take_right(&line, INK_ALARM, xasprintf(" and %d more ", count - drawn));
+		flight_draw(&line, &interval->flights[i]);
+		ui_add_hotspot(ui, &line, line.box.left, act_open_stuck, (int)i);
+		pen_newline(pen);
+	}
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The one table of keys: behind input, the help and the bottom line. */
+#pragma once
+
+#include "tui/terminal.h"
+#include "tui/ui.h"
+
+#define MAX_KEYS 4
+
+struct binding {
+	int keys[MAX_KEYS];
+	unsigned int where; /* private */
+	action_fn *action;
+	int argument;
+	const char *help;  /* NULL if another binding's covers it */
+	const char *label; /* for the bottom line, or NULL */
+};
+
+/* NULL past the last. */
+const struct binding *binding_at(size_t index);
+
+/* Whether it does anything in this mode, with this deck. */
+bool binding_applies(const struct binding *binding, const struct ui *ui, enum mode mode);
+
+/* As it is written on the keyboard, or NULL for what is not worth naming. */
+const char *keys_name(int key);
+
+void keys_handle(struct ui *ui, const struct input *input);

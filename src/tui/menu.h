@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The menus of columns and of classes. Which one is meant follows from the mode. */
+#pragma once
+
+#include "tui/ui.h"
+
+int menu_length(const struct ui *ui);
+int menu_first_choice(const struct ui *ui);
+
+/* Copies out an item of the menu of columns, unless it is past the last. */
+bool menu_sort_column(const struct ui *ui, int item, struct column *column);
+
+void menu_draw(struct ui *ui, struct box room);

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tui/pen.h"
+
+#include <curses.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+#include "view/text.h"
+
+struct pen pen_in(struct box box)
+{
+	return (struct pen){ .box = box, .y = box.top, .x = box.left };
+}
+
+int pen_room(const struct pen *pen)
+{
+	return MAX(pen->box.right - pen->x, 0);
+}
+
+void pen_newline(struct pen *pen)
+{
+	pen->y++;
+	pen->x = pen->box.left;
+}
+
+/* Gets curses ready to write at the pen, if that can be seen. */
+static bool touch_down(const struct pen *pen, enum ink ink)
+{
+	if (pen->y < pen->box.top || pen->y >= pen->box.bottom || !pen_room(pen))
+		return false;
+	theme_use(pen->marker != INK_PLAIN ? pen->marker : ink);
+	return move(pen->y, pen->x) == OK;
+}
+
+/* Writes printable text in at most this many columns. */
+static void put(struct pen *pen, enum ink ink, const char *text, int width, int room)
+{
+	char *cut = width > room && room ? text_cut(text, room) : NULL;
+
+	if (room && touch_down(pen, ink))
+		addstr(cut ?: text);
+	pen->x += MIN(width, room);
+	free(cut);
+}
+
+void pen_text(struct pen *pen, enum ink ink, const char *text)
+{
+	char *safe = text_is_plain(text) ? NULL : text_printable(text);
+
+	put(pen, ink, safe ?: text, safe ? text_width(safe) : (int)strlen(text), pen_room(pen));
+	free(safe);
+}
+
+void pen_printf(struct pen *pen, enum ink ink, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	pen_text(pen, ink, text);
+}
+
+void pen_take(struct pen *pen, enum ink ink, char *text)
+{
+	pen_text(pen, ink, text ?: "-");
+	free(text);
+}
+
+void pen_field(struct pen *pen, enum ink ink, int width, const char *text)
+{
+	char *safe = text_is_plain(text) ? NULL : text_printable(text);
+	int needed = safe ? text_width(safe) : (int)strlen(text);
+	int end = pen->x + abs(width);
+
+	pen->x += MAX(width - needed, 0);
+	put(pen, ink, safe ?: text, needed, MIN(end - pen->x, pen_room(pen)));
+	pen->x = end;
+	free(safe);
+}
+
+void pen_wrap(struct pen *pen, enum ink ink, const char *text)
+{
+	char *words = text_printable(text), *rest = words;
+	int indent = pen->x;
+
+	for (char *word; (word = strsep(&rest, " ")); pen->x++) {
+		if (pen->x > indent && text_width(word) > pen_room(pen)) {
+			pen->y++;
+			pen->x = indent;
+		}
+		pen_text(pen, ink, word);
+	}
+	pen_newline(pen);
+	free(words);
+}
+
+void pen_repeat(struct pen *pen, enum ink ink, const char *glyph, int count)
+{
+	wchar_t wide[2] = { 0 };
+	cchar_t cell;
+
+	count = MIN(count, pen_room(pen));
+	if (count <= 0)
+		return;
+	if (touch_down(pen, ink)) {
+		mbtowc(wide, glyph, MB_CUR_MAX);
+		setcchar(&cell, wide, A_NORMAL, 0, NULL);
+		hline_set(&cell, count);
+	}
+	pen->x += count;
+}
+
+void pen_fill(const struct pen *pen, enum ink ink)
+{
+	struct pen brush = *pen;
+
+	pen_repeat(&brush, ink, " ", pen_room(pen));
+}
+
+void pen_take_right(struct pen *pen, enum ink ink, char *text)
+{
+	char *printable = text_printable(text);
+	struct pen end = *pen;
+
+	end.x = pen->box.right - text_width(printable) - 1;
+	if (end.x >= pen->x) {
+		pen->box.right = end.x - 1;
+		pen_text(&end, ink, printable);
+	}
+	free(printable);
+	free(text);
+}

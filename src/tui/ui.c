@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tui/ui.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+#include "view/filter.h"
+#include "view/label.h"
+
+/* A row that goes quiet stays for this many intervals. */
+#define FADE_TICKS 10
+#define MESSAGE_NS (4 * NS_PER_S)
+
+/* Items may sleep for a while in the ordinary way, but should never wait for long. */
+#define STUCK_RUNNING_NS NS_PER_S
+#define STUCK_PENDING_NS (100 * NS_PER_MS)
+
+bool flight_is_stuck(const struct flight *flight)
+{
+	if (flight->state == FLIGHT_PENDING)
+		return flight->age_ns >= STUCK_PENDING_NS;
+	return flight->age_ns >= STUCK_RUNNING_NS && flight->work->class != CLASS_SCHED;
+}
+
+const struct interval *ui_interval(const struct ui *ui)
+{
+	return ui->deck->wants_sum ? &ui->deck->sum : &ui->deck->latest;
+}
+
+const struct work *ui_whole_work(const struct ui *ui, const struct work *work)
+{
+	return work_under(work, ui->scope.by & (BY_CLASS | BY_QUEUE));
+}
+
+/* Gives the view a row, if only an empty one, for a work that would otherwise be missing. */
+static void keep_row(const struct work *work, int cpu, void *context)
+{
+	struct ui *ui = context;
+	bool summed = !work->name;
+
+	if (summed ? ui->scope.classes & CLASS_BIT(work->class) : filter_work(&ui->scope, work))
+		interval_row(&ui->view.interval, work, cpu);
+}
+
+static void keep_quiet_rows(struct ui *ui)
+{
+	const struct interval *interval = &ui->view.interval;
+
+	history_visit_quiet(deck_history(ui->deck, ui->scope.by), ui->deck->tick, FADE_TICKS,
+			    keep_row, ui);
+	for (size_t i = 0; i < interval->nr_flights; i++) {
+		const struct flight *flight = &interval->flights[i];
+		const struct work *work = ui_whole_work(ui, flight->work);
+
+		if (flight_is_stuck(flight))
+			keep_row(work, ui->scope.by & BY_CPU ? flight->cpu : ALL_CPUS, ui);
+		work_release(work);
+	}
+	if (ui->cursor != NO_LINE)
+		keep_row(ui->selection.work, ui->selection.cpu, ui);
+}
+
+static bool text_matches(const char *filter, char *text)
+{
+	bool found = text && strcasestr(text, filter);
+
+	free(text);
+	return found;
+}
+
+static bool work_matches(const char *filter, const struct work *work)
+{
+	for (unsigned int key = BY_TASK; key & BY_BLAME; key <<= 1)
+		if (text_matches(filter, label_blame(work, key)))
+			return true;
+	return text_matches(filter, label_work(work)) ||
+	       !strcasecmp(filter, class_name(work->class)) ||
+	       (work->name && filter_matches(filter, work));
+}
+
+/* A work that matches brings its parts, and a part that matches brings its parent. */
+static void filter_lines(struct view *view, const char *filter)
+{
+	struct line *lines = view->lines;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < view->nr_lines;) {
+		bool whole = work_matches(filter, lines[i].row->work);
+		size_t root = kept;
+
+		lines[kept++] = lines[i++];
+		for (; i < view->nr_lines && lines[i].kind != LINE_ROOT; i++)
+			if (whole || work_matches(filter, lines[i].row->work))
+				lines[kept++] = lines[i];
+		if (kept > root + 1)
+			lines[kept - 1].last = true;
+		else if (!whole)
+			kept = root;
+	}
+	view->nr_lines = kept;
+}
+
+bool ui_is_same_work(const struct ui *ui, const struct work *a, const struct work *b)
+{
+	const struct work *whole_a = ui_whole_work(ui, a), *whole_b = ui_whole_work(ui, b);
+	bool same = whole_a == whole_b;
+
+	work_release(whole_a);
+	work_release(whole_b);
+	return same;
+}
+
+/* The selected line; or, when rows have just been split or joined, the first of that work. */
+static int find_selection(const struct ui *ui)
+{
+	const struct selection *wanted = &ui->selection;
+	const struct line *lines = ui->view.lines;
+
+	for (size_t i = 0; i < ui->view.nr_lines; i++)
+		if (lines[i].row->work == wanted->work && lines[i].row->cpu == wanted->cpu &&
+		    lines[i].kind == wanted->kind)
+			return (int)i;
+	for (size_t i = 0; i < ui->view.nr_lines; i++)
+		if (ui_is_same_work(ui, lines[i].row->work, wanted->work))
+			return (int)i;
+	return NO_LINE;
+}
+
+void ui_select(struct ui *ui, int line)
+{
+	work_release(ui->selection.work);
+	ui->selection.work = NULL;
+	ui->cursor = MIN(line, (int)ui->view.nr_lines - 1);
+	if (ui->cursor != NO_LINE) {
+		const struct line *chosen = &ui->view.lines[ui->cursor];
+
+		ui->selection = (struct selection){ work_hold(chosen->row->work), chosen->row->cpu,
+						    chosen->kind };
+	}
+}
+
+void ui_rebuild(struct ui *ui)
+{
+	view_free(&ui->view);
+	view_build(&ui->view, ui_interval(ui), &ui->scope, &ui->order);
+
+	size_t nr_rows = ui->view.interval.nr_rows;
+
+	keep_quiet_rows(ui);
+	if (ui->view.interval.nr_rows != nr_rows)
+		view_sort(&ui->view, &ui->order);
+	if (*ui->filter)
+		filter_lines(&ui->view, ui->filter);
+	ui_select(ui, ui->selection.work ? find_selection(ui) : NO_LINE);
+	if (ui->cursor == NO_LINE && ui->home == MODE_DETAIL) {
+		ui->mode = ui->mode == MODE_DETAIL ? MODE_TABLE : ui->mode;
+		ui->home = MODE_TABLE;
+	}
+	ui->deck->stale = false;
+}
+
+size_t ui_sort_column(const struct ui *ui)
+{
+	int index = layout_index(&ui->layout, ui->order.keys[0].column.name);
+
+	return index < 0 ? ui->layout.nr_columns : (size_t)index;
+}
+
+/* The column that rows are sorted by is always on the screen. */
+static void pin_sort_column(struct ui *ui)
+{
+	struct layout *layout = &ui->layout;
+	size_t i = ui_sort_column(ui);
+
+	if (i == MAX_COLUMNS)
+		return;
+	layout->columns[i] = ui->order.keys[0].column;
+	layout->ranks[i] = 0;
+	layout->nr_columns = MAX(layout->nr_columns, i + 1);
+}
+
+static int make_layout(struct ui *ui, const struct scope *scope)
+{
+	struct layout_request request = {
+		.style = STYLE_RATES,
+		.fields = &ui->config->fields,
+		.sort = &ui->config->sort,
+	};
+	struct layout layout;
+	int err = layout_init(&layout, &request, scope);
+
+	if (!err)
+		ui->layout = layout;
+	return err;
+}
+
+void ui_rearrange(struct ui *ui)
+{
+	if (make_layout(ui, &ui->scope))
+		ui->message_until_ns = 0; /* -F names a column that is empty for now: it can stay */
+	pin_sort_column(ui);
+	memset(ui->widths, 0, sizeof(ui->widths));
+	ui->deck->by = ui->scope.by;
+	ui->cursor = NO_LINE;
+	ui_rebuild(ui);
+}
+
+int ui_init(struct ui *ui, struct deck *deck, const struct config *config)
+{
+	int err;
+
+	*ui = (struct ui){ .deck = deck, .config = config, .scope = deck->scope };
+	err = make_layout(ui, &ui->scope);
+	if (err)
+		return err;
+	/* A file's splits are a key away, as the kernel's are. */
+	if (!config->given[OPT_BY])
+		ui->scope.by &= ~(BY_CPU | BY_BLAME);
+	ui->order = ui->layout.order;
+	if (!config->sort.count) {
+		ui->order = (struct order){ .nr_keys = 1 };
+		column_find(&ui->order.keys[0].column, "percent", NULL, false);
+	}
+	ui_rearrange(ui);
+	return 0;
+}
+
+void ui_free(struct ui *ui)
+{
+	work_release(ui->selection.work);
+	view_free(&ui->view);
+	free(ui->message);
+	free(ui->hotspots);
+}
+
+void ui_say(struct ui *ui, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	free(ui->message);
+	ui->message = xstrdup(text);
+	ui->message_until_ns = clock_ns(CLOCK_MONOTONIC) + MESSAGE_NS;
+}
+
+void ui_add_hotspot(struct ui *ui, const struct pen *pen, int left, action_fn *action, int argument)
+{
+	if (pen->y >= pen->box.top && pen->y < pen->box.bottom)
+		*APPEND(ui->hotspots, ui->nr_hotspots) =
+			(struct hotspot){ { pen->y, left, pen->y + 1, pen->x }, action, argument };
+}

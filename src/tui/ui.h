@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The state of the live screen: what the user chose, and the view of the deck that follows. */
+#pragma once
+
+#include "cli/config.h"
+#include "tui/deck.h"
+#include "tui/scroll.h"
+#include "view/layout.h"
+
+#define MAX_TYPED 256
+
+/* The screen is in exactly one of these. */
+enum mode {
+	MODE_TABLE,
+	MODE_DETAIL,
+	MODE_HELP,
+	MODE_SORT,    /* a menu */
+	MODE_CLASSES, /* a menu */
+	MODE_FILTER,  /* a prompt */
+	MODE_SAVE,    /* a prompt */
+};
+
+struct ui;
+
+/* What a key or a click does. */
+typedef void action_fn(struct ui *ui, int argument);
+
+/* A place on the screen that answers to a click. */
+struct hotspot {
+	struct box box;
+	action_fn *action;
+	int argument;
+};
+
+/* A line's identity, which outlasts the view. Nothing is selected while work is NULL. */
+struct selection {
+	const struct work *work;
+	int cpu;
+	enum line_kind kind;
+};
+
+struct ui {
+	struct deck *deck;
+	const struct config *config;
+	enum mode mode;
+	enum mode home; /* the table or the detail: where other modes go back to */
+	bool done;
+
+	struct scope
+		scope; /* the deck's, whose lists it borrows, with the classes and splits shown */
+	struct order order;
+	char filter[MAX_TYPED];
+	char path[MAX_TYPED];
+
+	struct layout layout;
+	int widths[MAX_COLUMNS]; /* they only grow, so that columns hold still */
+	struct view view;
+	struct selection selection;
+	int cursor; /* the selected line, or NO_LINE */
+	int choice; /* in a menu */
+
+	char *message;
+	uint64_t message_until_ns;
+
+	/* Left by drawing. */
+	struct scroll table, page, menu;
+	bool page_alone; /* the detail has left no room for the table */
+	int meter_scale; /* the percentage that a full meter stands for */
+	struct hotspot *hotspots;
+	size_t nr_hotspots;
+};
+
+/* Reports wrong usage itself, as -EINVAL. */
+int ui_init(struct ui *ui, struct deck *deck, const struct config *config);
+void ui_free(struct ui *ui);
+
+/* The latest interval, or the sum since the start. */
+const struct interval *ui_interval(const struct ui *ui);
+
+/* Call after a change to the deck or the filter. */
+void ui_rebuild(struct ui *ui);
+
+/* Call after a change to the scope or the order. */
+void ui_rearrange(struct ui *ui);
+
+/* The line is kept in range. NO_LINE selects nothing. */
+void ui_select(struct ui *ui, int line);
+
+/* Where in the layout the column is that rows are sorted by. */
+size_t ui_sort_column(const struct ui *ui);
+
+/* The work with all its splits summed, with a reference for the caller. */
+const struct work *ui_whole_work(const struct ui *ui, const struct work *work);
+bool ui_is_same_work(const struct ui *ui, const struct work *a, const struct work *b);
+
+/* Whether work in flight has been so for long enough to raise the alarm. */
+bool flight_is_stuck(const struct flight *flight);
+
+/* Puts a message in place of the keys, for a few seconds. */
+PRINTF_LIKE(2) void ui_say(struct ui *ui, const char *format, ...);
+
+/* Makes what the pen has written since column left answer to a click. */
+void ui_add_hotspot(struct ui *ui, const struct pen *pen, int left, action_fn *action,
+		    int argument);
