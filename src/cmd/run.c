@@ -51,8 +51,10 @@ int run_start(struct run *run)
 	if (config->command)
 		err = command_start(&run->command, config->command);
 	return err
-		       ?: privilege_drop((run->sink.path ? KEEP_FILES : 0) |
-					 (config->command ? KEEP_SIGNALS : 0));
+		       ?: privilege_drop(
+				  (run->sink.path ? KEEP_FILES : 0) |
+				  (config->command ? KEEP_SIGNALS : 0) |
+				  (config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0));
 }
 
 /* Only a run that is otherwise silent needs one, and only in the foreground. */
