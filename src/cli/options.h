@@ -29,9 +29,9 @@ enum argument_kind {
 struct option_spec {
 	const char *section; /* a heading, on the first option under it */
 	const char *name;
-	char letter;	      /* or 0 */
 	const char *argument; /* its placeholder, such as "LIST"; NULL with ARG_NONE */
 	enum argument_kind kind;
+	char letter;   /* or 0 */
 	bool optional; /* the argument may be left out, so it needs "=" */
 	bool repeatable;
 	unsigned int subcommands;	     /* CMD_BIT() of those that take it */

@@ -48,7 +48,6 @@ static const struct {
 /* Globs and labels are slow, and a few works make most of the lines. */
 struct cached_work {
 	const struct work *work;
-	bool passes;
 	char *label;
 };
 
@@ -136,20 +135,26 @@ struct atom_printer *atoms_begin(const struct config *config, const struct scope
 	return printer;
 }
 
-static const struct cached_work *look_up(struct atom_printer *printer, const struct work *work)
+static void forget(struct cached_work *cached)
+{
+	work_release(cached->work);
+	free(cached->label);
+}
+
+/* The label of a work that passes the filters, or NULL. */
+static const char *look_up(struct atom_printer *printer, const struct work *work)
 {
 	struct cached_work *cached = &printer->works[(uintptr_t)work % CACHED_WORKS];
 
 	if (cached->work != work) {
 		char *label = label_perf(work);
 
-		work_release(cached->work);
-		free(cached->label);
-		*cached = (struct cached_work){ work_hold(work), filter_work(printer->scope, work),
-						text_printable(label) };
+		forget(cached);
+		cached->work = work_hold(work);
+		cached->label = filter_work(printer->scope, work) ? text_printable(label) : NULL;
 		free(label);
 	}
-	return cached;
+	return cached->label;
 }
 
 static const char *format_ms(char *buffer, uint64_t ns)
@@ -233,9 +238,9 @@ static void put_csv_line(struct buffer *line, const struct atom *atom)
 
 void atoms_print(struct atom_printer *printer, const struct atom *atom)
 {
-	const struct cached_work *cached = look_up(printer, atom->work);
+	const char *label = look_up(printer, atom->work);
 
-	if (!cached->passes || (!printer->every_cpu && !filter_cpu(printer->scope, atom->cpu)))
+	if (!label || (!printer->every_cpu && !filter_cpu(printer->scope, atom->cpu)))
 		return;
 	if (printer->format == FORMAT_JSON) {
 		json_put_atom(&printer->line, atom);
@@ -244,7 +249,7 @@ void atoms_print(struct atom_printer *printer, const struct atom *atom)
 		put_csv_line(&printer->line, atom);
 		csv_write_line(&printer->line, printer->output.file);
 	} else {
-		print_table_line(printer, atom, cached->label);
+		print_table_line(printer, atom, label);
 	}
 }
 
@@ -266,10 +271,8 @@ void atoms_end(struct atom_printer *printer, const struct losses *lost)
 {
 	if (lost)
 		print_losses(printer, lost);
-	for (size_t i = 0; i < CACHED_WORKS; i++) {
-		work_release(printer->works[i].work);
-		free(printer->works[i].label);
-	}
+	for (size_t i = 0; i < CACHED_WORKS; i++)
+		forget(&printer->works[i]);
 	free(printer->line.data);
 	free(printer);
 }

@@ -44,9 +44,11 @@ static inline void buffer_pad(struct buffer *buffer, int spaces)
 /* Writes it as a line, less any spaces at its end, and empties it. */
 static inline void buffer_write_line(struct buffer *buffer, FILE *file)
 {
-	while (buffer->length && buffer->data[buffer->length - 1] == ' ')
+	char *end = buffer_extend(buffer, 1);
+
+	for (; end > buffer->data && end[-1] == ' '; end--)
 		buffer->length--;
-	buffer_put(buffer, "\n");
+	*end = '\n';
 	fwrite_unlocked(buffer->data, 1, buffer->length, file);
 	buffer->length = 0;
 }

@@ -34,10 +34,10 @@ struct field {
 	const char *key; /* NULL: the members of its value belong to this object */
 	const struct codec *codec;
 	size_t offset;
-	bool required;
 	const struct field *members; /* of an object */
 	const char *constant;	     /* JSON, for constant_codec */
 	unsigned int argument;	     /* the codec's own, or that of present() */
+	bool required;
 	/* Both are optional. The first is given the enclosing struct, and the second the value. */
 	bool (*present)(const struct coding *coding, const struct field *field, const void *base);
 	bool (*is_null)(const void *value);

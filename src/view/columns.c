@@ -270,7 +270,14 @@ const struct column *column_at(size_t index)
 
 struct column counter_column(const struct scope *scope, unsigned int index)
 {
+	static char headings[MAX_COUNTERS][MAX_HEADING_LEN];
 	const char *name = scope->counters.items[index];
+	char *heading = headings[index];
+
+	/* From a saved file, the name may be anything. */
+	snprintf(heading, MAX_HEADING_LEN, "%s", name);
+	for (char *at = heading; *at; at++)
+		*at = *at > ' ' && *at <= '~' ? (char)toupper(*at) : '?';
 
 	return (struct column){ name,
 				name,

@@ -54,18 +54,18 @@ unsigned int part_classes(const struct work *work)
 {
 	static const struct {
 		enum work_class class;
-		const char *glob;
 		enum work_class part;
+		const char *glob;
 	} parents[] = {
-		{ CLASS_SOFTIRQ, "TIMER", CLASS_TIMER },
-		{ CLASS_SOFTIRQ, "HRTIMER", CLASS_HRTIMER },
-		{ CLASS_SOFTIRQ, "TASKLET", CLASS_TASKLET },
-		{ CLASS_SOFTIRQ, "HI", CLASS_TASKLET },
-		{ CLASS_SOFTIRQ, "NET_RX", CLASS_NAPI },
-		{ CLASS_IRQ, "local_timer", CLASS_HRTIMER },
-		{ CLASS_IRQ, "arch_timer", CLASS_HRTIMER },
-		{ CLASS_IRQ, "call_function*", CLASS_IPI },
-		{ CLASS_IRQ, "IPI", CLASS_IPI },
+		{ CLASS_SOFTIRQ, CLASS_TIMER, "TIMER" },
+		{ CLASS_SOFTIRQ, CLASS_HRTIMER, "HRTIMER" },
+		{ CLASS_SOFTIRQ, CLASS_TASKLET, "TASKLET" },
+		{ CLASS_SOFTIRQ, CLASS_TASKLET, "HI" },
+		{ CLASS_SOFTIRQ, CLASS_NAPI, "NET_RX" },
+		{ CLASS_IRQ, CLASS_HRTIMER, "local_timer" },
+		{ CLASS_IRQ, CLASS_HRTIMER, "arch_timer" },
+		{ CLASS_IRQ, CLASS_IPI, "call_function*" },
+		{ CLASS_IRQ, CLASS_IPI, "IPI" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(parents); i++)
