@@ -10,6 +10,9 @@
 
 #define RESET "\033[0m"
 
+/* A longer cell is whole too, but pushes only its own line aside. */
+#define WIDEST_IN_PIPE 64
+
 struct grid {
 	const struct output *output;
 	const struct view *view;
@@ -77,13 +80,14 @@ static void fill_grid(struct grid *grid)
 	const struct layout *layout = &grid->layout;
 	const struct view *view = grid->view;
 	int widths[MAX_COLUMNS] = { 0 };
+	int widest = grid->output->on_terminal ? INT_MAX : WIDEST_IN_PIPE;
 	char **cell = grid->cells = xcalloc(view->nr_lines * layout->nr_columns, sizeof(char *));
 
 	for (size_t i = 0; i < view->nr_lines; i++) {
 		for (size_t k = 0; k < layout->nr_columns; k++, cell++) {
 			*cell = column_format(&layout->columns[k], view, &view->lines[i]);
 			if (!is_empty(*cell))
-				widths[k] = MAX(widths[k], text_width(*cell));
+				widths[k] = MAX(widths[k], MIN(text_width(*cell), widest));
 		}
 	}
 	grid->nr_slots = layout_fit(layout, widths, grid->output->width, grid->output->on_terminal,
@@ -94,7 +98,7 @@ static void put_cell(struct grid *grid, const struct slot *slot, const char *sty
 		     const char *text)
 {
 	bool is_text = grid->layout.columns[slot->index].unit == UNIT_TEXT;
-	char *cut = text_cut(text, is_text ? slot->width : INT_MAX);
+	char *cut = text_cut(text, is_text && grid->output->on_terminal ? slot->width : INT_MAX);
 
 	table_put(&grid->line, grid->output->color, style, cut,
 		  is_text ? -slot->width : slot->width);

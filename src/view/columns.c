@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of columns, and how each gets its value. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,6 +8,8 @@
 #include "view/cell.h"
 #include "view/label.h"
 #include "view/text.h"
+
+#define MAX_HEADING_LEN 32
 
 /* The argument of a column that shows one of a class's extras. */
 #define EXTRA(class, index) ((class) * NR_EXTRAS + (index))
@@ -280,7 +283,7 @@ struct column counter_column(const struct scope *scope, unsigned int index)
 		*at = *at > ' ' && *at <= '~' ? (char)toupper(*at) : '?';
 
 	return (struct column){ name,
-				name,
+				heading,
 				"A performance counter.",
 				NUMBER(UNIT_SCALED, get_counter),
 				.argument = index,
