@@ -59,15 +59,18 @@ HOT __u64 bounded(__u64 index, __u64 power_of_two)
 	return index & (power_of_two - 1);
 }
 
-HOT struct frame *frame_at(struct cpu_state *cpu, __u32 slot)
+HOT struct frame *frame_at(struct cpu_state *cpu, __u64 slot)
 {
-	return &cpu->frames[bounded(slot, NR_FRAMES)];
+	struct frame *frame = &cpu->frames[bounded(slot, NR_FRAMES)];
+
+	barrier_var(frame); /* or the compiler works it out again at each use */
+	return frame;
 }
 
 /* The innermost atom under way, if any. */
 HOT struct frame *top_frame(struct cpu_state *cpu)
 {
-	__u32 depth = cpu->context.depth;
+	__u64 depth = cpu->context.depth;
 
 	return depth ? frame_at(cpu, depth - 1) : NULL;
 }

@@ -6,6 +6,9 @@
  * any two instructions here. That is safe because it leaves the depth as it found it, so a frame
  * is claimed before it is filled, and given up only after its last use.
  *
+ * A hook reads the clock first, since reading it waits for every instruction before it. Then the
+ * usual case runs straight through, and anything else goes to a RARE function at the end.
+ *
  * A program's name tells the collector when to load it: CLASS__enter*, CLASS__leave*,
  * CLASS__raise*, CLASS__source* and CLASS__inspect. Its section may list several tracepoints.
  */
@@ -13,6 +16,9 @@
 
 #include "bpf/meter.h"
 #include "bpf/record.h"
+
+#define KIND(class, level, is_part, flags) \
+	((class) | (level) << 8 | (is_part) << 16 | (flags) << 24)
 
 struct instant {
 	__u64 ns;
@@ -32,35 +38,28 @@ struct entry {
 	struct raise raise;
 };
 
-HOT __u64 spent_by_all(struct cpu_state *cpu, __u64 hard_ns)
-{
-	return hard_ns + ONCE(cpu->context.spent_ns[LEVEL_SOFT]) +
-	       ONCE(cpu->context.spent_ns[LEVEL_THREAD]);
-}
-
-/* Whatever comes between reading the sums and the clock begins with an interrupt, and shows. */
-HOT struct instant read_clocks(struct cpu_state *cpu)
-{
-	struct instant now;
-
-#pragma unroll
-	for (int i = 0; i < 3; i++) {
-		__u64 hard_ns = ONCE(cpu->context.spent_ns[LEVEL_HARD]);
-		__u64 spent_ns = spent_by_all(cpu, hard_ns);
-
-		now.ns = bpf_ktime_get_ns();
-		now.own_ns = now.ns - spent_ns;
-		if (likely(hard_ns == ONCE(cpu->context.spent_ns[LEVEL_HARD])))
-			break;
-	}
-	return now;
-}
-
-/* The same where interrupts are off. */
+/* Right unless was_paused() says otherwise afterwards. */
 HOT struct instant clocks_at(struct cpu_state *cpu, __u64 now_ns)
 {
-	return (struct instant){ now_ns,
-				 now_ns - spent_by_all(cpu, cpu->context.spent_ns[LEVEL_HARD]) };
+	const volatile __u64 *spent_ns = cpu->context.spent_ns;
+
+	return (struct instant){ now_ns, now_ns - spent_ns[LEVEL_HARD] - spent_ns[LEVEL_SOFT] -
+						 spent_ns[LEVEL_THREAD] };
+}
+
+HOT bool was_paused(struct cpu_state *cpu, __u64 since_ns)
+{
+	return ONCE(cpu->context.paused_ns) > since_ns;
+}
+
+/* The clocks at this time or, if other work has run since, at a later one. */
+HOT struct instant steady_clocks(struct cpu_state *cpu, __u64 now_ns)
+{
+	struct instant now = clocks_at(cpu, now_ns);
+
+	for (int i = 0; i < 3 && was_paused(cpu, now.ns); i++)
+		now = clocks_at(cpu, bpf_ktime_get_ns());
+	return now;
 }
 
 /* Drops frames whose exit was missed: parts, and whole works from this level up. */
@@ -83,29 +82,27 @@ RARE int drop_stale(__u32 level, __u32 spared_class)
 }
 
 /* Claims the next frame. Its slot is also the number of atoms that are under way around it. */
-HOT bool push(struct cpu_state *cpu, __u32 *slot)
+HOT bool push(struct cpu_state *cpu, __u64 *slot)
 {
 	*slot = ONCE(cpu->context.depth);
-	if (unlikely(*slot >= MAX_DEPTH)) {
-		COUNT_FAULT(cpu, unpaired);
+	if (unlikely(*slot >= MAX_DEPTH))
 		return false;
-	}
 	ONCE(cpu->context.depth) = *slot + 1;
 	barrier();
 	return true;
 }
 
 /* The same for work that cannot be inside other work of its level. */
-HOT bool push_at(struct cpu_state *cpu, enum level level, __u32 *slot)
+HOT bool push_at(struct cpu_state *cpu, enum level level, __u64 *slot)
 {
-	struct frame *top = top_frame(cpu);
+	__u64 depth = cpu->context.depth;
 
-	if (top && unlikely(top->level >= level))
+	if (unlikely(depth) && frame_at(cpu, depth - 1)->level >= level)
 		drop_stale(level, NR_CLASSES);
 	return push(cpu, slot);
 }
 
-HOT void pop(struct cpu_state *cpu, __u32 slot)
+HOT void pop(struct cpu_state *cpu, __u64 slot)
 {
 	barrier();
 	ONCE(cpu->context.depth) = slot;
@@ -117,128 +114,208 @@ HOT bool is_metered(enum work_class class)
 	return settings.nr_meters && class != CLASS_NMI && class != CLASS_NAPI;
 }
 
-HOT void describe(struct cpu_state *cpu, __u32 slot, const struct entry *entry)
+/* Says what a frame's atom is, and gives the hash of that. */
+HOT __u64 describe(struct cpu_state *cpu, struct frame *frame, __u64 slot,
+		   const struct entry *entry)
 {
-	struct frame *frame = frame_at(cpu, slot);
 	__u64 key = mix((entry->class + 1ULL) * GOLDEN_RATIO + entry->hash,
 			entry->func + entry->number);
-	enum level level = entry->level;
+	__u32 kind = KIND(entry->class, entry->level, false, entry->flags);
 
 	if (entry->is_part) {
 		struct frame *parent = frame_at(cpu, slot - 1);
 
 		key = mix(key, parent->key);
-		level = parent->level;
+		kind = KIND(entry->class, parent->level, true, entry->flags);
 	}
 	frame->key = key;
 	frame->func = entry->func;
 	frame->text = entry->text;
 	frame->number = entry->number;
-	frame->kind = entry->class | level << 8 | entry->is_part << 16 | entry->flags << 24;
+	frame->kind = kind;
 	if (settings.source_wants)
 		frame->source_party = entry->raise.source_party;
-	find_row(cpu, frame, slot, entry->class, key, entry->func);
+	return key;
 }
 
-/* Opens a frame that has been pushed. */
-HOT void enter(struct cpu_state *cpu, __u32 slot, struct instant now, const struct entry *entry)
+/* All that an entry can need, for a frame that has been described. */
+RARE int enter_carefully(__u32 slot, __u64 now_ns, __u32 is_present)
 {
-	struct frame *frame = frame_at(cpu, slot);
+	struct cpu_state *cpu = this_cpu();
+	struct frame *frame;
 
-	frame->base_ns = now.own_ns;
-	frame->raised_ns = entry->raise.ns;
-	if (settings.task_wants && is_shown(entry->class) && entry->class != CLASS_SCHED) {
-		enum level level = entry->is_part ? frame_at(cpu, slot - 1)->level : entry->level;
-
-		frame->task_party = runs_for_host(cpu, level)
+	if (!cpu)
+		return 0;
+	frame = frame_at(cpu, slot);
+	if (settings.task_wants && is_shown(frame->class) && frame->class != CLASS_SCHED)
+		frame->task_party = runs_for_host(cpu, frame->level)
 					    ? cpu->host_party
-					    : current_party(cpu, settings.task_wants, 0, now.ns);
+					    : current_party(cpu, settings.task_wants, 0, now_ns);
+	if (!has_cached_row(cpu, frame, finest_id(cpu, frame), frame->func))
+		assign_row(slot);
+	if (is_present && was_paused(cpu, now_ns)) {
+		struct instant now = steady_clocks(cpu, now_ns);
+
+		frame->base_ns = now.own_ns;
+		now_ns = now.ns;
 	}
-	describe(cpu, slot, entry);
-	if (is_metered(entry->class))
+	if (is_metered(frame->class))
 		step_meters(slot, METER_ENTER);
 	barrier();
-	ONCE(frame->start_ns) = now.ns;
+	ONCE(frame->start_ns) = now_ns;
+	return 0;
+}
+
+/* Opens a frame that has been pushed, as of an instant that is the present or else is exact. */
+HOT void enter_at(struct cpu_state *cpu, __u64 slot, struct instant start, bool is_present,
+		  const struct entry *entry)
+{
+	struct frame *frame = frame_at(cpu, slot);
+	__u64 key;
+
+	frame->base_ns = start.own_ns;
+	frame->raised_ns = entry->raise.ns;
+	key = describe(cpu, frame, slot, entry);
+	if (likely(!settings.careful &&
+		   has_cached_row(cpu, frame, key + cpu->context.cpu, entry->func) &&
+		   !(is_present && was_paused(cpu, start.ns)))) {
+		barrier();
+		ONCE(frame->start_ns) = start.ns;
+		return;
+	}
+	enter_carefully(slot, start.ns, is_present);
+}
+
+HOT void enter(struct cpu_state *cpu, __u64 slot, __u64 now_ns, const struct entry *entry)
+{
+	enter_at(cpu, slot, clocks_at(cpu, now_ns), true, entry);
 }
 
 /* Enters a callback that is a part of whatever called it, if anything did. */
-HOT void enter_callback(struct cpu_state *cpu, __u32 slot, struct instant now, struct entry *entry)
+HOT void enter_callback(struct cpu_state *cpu, __u64 slot, __u64 now_ns, struct entry *entry)
 {
 	entry->is_part = slot;
-	enter(cpu, slot, now, entry);
+	enter(cpu, slot, now_ns, entry);
 }
 
 HOT void enter_softirq_callback(enum work_class class, const void *func)
 {
-	struct entry entry = { .class = class, .level = LEVEL_SOFT };
+	struct entry entry = { .class = class, .is_part = true };
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
-	__u32 slot;
 
 	/* With nothing under way, its softirq began before tracing did. */
 	if (!cpu || !cpu->context.depth || !push(cpu, &slot))
 		return;
-	entry.is_part = true;
 	entry.func = number_of(func, &frame_at(cpu, slot)->func);
-	enter(cpu, slot, read_clocks(cpu), &entry);
+	enter(cpu, slot, now_ns, &entry);
 }
 
-/* What leave() did, for a class that has more to count. sums is NULL if no atom was open. */
-struct outcome {
-	struct sums *sums;
-	__u64 cpu_ns;
-	__u64 now_ns;
-};
-
-/* Closes a frame, which stays pushed. */
-HOT struct outcome finish(struct cpu_state *cpu, __u32 slot, enum work_class class,
-			  struct instant now)
+/* Ends a frame's time as work under way. A whole work's CPU time is no other's. */
+HOT void close_frame(struct cpu_state *cpu, struct frame *frame, __u32 kind, __u64 now_ns,
+		     __u64 cpu_ns)
 {
-	struct frame *frame = frame_at(cpu, slot);
-	__u64 start_ns = frame->start_ns;
-	__u64 run_ns = elapsed(start_ns, now.ns);
-	struct outcome outcome = { .cpu_ns = now.own_ns - frame->base_ns, .now_ns = now.ns };
+	__u64 level = kind >> 8 & 0xffff; /* out of range for a part, too */
 
-	if (unlikely(outcome.cpu_ns > run_ns))
-		outcome.cpu_ns = 0; /* negative: see elapsed() */
-	if (is_metered(class))
-		step_meters(slot, METER_LEAVE);
-	if (class != CLASS_SCHED && !(class_can(class, CAN_BE_PART) && frame->is_part)) {
-		enum level level = frame->level;
-
-		if (level < LEVEL_NONE)
-			ONCE(cpu->context.spent_ns[level]) += outcome.cpu_ns;
+	if (level < LEVEL_NONE) {
+		ONCE(cpu->context.spent_ns[level]) += cpu_ns;
+		ONCE(cpu->context.paused_ns) = now_ns;
 	}
 	ONCE(frame->start_ns) = 0;
-	outcome.sums = element(&rows, frame->row);
-	if (outcome.sums)
-		record(frame, slot, outcome.sums, class_can(class, HAS_DELAY), start_ns, run_ns,
-		       outcome.cpu_ns);
-	return outcome;
 }
 
-/* The slot of the innermost atom, if it is of this class. An exit with no entry has none. */
-HOT bool find_open(struct cpu_state *cpu, enum work_class class, __u32 *slot)
+/* Closes and records any frame, which stays pushed. */
+RARE int finish_carefully(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 unhandled)
 {
-	*slot = cpu->context.depth - 1;
-	if (unlikely(*slot >= MAX_DEPTH))
+	struct cpu_state *cpu = this_cpu();
+	struct times times;
+	struct frame *frame;
+	struct sums *sums;
+
+	if (!cpu)
+		return 0;
+	frame = frame_at(cpu, slot);
+	times.start_ns = frame->start_ns;
+	times.run_ns = elapsed(times.start_ns, now_ns);
+	times.cpu_ns = elapsed(frame->base_ns, own_ns);
+	if (times.cpu_ns > times.run_ns)
+		times.cpu_ns = times.run_ns;
+	times.delay_ns = frame->raised_ns ? elapsed(frame->raised_ns, times.start_ns) : 0;
+	if (is_metered(frame->class))
+		step_meters(slot, METER_LEAVE);
+	close_frame(cpu, frame, frame->kind, now_ns, times.cpu_ns);
+
+	sums = element(&rows, frame->row);
+	if (!sums)
+		return 0;
+	if (frame->class == CLASS_SOFTIRQ && cpu->context.role == ROLE_SOFTIRQ_THREAD)
+		sums->extras[SOFTIRQ_THREADED_NS] += times.cpu_ns;
+	sums->extras[IRQ_UNHANDLED] += unhandled;
+	record_carefully(cpu, frame, sums, &times);
+	return 0;
+}
+
+/* The same for an atom of the expected kind that sets no maximum; or false, if it is not one. */
+HOT bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, struct instant now)
+{
+	bool waited = class_can(kind & 0xff, HAS_DELAY) && frame->raised_ns;
+	struct sums *sums = element(&rows, frame->row);
+	struct times times = { .start_ns = frame->start_ns };
+
+	times.run_ns = now.ns - times.start_ns;
+	times.cpu_ns = now.own_ns - frame->base_ns;
+	times.delay_ns = waited ? times.start_ns - frame->raised_ns : 0;
+	if (unlikely(settings.nr_meters || frame->kind != kind || !sums ||
+		     times.cpu_ns > times.run_ns || is_slow(&times, waited)))
 		return false;
-	if (likely(frame_at(cpu, *slot)->class == class))
-		return true;
-	drop_stale(LEVEL_NONE, class);
-	*slot = cpu->context.depth - 1;
-	return *slot < MAX_DEPTH && frame_at(cpu, *slot)->class == class;
+	/* Inside the update, since the collector clears maxima. A negative time looks like one. */
+	begin_update(sums);
+	if (unlikely(times.run_ns > sums->run.max_ns || times.delay_ns > sums->delay.max_ns))
+		return false;
+	close_frame(cpu, frame, kind, now.ns, times.cpu_ns);
+	add_times(sums, &times, waited);
+	end_update(sums);
+	return true;
 }
 
-HOT struct outcome leave(struct cpu_state *cpu, enum work_class class)
+/* Leaves the innermost atom if it is of this class. An exit whose entry was not seen has none. */
+RARE int leave_carefully(__u32 class, __u64 now_ns, __u32 unhandled)
 {
-	struct outcome outcome = {};
+	struct cpu_state *cpu = this_cpu();
+	struct instant now;
 	__u32 slot;
 
-	if (cpu && find_open(cpu, class, &slot)) {
-		outcome = finish(cpu, slot, class, read_clocks(cpu));
+	if (!cpu)
+		return 0;
+	if (cpu->context.depth && frame_at(cpu, cpu->context.depth - 1)->class != class)
+		drop_stale(LEVEL_NONE, class);
+	slot = cpu->context.depth - 1;
+	if (slot >= MAX_DEPTH || frame_at(cpu, slot)->class != class)
+		return 0;
+	now = steady_clocks(cpu, now_ns);
+	finish_carefully(slot, now.ns, now.own_ns, unhandled);
+	pop(cpu, slot);
+	return 0;
+}
+
+/* The level, and whether it is a part, are what is usual for the class: a guess, for speed. */
+HOT void leave(enum work_class class, enum level level, bool is_part)
+{
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
+	struct cpu_state *cpu = this_cpu();
+	struct instant now;
+
+	if (!cpu)
+		return;
+	slot = cpu->context.depth - 1ULL;
+	now = clocks_at(cpu, now_ns);
+	if (likely(slot < MAX_DEPTH && !was_paused(cpu, now_ns) &&
+		   (class != CLASS_SOFTIRQ || cpu->context.role != ROLE_SOFTIRQ_THREAD) &&
+		   finish_quickly(cpu, frame_at(cpu, slot), KIND(class, level, is_part, 0), now))) {
 		pop(cpu, slot);
+		return;
 	}
-	return outcome;
+	leave_carefully(class, now_ns, 0);
 }
 
 /* Credits an open atom's CPU time so far to its row, before it is given another. */

@@ -34,7 +34,7 @@ HOT void add_reading(struct reading *to, const struct reading *from, __s64 sign)
 HOT void read_own(struct cpu_state *cpu, struct meter_state *state, __u32 meter,
 		  struct reading *own)
 {
-	__u64 index = meter * settings.nr_cpus + cpu->id;
+	__u64 index = meter * settings.nr_cpus + cpu->context.cpu;
 
 	for (int i = 0; i < 2; i++) {
 		__u64 hard_ns = ONCE(cpu->context.spent_ns[LEVEL_HARD]);

@@ -238,9 +238,7 @@ HOT struct raise take_raise(enum work_class class, __u64 address, __u64 now_ns,
 	return raise;
 }
 
-HOT struct raise raise_now(void *ctx, struct cpu_state *cpu)
+HOT struct raise raise_at(void *ctx, struct cpu_state *cpu, __u64 now_ns)
 {
-	__u64 now_ns = bpf_ktime_get_ns();
-
 	return (struct raise){ now_ns, source_now(ctx, cpu, now_ns) };
 }

@@ -30,112 +30,119 @@ HOT __u64 bucket_of(__u64 ns)
 /* Work in a thread that exists to run such work is the affair of whom the thread displaced. */
 HOT bool runs_for_host(const struct cpu_state *cpu, enum level level)
 {
-	return level == LEVEL_THREAD || (level == LEVEL_SOFT && cpu->role != ROLE_TASK);
+	return level == LEVEL_THREAD || (level == LEVEL_SOFT && cpu->context.role != ROLE_TASK);
 }
 
 /* The task is looked up only when it is needed, or about to be lost in a switch. */
-HOT struct task_id *task_of(struct cpu_state *cpu, struct frame *frame)
+HOT void learn_task(struct cpu_state *cpu, struct frame *frame)
 {
 	if (frame->flags & FRAME_HAS_TASK)
-		return &frame->task;
+		return;
 	if (runs_for_host(cpu, frame->level))
 		frame->task = cpu->host;
 	else
 		read_process(&frame->task, (struct task_struct *)bpf_get_current_task());
 	frame->flags |= FRAME_HAS_TASK;
-	return &frame->task;
 }
 
-RARE int note_peak(__u32 slot, __u32 of_delay, __u64 start_ns, __u64 ns)
-{
-	struct cpu_state *cpu = this_cpu();
-	struct frame *frame;
-	struct sums *sums;
-	struct peak *peak;
+struct times {
+	__u64 start_ns;
+	__u64 run_ns;
+	__u64 cpu_ns;
+	__u64 delay_ns;
+};
 
-	if (!cpu)
-		return 0;
-	frame = frame_at(cpu, slot);
-	sums = element(&rows, frame->row);
-	if (!sums)
-		return 0;
-	peak = of_delay ? &sums->delay_peak : &sums->run_peak;
-	peak->start_ns = start_ns;
-	peak->task = *task_of(cpu, frame);
+/* The collector reads a row again if it finds these two steps between its own. */
+HOT void begin_update(struct sums *sums)
+{
+	ONCE(sums->steps) |= 1;
 	barrier();
-	(of_delay ? &sums->delay : &sums->run)->max_ns = ns;
-	return 0;
 }
 
-RARE int send_slow_atom(__u32 slot, __u64 start_ns, __u64 run_ns, __u64 cpu_ns)
+HOT void end_update(struct sums *sums)
 {
-	struct cpu_state *cpu = this_cpu();
-	struct slow_atom *atom;
-	struct frame *frame;
+	barrier();
+	ONCE(sums->steps)++;
+}
 
-	if (!cpu)
-		return 0;
-	frame = frame_at(cpu, slot);
-	if (!is_shown(frame->class) || is_refused(frame, frame->class))
-		return 0;
-	atom = bpf_ringbuf_reserve(&ring, sizeof(*atom), 0);
+HOT void add_times(struct sums *sums, const struct times *times, bool waited)
+{
+	sums->cpu_ns += times->cpu_ns;
+	sums->run.total_ns += times->run_ns;
+	sums->run_buckets[bucket_of(times->run_ns)]++;
+	if (!waited)
+		return;
+	sums->delayed++;
+	sums->delay.total_ns += times->delay_ns;
+	sums->delay_buckets[bucket_of(times->delay_ns)]++;
+}
+
+HOT bool is_slow(const struct times *times, bool waited)
+{
+	return settings.streaming &&
+	       (times->cpu_ns >= settings.slow_cpu_ns || times->run_ns >= settings.slow_run_ns ||
+		(waited && times->delay_ns >= settings.slow_delay_ns));
+}
+
+HOT void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const struct times *times)
+{
+	struct slow_atom *atom = bpf_ringbuf_reserve(&ring, sizeof(*atom), 0);
+
 	if (!atom) {
 		COUNT_FAULT(cpu, lines);
-		return 0;
+		return;
 	}
-	atom->start_ns = start_ns;
-	atom->run_ns = run_ns;
-	atom->cpu_ns = cpu_ns;
+	atom->start_ns = times->start_ns;
+	atom->run_ns = times->run_ns;
+	atom->cpu_ns = times->cpu_ns;
 	atom->raised_ns = frame->raised_ns;
 	atom->source_party = frame->source_party;
-	atom->task = *task_of(cpu, frame);
+	atom->task = frame->task;
 	atom->row = frame->row;
 	/* A wake-up would be an interrupt, and so another atom. The collector polls. */
 	bpf_ringbuf_submit(atom, BPF_RB_NO_WAKEUP);
-	return 0;
 }
 
-HOT void record(struct frame *frame, __u32 slot, struct sums *sums, bool can_wait, __u64 start_ns,
-		__u64 run_ns, __u64 cpu_ns)
+HOT void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 start_ns,
+		  const struct frame *frame)
 {
-	__u64 raised_ns = can_wait ? frame->raised_ns : 0;
-	__u64 steps = sums->steps, row_cpu_ns = cpu_ns, delay_ns = 0;
-	__u8 flags = frame->flags;
+	peak->start_ns = start_ns;
+	peak->task = frame->task;
+	barrier();
+	ONCE(tally->max_ns) = ns;
+}
 
-	if (unlikely(flags & ~FRAME_HAS_TASK)) {
-		if (flags & FRAME_MOVED)
-			row_cpu_ns = elapsed(frame->moved_ns, cpu_ns);
-		if (flags & (FRAME_UNTIMED | FRAME_UNCOUNTED)) {
-			sums->cpu_ns += row_cpu_ns;
-			if (flags & FRAME_UNCOUNTED)
-				return;
-			ONCE(sums->steps) = steps + 1;
-			ONCE(sums->untimed)++;
-			ONCE(sums->steps) = steps + 2;
+HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sums *sums,
+			  const struct times *times)
+{
+	bool slow =
+		is_slow(times, frame->raised_ns) && is_shown(frame->class) && !is_refused(frame);
+	__u64 run_max_ns, delay_max_ns;
+	struct times here = *times;
+
+	if (frame->flags & FRAME_MOVED)
+		here.cpu_ns = elapsed(frame->moved_ns, times->cpu_ns);
+	if (frame->flags & (FRAME_UNTIMED | FRAME_UNCOUNTED)) {
+		sums->cpu_ns += here.cpu_ns;
+		if (frame->flags & FRAME_UNCOUNTED)
 			return;
-		}
+		begin_update(sums);
+		sums->untimed++;
+		end_update(sums);
+		return;
 	}
 
-	ONCE(sums->steps) = steps + 1;
-	barrier();
-	sums->cpu_ns += row_cpu_ns;
-	sums->run.total_ns += run_ns;
-	sums->run_buckets[bucket_of(run_ns)]++;
-	if (unlikely(run_ns > sums->run.max_ns))
-		note_peak(slot, false, start_ns, run_ns);
-	if (raised_ns) {
-		delay_ns = elapsed(raised_ns, start_ns);
-		sums->delayed++;
-		sums->delay.total_ns += delay_ns;
-		sums->delay_buckets[bucket_of(delay_ns)]++;
-		if (unlikely(delay_ns > sums->delay.max_ns))
-			note_peak(slot, true, raised_ns, delay_ns);
-	}
-	barrier();
-	ONCE(sums->steps) = steps + 2;
-
-	if (settings.streaming &&
-	    unlikely(cpu_ns >= settings.slow_cpu_ns || run_ns >= settings.slow_run_ns ||
-		     (raised_ns && delay_ns >= settings.slow_delay_ns)))
-		send_slow_atom(slot, start_ns, run_ns, cpu_ns);
+	begin_update(sums);
+	add_times(sums, &here, frame->raised_ns);
+	run_max_ns = ONCE(sums->run.max_ns);
+	delay_max_ns = ONCE(sums->delay.max_ns);
+	if (slow || here.run_ns > run_max_ns || here.delay_ns > delay_max_ns)
+		learn_task(cpu, frame);
+	if (here.run_ns > run_max_ns)
+		set_peak(&sums->run, &sums->run_peak, here.run_ns, here.start_ns, frame);
+	if (here.delay_ns > delay_max_ns)
+		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame);
+	end_update(sums);
+	if (slow)
+		send_slow_atom(cpu, frame, times);
 }

@@ -29,21 +29,23 @@ int rows__watch_modules(void *ctx)
 	return 0;
 }
 
-HOT bool is_refused(const struct frame *frame, enum work_class class)
+HOT bool is_refused(const struct frame *frame)
 {
-	return (settings.task_wants & WANT_FILTER) && is_shown(class) && !frame->task_party;
+	return (settings.task_wants & WANT_FILTER) && is_shown(frame->class) && !frame->task_party;
 }
 
-HOT __u64 finest_id(struct cpu_state *cpu, const struct frame *frame, enum work_class class,
-		    __u64 key)
+/* Without splits and filters, it is just the key plus the CPU. */
+HOT __u64 finest_id(struct cpu_state *cpu, const struct frame *frame)
 {
-	if (is_refused(frame, class))
-		return ~key + cpu->id;
-	if (settings_split(&settings, class)) {
+	__u64 key = frame->key;
+
+	if (is_refused(frame))
+		return ~key + cpu->context.cpu;
+	if (settings_split(&settings, frame->class)) {
 		key = mix(key, settings.task_wants ? frame->task_party : 0);
 		key = mix(key, settings.split_by_source ? frame->source_party : 0);
 	}
-	return key + cpu->id;
+	return key + cpu->context.cpu;
 }
 
 HOT __u64 tag_of(__u64 id, __u64 func)
@@ -110,11 +112,11 @@ RARE int new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 
 	label->name.class = frame->class;
 	label->name.is_other = grain == GRAIN_CLASS;
-	label->cpu = cpu->id;
+	label->cpu = cpu->context.cpu;
 	label->is_part = frame->is_part;
 	label->parent = frame_at(cpu, slot - 1)->row;
 	label->grain = grain;
-	label->hidden = is_refused(frame, frame->class);
+	label->hidden = is_refused(frame);
 	if (grain != GRAIN_CLASS) {
 		__sync_fetch_and_add(&rows_in_use, 1);
 		label->name.func = frame->func;
@@ -169,17 +171,18 @@ RARE int assign_row(__u32 slot)
 	if (!cpu)
 		return 0;
 	frame = frame_at(cpu, slot);
-	refused = is_refused(frame, frame->class);
+	refused = is_refused(frame);
 	fine = !refused && settings_split(&settings, frame->class);
-	id = finest_id(cpu, frame, frame->class, frame->key);
+	id = finest_id(cpu, frame);
 
 	frame->row = row_with_id(
 		slot, id, fine || frame->class == CLASS_SCHED ? GRAIN_FINE : GRAIN_WORK, false);
 	*cache_entry(cpu, id) = frame->row;
 	if (!frame->row && fine && frame->class != CLASS_SCHED)
-		frame->row = row_with_id(slot, frame->key + cpu->id, GRAIN_WORK, true);
+		frame->row = row_with_id(slot, frame->key + cpu->context.cpu, GRAIN_WORK, true);
 	if (!frame->row) {
-		id = mix(~0ULL, frame->class << 2 | refused << 1 | frame->is_part) + cpu->id;
+		id = mix(~0ULL, frame->class << 2 | refused << 1 | frame->is_part) +
+		     cpu->context.cpu;
 		frame->row = row_with_id(slot, id, GRAIN_CLASS, true);
 	}
 	if (!frame->row)
@@ -187,14 +190,11 @@ RARE int assign_row(__u32 slot)
 	return 0;
 }
 
-HOT void find_row(struct cpu_state *cpu, struct frame *frame, __u32 slot, enum work_class class,
-		  __u64 key, __u64 func)
+HOT bool has_cached_row(struct cpu_state *cpu, struct frame *frame, __u64 id, __u64 func)
 {
-	__u64 id = finest_id(cpu, frame, class, key);
 	__u32 row = *cache_entry(cpu, id);
 	struct sums *sums = element(&rows, row);
 
 	frame->row = row;
-	if (unlikely(!sums || sums->tag != tag_of(id, func)))
-		assign_row(slot);
+	return sums && sums->tag == tag_of(id, func);
 }

@@ -43,6 +43,7 @@ struct settings {
 	__u32 max_work_rows;
 	__u32 nr_cpus;
 	__u32 nr_meters;
+	bool careful; /* entries need more than the quick way gives: splits, filters or counters */
 	bool split_by_source;
 	bool streaming;
 	bool has_snprintf;
@@ -207,9 +208,11 @@ struct frame {
  */
 struct context {
 	__u64 spent_ns[LEVEL_NONE];
-	__u32 depth;
-	__u32 cpu; /* these two are set on parking */
-	__u64 parked_ns;
+	__u64 paused_ns; /* when the own clock last stood still */
+	__u8 depth;
+	__u8 role;
+	bool adopt; /* set by the collector: look at what was running before the hooks were */
+	__u32 cpu;
 	struct task_id thread; /* with a thread id; zero for a user's task while it runs */
 };
 
@@ -257,9 +260,6 @@ struct cpu_state {
 	struct context context; /* this and the first frames are a struct parked */
 	struct frame frames[NR_FRAMES];
 
-	__u32 id;
-	__u8 role;    /* of the current task */
-	bool adopt;   /* set by the collector: look at what was running before the hooks were */
 	__u8 in_maps; /* how many programs here may hold a lock of a map */
 	bool in_nmi;
 	struct task_id host; /* whom the current kernel thread took over from */

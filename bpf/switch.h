@@ -46,10 +46,9 @@ RARE int park(__u32 tid, __u64 now_ns)
 	if (!cpu)
 		return 0;
 	context = &cpu->context;
-	context->cpu = cpu->id;
-	context->parked_ns = now_ns;
+	context->paused_ns = now_ns;
 	for (__u32 slot = 0; slot < PARKED_DEPTH && slot < context->depth; slot++)
-		task_of(cpu, &cpu->frames[slot]);
+		learn_task(cpu, &cpu->frames[slot]);
 	if (*parked_hint(tid))
 		remove_parked(tid); /* a mark for adoption, which real frames make needless */
 	if (tid && context->depth <= PARKED_DEPTH && add_parked(tid, (struct parked *)cpu))
@@ -79,6 +78,7 @@ RARE int resume(__u32 tid, __u64 task, __u64 now_ns)
 	struct parked *state = bpf_map_lookup_elem(&parked, &tid);
 	struct cpu_state *cpu = this_cpu();
 	__u64 own_ns;
+	bool moved;
 
 	if (!state || !cpu)
 		return 0;
@@ -86,16 +86,19 @@ RARE int resume(__u32 tid, __u64 task, __u64 now_ns)
 		remove_parked(tid);
 		return adopt_item(task);
 	}
+	moved = state->context.cpu != cpu->context.cpu;
+	state->context.cpu = cpu->context.cpu;
 	/* The depth goes first, so that an NMI keeps clear of the frames. */
 	ONCE(cpu->context.depth) = state->context.depth;
 	barrier();
 	*(struct parked *)cpu = *state;
 	remove_parked(tid);
 	now_ns = now_ns ?: bpf_ktime_get_ns();
-	cpu->context.spent_ns[LEVEL_HARD] += now_ns - cpu->context.parked_ns;
+	cpu->context.spent_ns[LEVEL_HARD] += now_ns - cpu->context.paused_ns;
+	cpu->context.paused_ns = now_ns;
 	resume_meters(tid);
 	own_ns = clocks_at(cpu, now_ns).own_ns;
-	for (__u32 slot = 0; cpu->context.cpu != cpu->id && slot < PARKED_DEPTH; slot++)
+	for (__u32 slot = 0; moved && slot < PARKED_DEPTH; slot++)
 		migrate_frame(slot, own_ns);
 	return 0;
 }
@@ -109,18 +112,19 @@ RARE int adopt_current(void)
 
 	if (!cpu)
 		return 0;
-	cpu->adopt = false;
+	cpu->context.adopt = false;
 	read_thread(&thread, (struct task_struct *)task);
-	cpu->role = role_of(BPF_CORE_READ((struct task_struct *)task, flags), thread.words[0]);
-	if (cpu->role != ROLE_TASK)
+	cpu->context.role =
+		role_of(BPF_CORE_READ((struct task_struct *)task, flags), thread.words[0]);
+	if (cpu->context.role != ROLE_TASK)
 		cpu->context.thread = thread;
 	if (is_traced(CLASS_SCHED))
 		adopt_slice(task);
-	if (cpu->role == ROLE_WORKER && is_traced(CLASS_WORKQUEUE)) {
+	if (cpu->context.role == ROLE_WORKER && is_traced(CLASS_WORKQUEUE)) {
 		remove_parked(thread.pid);
 		adopt_item(task);
 	}
-	if (cpu->role == ROLE_IRQ_THREAD && is_traced(CLASS_IRQ_THREAD))
+	if (cpu->context.role == ROLE_IRQ_THREAD && is_traced(CLASS_IRQ_THREAD))
 		enter_irq_thread(task, FRAME_UNTIMED);
 	return 0;
 }
@@ -129,18 +133,18 @@ RARE int adopt_current(void)
 HOT void note_next(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next)
 {
 	if (!(next->flags & PF_KTHREAD) || !next->pid) {
-		cpu->role = ROLE_TASK;
+		cpu->context.role = ROLE_TASK;
 		cpu->context.thread.pid = 0;
 		return;
 	}
-	if (cpu->role == ROLE_TASK) {
+	if (cpu->context.role == ROLE_TASK) {
 		load_task_id(&cpu->host, prev->tgid, prev->group_leader);
 		if (settings.task_wants)
 			cpu->host_party =
 				current_party(cpu, settings.task_wants, 0, bpf_ktime_get_ns());
 	}
 	load_task_id(&cpu->context.thread, next->pid, next);
-	cpu->role = role_of(next->flags, cpu->context.thread.words[0]);
+	cpu->context.role = role_of(next->flags, cpu->context.thread.words[0]);
 	cpu->worker.address = 0;
 }
 
@@ -161,7 +165,7 @@ int engine__switch(__u64 *ctx)
 	scratch = &cpu->scratch[CLASS_SCHED];
 
 	/* A handler that sleeps does so uninterruptibly. The wait for an interrupt does not. */
-	if (is_traced(CLASS_IRQ_THREAD) && cpu->role == ROLE_IRQ_THREAD && !preempted &&
+	if (is_traced(CLASS_IRQ_THREAD) && cpu->context.role == ROLE_IRQ_THREAD && !preempted &&
 	    (state_of(prev) & (TASK_INTERRUPTIBLE | TASK_DEAD)))
 		leave_irq_thread();
 	if (is_traced(CLASS_SCHED)) {
@@ -178,7 +182,8 @@ int engine__switch(__u64 *ctx)
 		resume(next->pid, number_of(next, scratch), now_ns);
 	if (is_traced(CLASS_SCHED))
 		enter_slice(cpu, prev, next, now_ns);
-	if (is_traced(CLASS_IRQ_THREAD) && cpu->role == ROLE_IRQ_THREAD && !cpu->context.depth)
+	if (is_traced(CLASS_IRQ_THREAD) && cpu->context.role == ROLE_IRQ_THREAD &&
+	    !cpu->context.depth)
 		enter_irq_thread(number_of(next, scratch), 0);
 	return 0;
 }

@@ -62,14 +62,32 @@ HOT void *kthread_data(struct task_struct *task)
 	return BPF_CORE_READ(kthread, data);
 }
 
-/* Hashes a string by its contents, since its address may be used again for another. */
-HOT __u64 hash_text(__u64 address)
-{
-	__u64 words[TEXT_LEN / 8] = {}, hash = 0;
+#define HASHED_WORDS 4
+#define EACH_BYTE(value) (0x0101010101010101ULL * (value))
 
-	bpf_probe_read_kernel_str(words, sizeof(words), (void *)address);
+/* Hashes a string by its first characters, since its address may be used again for another. */
+HOT __u64 hash_text(const __u64 *words)
+{
+	__u64 hash = 0;
+
 #pragma unroll
-	for (int i = 0; i < TEXT_LEN / 8 && words[i]; i++)
-		hash = mix(hash, words[i]);
+	for (int i = 0; i < HASHED_WORDS; i++) {
+		__u64 word = words[i];
+		__u64 nuls = (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+
+		hash = mix(hash, word & (nuls ^ (nuls - 1)));
+		if (nuls)
+			break;
+	}
 	return hash;
+}
+
+HOT __u64 read_text_hash(__u64 address)
+{
+	__u64 words[HASHED_WORDS];
+
+	/* Whole words are quicker, but a string may end just before memory that is not mapped. */
+	if (unlikely(bpf_probe_read_kernel(words, sizeof(words), (void *)address)))
+		bpf_probe_read_kernel_str(words, sizeof(words), (void *)address);
+	return hash_text(words);
 }

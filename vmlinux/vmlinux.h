@@ -16,6 +16,7 @@
 #define TASK_DEAD 0x80
 
 #define IRQ_NONE 0
+#define IRQ_HANDLED 1
 #define IRQ_WAKE_THREAD 2
 #define IRQTF_RUNTHREAD 0x1
 

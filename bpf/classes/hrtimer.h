@@ -22,32 +22,29 @@ SEC("?tp_btf/hrtimer_expire_entry")
 int hrtimer__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_HRTIMER, .level = LEVEL_HARD };
+	__u64 now_ns = bpf_ktime_get_ns(), slot, *scratch;
 	struct hrtimer *timer = (void *)ctx[0];
 	struct cpu_state *cpu = this_cpu();
-	struct instant now;
-	__u64 *scratch;
-	__u32 slot;
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
 	scratch = &frame_at(cpu, slot)->func;
 	entry.raise.source_party = timer_source(number_of(timer, scratch));
 	entry.func = number_of(timer->function, scratch);
-	now = read_clocks(cpu);
 	if (is_delayed(CLASS_HRTIMER)) {
 		__s64 due_ns = hard_expiry(timer) - timer->base->offset;
 
 		/* One set for a time before the boot is a way to say "now", and is not late. */
 		if (due_ns > 0)
-			entry.raise.ns = (__u64)due_ns < now.ns ? (__u64)due_ns : now.ns;
+			entry.raise.ns = (__u64)due_ns < now_ns ? (__u64)due_ns : now_ns;
 	}
-	enter_callback(cpu, slot, now, &entry);
+	enter_callback(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 SEC("?raw_tp/hrtimer_expire_exit")
 int hrtimer__leave(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_HRTIMER);
+	leave(CLASS_HRTIMER, LEVEL_HARD, true);
 	return 0;
 }

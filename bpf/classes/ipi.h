@@ -7,10 +7,11 @@
 SEC("?raw_tp/csd_queue_cpu")
 int ipi__raise(__u64 *ctx)
 {
+	__u64 now_ns = bpf_ktime_get_ns();
 	struct cpu_state *cpu = this_cpu();
 
 	if (cpu)
-		raise_item(cpu, CLASS_IPI, ctx[3], ctx[2], ctx[0], raise_now(ctx, cpu));
+		raise_item(cpu, CLASS_IPI, ctx[3], ctx[2], ctx[0], raise_at(ctx, cpu, now_ns));
 	return 0;
 }
 
@@ -19,23 +20,21 @@ SEC("?raw_tp/csd_function_entry")
 int ipi__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_IPI, .level = LEVEL_HARD, .func = ctx[0] };
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
-	struct instant now;
-	__u32 slot;
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
-	now = clocks_at(cpu, bpf_ktime_get_ns());
 	if (ctx[1])
-		entry.raise = take_raise(CLASS_IPI, ctx[1], now.ns, ITEM_IDLE);
-	enter_callback(cpu, slot, now, &entry);
+		entry.raise = take_raise(CLASS_IPI, ctx[1], now_ns, ITEM_IDLE);
+	enter_callback(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 SEC("?raw_tp/csd_function_exit")
 int ipi__leave(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_IPI);
+	leave(CLASS_IPI, LEVEL_HARD, true);
 	return 0;
 }
 

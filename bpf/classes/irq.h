@@ -9,46 +9,44 @@
 	",call_function_single" end ",irq_work" end ",x86_platform_ipi" end ",spurious_apic" end \
 	",error_apic" end ",thermal_apic" end ",threshold_apic" end ",deferred_error_apic" end
 
-HOT struct cpu_state *interrupted_cpu(void)
+HOT bool push_interrupt(struct cpu_state *cpu, __u64 *slot)
 {
-	struct cpu_state *cpu = this_cpu();
-
-	if (cpu && unlikely(cpu->adopt) && !cpu->context.depth)
+	if (unlikely(cpu->context.adopt) && !cpu->context.depth)
 		adopt_current();
-	return cpu;
+	return push(cpu, slot);
 }
 
 SEC("?tp_btf/irq_handler_entry")
 int irq__enter(__u64 *ctx)
 {
-	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD, .number = ctx[0] };
+	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD };
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct irqaction *action = (void *)ctx[1];
-	struct cpu_state *cpu = interrupted_cpu();
-	__u32 slot;
+	struct cpu_state *cpu = this_cpu();
+	const char *name = action->name;
 
-	if (!cpu || !push(cpu, &slot))
+	if (!cpu || !push_interrupt(cpu, &slot))
 		return 0;
-	entry.text = number_of(action->name, &frame_at(cpu, slot)->text);
-	entry.hash = hash_text(entry.text);
-	enter(cpu, slot, clocks_at(cpu, bpf_ktime_get_ns()), &entry);
+	entry.number = ctx[0];
+	entry.text = number_of(name, &frame_at(cpu, slot)->text);
+	entry.hash =
+		settings.has_string_loads ? hash_text(words_of(name)) : read_text_hash(entry.text);
+	enter(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 SEC("?tp_btf/irq_handler_exit")
 int irq__leave(__u64 *ctx)
 {
-	struct cpu_state *cpu = this_cpu();
-	struct outcome outcome;
-	__u32 slot;
+	int result = (int)ctx[2];
 
-	if (!cpu || !find_open(cpu, CLASS_IRQ, &slot))
+	if (likely(result == IRQ_HANDLED)) {
+		leave(CLASS_IRQ, LEVEL_HARD, false);
 		return 0;
-	outcome = finish(cpu, slot, CLASS_IRQ, clocks_at(cpu, bpf_ktime_get_ns()));
-	if (outcome.sums && (int)ctx[2] == IRQ_NONE)
-		outcome.sums->extras[IRQ_UNHANDLED]++;
-	if (is_delayed(CLASS_IRQ_THREAD) && (int)ctx[2] == IRQ_WAKE_THREAD)
-		wake_irq_thread(ctx, cpu, (struct irqaction *)ctx[1], outcome.now_ns);
-	pop(cpu, slot);
+	}
+	if (is_delayed(CLASS_IRQ_THREAD) && result == IRQ_WAKE_THREAD)
+		wake_irq_thread(ctx, (struct irqaction *)ctx[1]);
+	leave_carefully(CLASS_IRQ, bpf_ktime_get_ns(), result == IRQ_NONE);
 	return 0;
 }
 
@@ -56,18 +54,19 @@ int irq__leave(__u64 *ctx)
 SEC(VECTOR_TRACEPOINTS("_entry"))
 int irq__enter_vector(__u64 *ctx)
 {
-	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD, .number = ctx[0] };
-	struct cpu_state *cpu = interrupted_cpu();
-	__u32 slot;
+	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD };
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
+	struct cpu_state *cpu = this_cpu();
 
-	if (cpu && push(cpu, &slot))
-		enter(cpu, slot, clocks_at(cpu, bpf_ktime_get_ns()), &entry);
+	entry.number = ctx[0];
+	if (cpu && push_interrupt(cpu, &slot))
+		enter(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 SEC(VECTOR_TRACEPOINTS("_exit"))
 int irq__leave_vector(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_IRQ);
+	leave(CLASS_IRQ, LEVEL_HARD, false);
 	return 0;
 }

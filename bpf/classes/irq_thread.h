@@ -9,13 +9,14 @@
 #include "bpf/task.h"
 
 /* The wake-up follows the handler's exit, so no hook on every wake-up in the system is needed. */
-HOT void wake_irq_thread(void *ctx, struct cpu_state *cpu, struct irqaction *action, __u64 now_ns)
+HOT void wake_irq_thread(void *ctx, struct irqaction *action)
 {
-	__u64 thread = number_of(action->thread, &cpu->scratch[CLASS_IRQ_THREAD]);
+	struct cpu_state *cpu = this_cpu();
+	__u64 thread = cpu ? number_of(action->thread, &cpu->scratch[CLASS_IRQ_THREAD]) : 0;
 
-	if (thread && !(action->thread_flags & IRQTF_RUNTHREAD))
+	if (cpu && thread && !(action->thread_flags & IRQTF_RUNTHREAD))
 		raise_item(cpu, CLASS_IRQ_THREAD, thread, 0, 0,
-			   (struct raise){ now_ns, source_now(ctx, cpu, now_ns) });
+			   raise_at(ctx, cpu, bpf_ktime_get_ns()));
 }
 
 RARE int enter_irq_thread(__u64 thread, __u32 flags)
@@ -23,8 +24,7 @@ RARE int enter_irq_thread(__u64 thread, __u32 flags)
 	struct entry entry = { .class = CLASS_IRQ_THREAD, .level = LEVEL_THREAD, .flags = flags };
 	struct irqaction *action = kthread_data((struct task_struct *)thread);
 	struct cpu_state *cpu = this_cpu();
-	struct instant now;
-	__u32 slot;
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
@@ -33,16 +33,15 @@ RARE int enter_irq_thread(__u64 thread, __u32 flags)
 		entry.flags = FRAME_UNCOUNTED;
 	entry.number = BPF_CORE_READ(action, irq);
 	entry.text = (__u64)BPF_CORE_READ(action, name);
-	entry.hash = hash_text(entry.text);
-	now = clocks_at(cpu, bpf_ktime_get_ns());
-	entry.raise = take_raise(CLASS_IRQ_THREAD, thread, now.ns, ITEM_IDLE);
-	enter(cpu, slot, now, &entry);
+	entry.hash = read_text_hash(entry.text);
+	entry.raise = take_raise(CLASS_IRQ_THREAD, thread, now_ns, ITEM_IDLE);
+	enter(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 RARE int leave_irq_thread(void)
 {
-	leave(this_cpu(), CLASS_IRQ_THREAD);
+	leave_carefully(CLASS_IRQ_THREAD, bpf_ktime_get_ns(), 0);
 	/* A wake-up that came while it ran has been served already. */
 	take_raise(CLASS_IRQ_THREAD, bpf_get_current_task(), ANY_TIME, ITEM_IDLE);
 	return 0;

@@ -29,31 +29,28 @@ SEC("?tp_btf/sched_kthread_work_execute_start")
 int kthread__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_KTHREAD, .level = LEVEL_THREAD };
+	__u64 now_ns = bpf_ktime_get_ns(), slot, address, next, *scratch;
 	struct kthread_work *work = (void *)ctx[0];
 	struct cpu_state *cpu = this_cpu();
-	__u64 address, next, *scratch;
-	struct instant now;
-	__u32 slot;
 
 	if (!cpu || !push_at(cpu, LEVEL_THREAD, &slot))
 		return 0;
 	scratch = &frame_at(cpu, slot)->func;
-	now = read_clocks(cpu);
 	address = number_of(work, scratch);
 	next = number_of(work->node.next, scratch);
 	entry.func = number_of(work->func, scratch);
-	entry.raise = take_raise(CLASS_KTHREAD, address, now.ns,
+	entry.raise = take_raise(CLASS_KTHREAD, address, now_ns,
 				 next == address + bpf_core_field_offset(struct kthread_work, node)
 					 ? ITEM_IDLE
 					 : ITEM_QUEUED);
-	enter(cpu, slot, now, &entry);
+	enter(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 SEC("?raw_tp/sched_kthread_work_execute_end")
 int kthread__leave(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_KTHREAD);
+	leave(CLASS_KTHREAD, LEVEL_THREAD, false);
 	return 0;
 }
 

@@ -11,17 +11,18 @@ SEC("?tp_btf/napi_poll")
 int napi__enter_and_leave(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_NAPI, .level = LEVEL_SOFT };
+	__u64 now_ns = bpf_ktime_get_ns();
 	struct net_device *device = ((struct napi_struct *)ctx[0])->dev;
 	int packets = (int)ctx[1], budget = (int)ctx[2];
 	struct cpu_state *cpu = this_cpu();
 	struct instant start, now;
-	struct frame *parent;
+	struct frame *parent, *frame;
 	struct sums *sums;
-	__u32 slot;
+	__u64 slot;
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
-	start = now = read_clocks(cpu);
+	start = now = steady_clocks(cpu, now_ns);
 	parent = frame_at(cpu, slot - 1);
 	entry.is_part = slot && parent->class == CLASS_SOFTIRQ && parent->number == NET_RX_SOFTIRQ;
 	if (entry.is_part) {
@@ -41,12 +42,15 @@ int napi__enter_and_leave(__u64 *ctx)
 		entry.number = 1;
 	}
 
-	enter(cpu, slot, start, &entry);
-	sums = finish(cpu, slot, CLASS_NAPI, now).sums;
+	enter_at(cpu, slot, start, false, &entry);
+	frame = frame_at(cpu, slot);
+	sums = element(&rows, frame->row);
 	if (sums && packets > 0) {
 		sums->extras[NAPI_PACKETS] += packets;
 		sums->extras[NAPI_FULL_POLLS] += packets >= budget;
 	}
+	if (!finish_quickly(cpu, frame, KIND(CLASS_NAPI, LEVEL_SOFT, true, 0), now))
+		finish_carefully(slot, now.ns, now.own_ns, 0);
 	pop(cpu, slot);
 	return 0;
 }

@@ -11,14 +11,15 @@ int nmi__enter_and_leave(__u64 *ctx)
 	__u64 run_ns = elapsed(0, ctx[1]);
 	struct cpu_state *cpu = this_cpu();
 	struct instant now;
-	__u32 slot;
+	__u64 slot;
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
 	ONCE(cpu->in_nmi) = true;
 	now = clocks_at(cpu, bpf_ktime_get_ns());
-	enter(cpu, slot, (struct instant){ now.ns - run_ns, now.own_ns - run_ns }, &entry);
-	finish(cpu, slot, CLASS_NMI, now);
+	enter_at(cpu, slot, (struct instant){ now.ns - run_ns, now.own_ns - run_ns }, false,
+		 &entry);
+	finish_carefully(slot, now.ns, now.own_ns, 0);
 	ONCE(cpu->in_nmi) = false;
 	pop(cpu, slot);
 	return 0;

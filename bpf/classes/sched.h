@@ -11,10 +11,11 @@
 SEC("?raw_tp/sched_waking,sched_wakeup_new")
 int sched__raise(__u64 *ctx)
 {
+	__u64 now_ns = bpf_ktime_get_ns();
 	struct cpu_state *cpu = this_cpu();
 
 	if (cpu)
-		raise_item(cpu, CLASS_SCHED, ctx[0], 0, 0, raise_now(ctx, cpu));
+		raise_item(cpu, CLASS_SCHED, ctx[0], 0, 0, raise_at(ctx, cpu, now_ns));
 	return 0;
 }
 
@@ -42,8 +43,12 @@ HOT __u64 name_address_of(__u64 task)
 
 HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
 {
-	if (cpu->frames[SLICE].start_ns)
-		finish(cpu, SLICE, CLASS_SCHED, slice_clocks(cpu, now_ns));
+	struct instant now = slice_clocks(cpu, now_ns);
+	struct frame *frame = &cpu->frames[SLICE];
+
+	if (frame->start_ns &&
+	    !finish_quickly(cpu, frame, KIND(CLASS_SCHED, LEVEL_NONE, false, FRAME_HAS_TASK), now))
+		finish_carefully(SLICE, now.ns, now.own_ns, 0);
 	/* It may have been woken before it got to sleep, and then it never waited. */
 	if (!sleeps)
 		take_raise(CLASS_SCHED, number_of(task, &cpu->scratch[CLASS_SCHED]), now_ns,
@@ -67,7 +72,7 @@ HOT void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct tas
 			cpu, settings.task_wants, address, 0,
 			mix(address, next->cgroups->dfl_cgrp->kn->id) + thread.pid, now_ns);
 	entry.raise = take_raise(CLASS_SCHED, address, now_ns, ITEM_IDLE);
-	enter(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
+	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), false, &entry);
 }
 
 /* Opens a slice for the task that had the CPU when tracing began. */
@@ -85,7 +90,7 @@ RARE int adopt_slice(__u64 task)
 	entry.flags = FRAME_UNTIMED;
 	if (settings.task_wants)
 		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
-	enter(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
+	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), false, &entry);
 	return 0;
 }
 
@@ -102,11 +107,12 @@ int sched__enter_renamed(__u64 *ctx)
 		return 0;
 	frame = &cpu->frames[SLICE];
 	bpf_probe_read_kernel_str(thread.comm, sizeof(thread.comm), (void *)ctx[1]);
-	settle(frame, read_clocks(cpu).own_ns);
+	settle(frame, steady_clocks(cpu, bpf_ktime_get_ns()).own_ns);
 	entry = slice_entry(&thread, ctx[1]);
 	entry.flags = frame->flags;
 	entry.raise.source_party = frame->source_party;
-	describe(cpu, SLICE, &entry);
+	describe(cpu, frame, SLICE, &entry);
+	assign_row(SLICE);
 	return 0;
 }
 

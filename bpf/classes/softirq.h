@@ -12,6 +12,7 @@
 SEC("?raw_tp/softirq_raise")
 int softirq__raise(__u64 *ctx)
 {
+	__u64 now_ns = bpf_ktime_get_ns();
 	struct cpu_state *cpu = this_cpu();
 	struct vector *vector;
 	struct frame *outer;
@@ -20,7 +21,7 @@ int softirq__raise(__u64 *ctx)
 		return 0;
 	vector = &cpu->vectors[bounded(ctx[0], NR_VECTORS)];
 	if (likely(vector->first.ns == vector->served_ns)) {
-		vector->first = raise_now(ctx, cpu);
+		vector->first = raise_at(ctx, cpu, now_ns);
 		return 0;
 	}
 	/* If an earlier vector is running, the mask has been taken: the first raise since counts.
@@ -28,7 +29,7 @@ int softirq__raise(__u64 *ctx)
 	outer = cpu->frames[0].class == CLASS_SOFTIRQ ? &cpu->frames[0] : &cpu->frames[1];
 	if (outer->class != CLASS_SOFTIRQ || outer->start_ns <= vector->first.ns ||
 	    outer->start_ns > vector->again.ns)
-		vector->again = raise_now(ctx, cpu);
+		vector->again = raise_at(ctx, cpu, now_ns);
 	return 0;
 }
 
@@ -51,25 +52,22 @@ HOT struct raise serve(struct vector *vector)
 SEC("?raw_tp/softirq_entry")
 int softirq__enter(__u64 *ctx)
 {
-	struct entry entry = { .class = CLASS_SOFTIRQ, .level = LEVEL_SOFT, .number = ctx[0] };
+	struct entry entry = { .class = CLASS_SOFTIRQ, .level = LEVEL_SOFT };
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
-	__u32 slot;
 
 	if (!cpu || !push_at(cpu, LEVEL_SOFT, &slot))
 		return 0;
+	entry.number = bounded(ctx[0], NR_VECTORS);
 	if (is_delayed(CLASS_SOFTIRQ))
-		entry.raise = serve(&cpu->vectors[bounded(entry.number, NR_VECTORS)]);
-	enter(cpu, slot, read_clocks(cpu), &entry);
+		entry.raise = serve(&cpu->vectors[entry.number]);
+	enter(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
 SEC("?raw_tp/softirq_exit")
 int softirq__leave(__u64 *ctx)
 {
-	struct cpu_state *cpu = this_cpu();
-	struct outcome outcome = leave(cpu, CLASS_SOFTIRQ);
-
-	if (outcome.sums && cpu->role == ROLE_SOFTIRQ_THREAD)
-		outcome.sums->extras[SOFTIRQ_THREADED_NS] += outcome.cpu_ns;
+	leave(CLASS_SOFTIRQ, LEVEL_SOFT, false);
 	return 0;
 }

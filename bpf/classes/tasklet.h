@@ -20,6 +20,6 @@ int tasklet__enter(__u64 *ctx)
 SEC("?raw_tp/tasklet_exit")
 int tasklet__leave(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_TASKLET);
+	leave(CLASS_TASKLET, LEVEL_SOFT, true);
 	return 0;
 }

@@ -14,6 +14,6 @@ int timer__enter(__u64 *ctx)
 SEC("?raw_tp/timer_expire_exit")
 int timer__leave(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_TIMER);
+	leave(CLASS_TIMER, LEVEL_SOFT, true);
 	return 0;
 }

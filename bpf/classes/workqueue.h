@@ -40,12 +40,12 @@ HOT __u16 check_of(__u64 func)
 SEC("?tp_btf/workqueue_queue_work")
 int workqueue__raise(__u64 *ctx)
 {
+	struct pending item = { .raised_ns = bpf_ktime_get_ns() };
 	struct pool_workqueue *pwq = (void *)ctx[1];
 	struct work_struct *work = (void *)ctx[2];
 	struct workqueue_struct *queue = pwq->wq;
 	struct cpu_state *cpu = this_cpu();
 	__u64 address, timer, *scratch;
-	struct pending item;
 
 	if (!cpu)
 		return 0;
@@ -56,7 +56,6 @@ int workqueue__raise(__u64 *ctx)
 	item.owner = queue_name_at(number_of(queue, scratch));
 	item.hash = hash_queue_name(words_of(queue->name));
 	item.check = check_of(number_of(work->func, scratch));
-	item.raised_ns = bpf_ktime_get_ns();
 	put_pending(cpu, &item, source_of_item(ctx, cpu, timer, item.raised_ns));
 	return 0;
 }
@@ -93,7 +92,7 @@ HOT void name_queue_by_worker(struct cpu_state *cpu, __u64 task, struct entry *e
 }
 
 /* An item starts with nothing else under way, unless it is on a BH queue and so in a softirq. */
-HOT bool push_item(struct cpu_state *cpu, __u32 *slot)
+HOT bool push_item(struct cpu_state *cpu, __u64 *slot)
 {
 	struct frame *top;
 
@@ -110,23 +109,20 @@ SEC("?tp_btf/workqueue_execute_start")
 int workqueue__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_WORKQUEUE, .level = LEVEL_THREAD };
+	__u64 now_ns = bpf_ktime_get_ns(), slot, *scratch, bits;
 	struct work_struct *work = (void *)ctx[0];
 	struct cpu_state *cpu = this_cpu();
 	struct pending item;
-	struct instant now;
-	__u64 *scratch, bits;
-	__u32 slot;
 
 	if (!cpu || !push_item(cpu, &slot))
 		return 0;
 	scratch = &frame_at(cpu, slot)->func;
 	item.id = pending_id(CLASS_WORKQUEUE, number_of(work, scratch));
 	entry.func = number_of(work->func, scratch);
-	now = read_clocks(cpu);
 	bits = work->data.counter & WORK_QUEUED;
 
 	if (is_delayed(CLASS_WORKQUEUE) &&
-	    take_pending(&item, &entry.raise.source_party, now.ns,
+	    take_pending(&item, &entry.raise.source_party, now_ns,
 			 !bits		       ? ITEM_IDLE
 			 : bits == WORK_QUEUED ? ITEM_QUEUED
 					       : ITEM_CLAIMED) &&
@@ -139,7 +135,7 @@ int workqueue__enter(__u64 *ctx)
 		if (!slot)
 			name_queue_by_worker(cpu, 0, &entry);
 	}
-	enter_callback(cpu, slot, now, &entry);
+	enter_callback(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
@@ -147,7 +143,7 @@ int workqueue__enter(__u64 *ctx)
 SEC("?raw_tp/workqueue_execute_end")
 int workqueue__leave(__u64 *ctx)
 {
-	leave(this_cpu(), CLASS_WORKQUEUE);
+	leave(CLASS_WORKQUEUE, LEVEL_THREAD, false);
 	return 0;
 }
 
@@ -159,13 +155,13 @@ RARE int adopt_item(__u64 task)
 			       .flags = FRAME_UNTIMED };
 	struct worker *worker = kthread_data((struct task_struct *)task);
 	struct cpu_state *cpu = this_cpu();
-	__u32 slot;
+	__u64 slot;
 
 	entry.func = (__u64)BPF_CORE_READ(worker, current_func);
 	if (!entry.func || !cpu || !push(cpu, &slot))
 		return 0;
 	name_queue_by_worker(cpu, task, &entry);
-	enter(cpu, slot, clocks_at(cpu, bpf_ktime_get_ns()), &entry);
+	enter(cpu, slot, bpf_ktime_get_ns(), &entry);
 	return 0;
 }
 

@@ -76,18 +76,58 @@ static bool has_helper(enum bpf_func_id helper)
 	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, helper, NULL) > 0;
 }
 
+static bool can_load(const struct bpf_insn *program, size_t length, enum bpf_attach_type type,
+		     int target)
+{
+	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = type,
+		    .attach_btf_id = target);
+	int fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", program, length, &options);
+
+	return fd >= 0 && !close(fd);
+}
+
+#define LOAD_R1(offset)                                                     \
+	{                                                                   \
+		BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_1, BPF_REG_1, offset, 0 \
+	}
+#define RETURN_0                                 \
+	{ .code = BPF_ALU64 | BPF_MOV | BPF_K }, \
+	{                                        \
+		.code = BPF_JMP | BPF_EXIT       \
+	}
+
 static bool has_iterators(const struct btf *btf)
 {
-	const struct bpf_insn nothing[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
-					    { .code = BPF_JMP | BPF_EXIT } };
-	int fd;
+	const struct bpf_insn program[] = { RETURN_0 };
 
-	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = BPF_TRACE_ITER,
-		    .attach_btf_id = btf__find_by_name_kind(btf, "bpf_iter_task", BTF_KIND_FUNC));
+	return can_load(program, ARRAY_SIZE(program), BPF_TRACE_ITER,
+			btf__find_by_name_kind(btf, "bpf_iter_task", BTF_KIND_FUNC));
+}
 
-	fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", nothing, ARRAY_SIZE(nothing),
-			   &options);
-	return fd >= 0 && !close(fd);
+static int16_t field_offset(const struct btf *btf, const char *name, const char *field)
+{
+	const struct btf_type *type =
+		btf__type_by_id(btf, btf__find_by_name_kind(btf, name, BTF_KIND_STRUCT));
+
+	for (int i = 0; type && i < btf_vlen(type); i++)
+		if (!strcmp(btf__name_by_offset(btf, btf_members(type)[i].name_off), field))
+			return (int16_t)(btf_member_bit_offset(type, i) / 8);
+	return -1;
+}
+
+/* Whether a program may read a handler's name without calling a helper. */
+static bool has_string_loads(const struct btf *btf)
+{
+	const struct bpf_insn program[] = {
+		LOAD_R1(sizeof(uint64_t)),
+		LOAD_R1(field_offset(btf, "irqaction", "name")),
+		LOAD_R1(0),
+		RETURN_0,
+	};
+
+	return can_load(program, ARRAY_SIZE(program), BPF_TRACE_RAW_TP,
+			btf__find_by_name_kind(btf, TRACEPOINT_PREFIX "irq_handler_entry",
+					       BTF_KIND_TYPEDEF));
 }
 
 static int check_permission(void)
@@ -129,6 +169,7 @@ int kernel_probe(struct kernel *kernel)
 	} else {
 		list_tracepoints(kernel, btf);
 		kernel->has_iterators = has_iterators(btf);
+		kernel->has_string_loads = has_string_loads(btf);
 		kernel->has_snprintf = has_helper(BPF_FUNC_snprintf);
 	}
 	btf__free(btf);

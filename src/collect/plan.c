@@ -137,6 +137,8 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 	for (uint64_t i = 0; i < BUCKET_TABLE_LEN; i++)
 		settings->buckets[i] = bucket_of(i << HIST_UNIT_SHIFT);
 	err = plan_parties(settings, config) ?: plan_classes(settings, config, kernel, object);
+	settings->careful =
+		settings->task_wants || settings->split_by_source || settings->nr_meters;
 	plan_room(settings, config->max_rows);
 	return err;
 }

@@ -89,7 +89,7 @@ static void copy_cpu(const struct cpu_state *cpu, struct context *context,
 
 static void add_cpu(struct open_atoms *atoms, const struct cpu_state *cpu, uint64_t now_ns)
 {
-	struct open_atom place = { .cpu = (int)cpu->id };
+	struct open_atom place = { .cpu = (int)cpu->context.cpu };
 	struct frame frames[NR_FRAMES];
 	const struct frame *slice = &frames[SLICE];
 	struct context context;
@@ -120,7 +120,7 @@ static void add_parked(struct open_atoms *atoms, int map, uint64_t now_ns)
 
 			if (context->depth)
 				add_frames(atoms, context, states[i].frames,
-					   MIN(now_ns, context->parked_ns), place);
+					   MIN(now_ns, context->paused_ns), place);
 			else
 				*APPEND(atoms->all, atoms->count) = place;
 		}

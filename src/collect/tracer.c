@@ -133,7 +133,7 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 		return err;
 
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++)
-		tracer->cpus[cpu].id = cpu;
+		tracer->cpus[cpu].context.cpu = cpu;
 	for (uint32_t row = 1; row < tracer->nr_rows && !err; row++)
 		err = bpf_map_update_elem(bpf_map__fd(maps->free_rows), NULL, &row, BPF_ANY);
 	for (size_t i = 0; i < scope->nr_pids && !err; i++)
@@ -196,7 +196,7 @@ static void adopt(struct tracer *tracer)
 		LIBBPF_OPTS(bpf_test_run_opts, on_cpu, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
 
 		/* It happens at the next interrupt, which a CPU without a tick may never get. */
-		STORE(tracer->cpus[cpu].adopt, true);
+		STORE(tracer->cpus[cpu].context.adopt, true);
 		bpf_prog_test_run_opts(bpf_program__fd(tracer->bpf->progs.query__nudge), &on_cpu);
 	}
 }
