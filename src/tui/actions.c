@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tui/draw.h"
 #include "tui/menu.h"
 #include "tui/save.h"
 #include "util/base.h"
@@ -161,6 +162,17 @@ void act_sort_next(struct ui *ui, int direction)
 	sort_by(ui, &ui->layout.columns[(ui_sort_column(ui) + count + direction) % count]);
 }
 
+/* Loading a tracer takes long enough to need a word of warning. */
+static int widen(struct ui *ui, unsigned int classes, unsigned int splits)
+{
+	if (!deck_is_replay(ui->deck)) {
+		ui_say(ui, "Starting to trace %s...", classes ? class_name(__builtin_ctz(classes)) : "sources and tasks");
+		screen_draw(ui);
+		ui->message_until_ns = 0;
+	}
+	return ui->deck->ops->widen(ui->deck, classes, splits);
+}
+
 void act_toggle_class(struct ui *ui, int class)
 {
 	struct deck *deck = ui->deck;
@@ -174,7 +186,7 @@ void act_toggle_class(struct ui *ui, int class)
 		ui_say(ui, "%s is the only class that is shown.", class_name(class));
 		return;
 	}
-	if (!(deck->classes & CLASS_BIT(class)) && deck->ops->widen(deck, CLASS_BIT(class), 0))
+	if (!(deck->classes & CLASS_BIT(class)) && widen(ui, CLASS_BIT(class), 0))
 		return;
 	ui->scope.classes = classes;
 	ui_rearrange(ui);
@@ -190,7 +202,7 @@ void act_toggle_cpus(struct ui *ui, UNUSED int argument)
 {
 	struct deck *deck = ui->deck;
 
-	if ((deck->splits & BY_CPU) || !deck->ops->widen(deck, 0, BY_CPU))
+	if ((deck->splits & BY_CPU) || !widen(ui, 0, BY_CPU))
 		toggle_splits(ui, BY_CPU);
 }
 
@@ -200,7 +212,7 @@ void act_toggle_blame(struct ui *ui, UNUSED int argument)
 	struct deck *deck = ui->deck;
 	bool traced = deck->splits & BY_BLAME;
 
-	if (!traced && deck->ops->widen(deck, 0, BY_TASK | (ui->scope.delay ? BY_SOURCE : 0)))
+	if (!traced && widen(ui, 0, BY_TASK | (ui->scope.delay ? BY_SOURCE : 0)))
 		return;
 	if (traced || ui->mode != MODE_DETAIL)
 		toggle_splits(ui, deck->splits & BY_BLAME);

@@ -5,7 +5,7 @@
 #include "tui/history.h"
 
 /* The first interval is short, so that figures appear at once. */
-#define FIRST_PERIOD_NS (200 * NS_PER_MS)
+#define FIRST_PERIOD_NS (100 * NS_PER_MS)
 
 /* Rows are whole, or split by CPU, or by blame, or by both. */
 #define NR_GROUPINGS 4

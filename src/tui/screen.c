@@ -5,6 +5,7 @@
 #include <curses.h>
 
 #include "tui/menu.h"
+#include "tui/terminal.h"
 #include "util/base.h"
 
 #define LINES_FOR_TOTALS 8
@@ -87,5 +88,5 @@ void screen_draw(struct ui *ui)
 		ui_rebuild(ui);
 	if (!compose(ui))
 		compose(ui);
-	refresh();
+	terminal_refresh();
 }

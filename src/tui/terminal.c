@@ -50,6 +50,9 @@ int terminal_open(void)
 				getenv("TERM") ?: "");
 	}
 	handle_fatal_signals(restore_and_die);
+	/* Until it has been left once, ncurses makes a system call for each move of the cursor. */
+	endwin();
+	refresh();
 	cbreak();
 	noecho();
 	nodelay(stdscr, true);
@@ -74,6 +77,18 @@ void terminal_close(void)
 		fclose(keyboard);
 	screen = NULL;
 	keyboard = NULL;
+}
+
+void terminal_refresh(void)
+{
+	sigset_t stop;
+
+	/* ncurses ignores Ctrl-Z while it writes. A signal that is blocked is kept for later. */
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &stop, NULL);
+	refresh();
+	sigprocmask(SIG_UNBLOCK, &stop, NULL);
 }
 
 int terminal_fd(void)

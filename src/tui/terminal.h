@@ -23,6 +23,9 @@ struct input {
 int terminal_open(void);
 void terminal_close(void);
 
+/* Shows what has been drawn. */
+void terminal_refresh(void);
+
 /* Readable when a key is waiting, or when the terminal has gone. */
 int terminal_fd(void);
 bool terminal_is_gone(void);
