@@ -1,11 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
+/* serve: the Prometheus exporter. */
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "util/log.h"
+#include "cmd/feed.h"
+#include "cmd/run.h"
+#include "collect/privilege.h"
+#include "http/listen.h"
+#include "http/server.h"
+#include "metrics/metrics.h"
+#include "util/base.h"
+
+struct exporter {
+	struct feed *feed;
+	bool live;
+	int signal_fd;
+	struct metrics metrics;
+};
+
+static int read_interval(struct exporter *exporter)
+{
+	struct interval interval = { 0 };
+	struct view view;
+	int more = feed_read(exporter->feed, &interval);
+
+	if (more > 0) {
+		view_build(&view, &interval, feed_scope(exporter->feed), NULL);
+		metrics_add(&exporter->metrics, &view);
+		view_free(&view);
+	}
+	interval_free(&interval);
+	return more;
+}
+
+static void on_scrape(struct buffer *out, void *context)
+{
+	struct exporter *exporter = context;
+
+	if (exporter->live)
+		read_interval(exporter);
+	metrics_write(&exporter->metrics, out);
+}
+
+static void on_feed(evutil_socket_t fd, short events, void *context)
+{
+	struct exporter *exporter = context;
+
+	(void)fd;
+	if (events & EV_TIMEOUT)
+		read_interval(exporter);
+	else
+		feed_service(exporter->feed);
+}
+
+static void on_stop(evutil_socket_t fd, short events, void *base)
+{
+	(void)fd, (void)events;
+	event_base_loopbreak(base);
+}
+
+static struct timeval timeval_of(uint64_t ns)
+{
+	return (struct timeval){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S / NS_PER_US) };
+}
+
+static void run(struct exporter *exporter, const struct config *config, int fd)
+{
+	struct event_base *base = event_base_new();
+	struct server *server = server_open(base, fd, on_scrape, exporter);
+	struct event *stop = event_new(base, exporter->signal_fd, EV_READ, on_stop, base);
+	struct event *feed =
+		event_new(base, feed_fd(exporter->feed), EV_READ | EV_PERSIST, on_feed, exporter);
+	struct event *timer = event_new(base, -1, EV_PERSIST, on_feed, exporter);
+	struct timeval duration = timeval_of(config->duration_ns), step = timeval_of(STEP_NS);
+	char *address = listen_address(fd);
+
+	event_add(stop, config->duration_ns ? &duration : NULL);
+	if (exporter->live) {
+		event_add(feed, NULL);
+		event_add(timer, &step);
+	}
+	log_note("serving http://%s/metrics", address);
+	event_base_dispatch(base);
+
+	free(address);
+	event_free(timer);
+	event_free(feed);
+	event_free(stop);
+	server_close(server);
+	event_base_free(base);
+}
+
+static int start(struct exporter *exporter)
+{
+	int err;
+
+	feed_stop_on(exporter->feed, exporter->signal_fd);
+	err = feed_start(exporter->feed) ?: privilege_drop(0);
+	if (err || exporter->live)
+		return err;
+	/* A saved file is served as the sums at its end. */
+	do
+		err = read_interval(exporter);
+	while (err > 0);
+	return err;
+}
+
+static int serve(struct exporter *exporter, const struct config *config)
+{
+	int fd = listen_open(config->listen);
+	int err;
+
+	if (fd < 0)
+		return fd;
+	exporter->signal_fd = run_watch_signals(false);
+	err = start(exporter);
+	if (err)
+		close(fd);
+	else
+		run(exporter, config, fd);
+	close(exporter->signal_fd);
+	return err;
+}
 
 int cmd_serve(const struct config *config)
 {
-	(void)config;
-	return log_fail(-ENOSYS, "serve is not written yet");
+	struct exporter exporter = { .live = !config->input, .metrics.max_rows = config->max_rows };
+	int err = feed_open(&exporter.feed, config);
+
+	if (!err)
+		err = serve(&exporter, config);
+	metrics_free(&exporter.metrics);
+	feed_close(exporter.feed);
+	return err;
 }

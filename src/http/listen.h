@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The socket behind --listen. */
+#pragma once
+
+#define DEFAULT_HOST "127.0.0.1"
+#define DEFAULT_PORT "9759"
+
+/*
+ * A socket that listens on ADDR:PORT, [IPV6]:PORT, :PORT or PORT; NULL is the default. It reports
+ * its own failure, and -EINVAL means wrong usage.
+ */
+int listen_open(const char *address);
+
+/* Where the socket really listens, as it is spelled in a URL. To be freed by the caller. */
+char *listen_address(int fd);

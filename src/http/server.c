@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * evhttp limits a request's headers, its body and its silence. It does not limit how many clients
+ * connect, what they send while an answer is being written, or the answers that they never read.
+ * So the connections are also listed here, and the stalest is closed when there is too much.
+ */
+#include "http/server.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/http.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+#include "util/base.h"
+
+#define MAX_HEADER_BYTES 4096
+#define MAX_UNREAD_BYTES 16384
+#define MAX_CLIENTS 128
+#define MAX_SILENCE_S 20
+/* Answers that wait for their readers may take this much memory, or this many times the last. */
+#define MAX_UNSENT_BYTES (8UL << 20)
+#define MAX_UNSENT_ANSWERS 8
+
+struct client {
+	TAILQ_ENTRY(client) link;
+	struct server *server;
+	struct bufferevent *stream;
+	struct evhttp_connection *connection; /* NULL until adopt() */
+};
+
+struct server {
+	struct evhttp *http;
+	struct event *tidy;
+	TAILQ_HEAD(, client) clients; /* the one that has gone longest without an answer is first */
+	size_t answer_bytes;
+	void (*write_metrics)(struct buffer *out, void *context);
+	void *context;
+};
+
+static size_t unread_bytes(const struct client *client)
+{
+	return evbuffer_get_length(bufferevent_get_input(client->stream));
+}
+
+static size_t unsent_bytes(const struct client *client)
+{
+	return evbuffer_get_length(bufferevent_get_output(client->stream));
+}
+
+static void forget(struct evhttp_connection *connection, void *context)
+{
+	struct client *client = context;
+
+	(void)connection;
+	TAILQ_REMOVE(&client->server->clients, client, link);
+	bufferevent_decref(client->stream);
+	free(client);
+}
+
+/* evhttp shows a new connection only as the argument of its stream's callbacks, once it is made. */
+static void adopt(struct client *client)
+{
+	bufferevent_getcb(client->stream, NULL, NULL, NULL, (void **)&client->connection);
+	if (client->connection)
+		evhttp_connection_set_closecb(client->connection, forget, client);
+	else
+		forget(NULL, client);
+}
+
+static void adopt_newcomers(struct server *server)
+{
+	for (struct client *client = TAILQ_FIRST(&server->clients), *next; client; client = next) {
+		next = TAILQ_NEXT(client, link);
+		if (!client->connection)
+			adopt(client);
+	}
+}
+
+static void tidy(evutil_socket_t fd, short events, void *context)
+{
+	struct server *server = context;
+	size_t max_unsent = MAX(MAX_UNSENT_BYTES, MAX_UNSENT_ANSWERS * server->answer_bytes);
+	size_t nr_clients = 0, unsent = 0;
+	struct client *client, *next;
+
+	(void)fd, (void)events;
+	adopt_newcomers(server);
+	for (client = TAILQ_FIRST(&server->clients); client; client = TAILQ_NEXT(client, link)) {
+		nr_clients++;
+		unsent += unsent_bytes(client);
+	}
+	for (client = TAILQ_FIRST(&server->clients); client; client = next) {
+		next = TAILQ_NEXT(client, link);
+		if (nr_clients > MAX_CLIENTS || unread_bytes(client) > MAX_UNREAD_BYTES ||
+		    (unsent > max_unsent && unsent_bytes(client))) {
+			nr_clients--;
+			unsent -= unsent_bytes(client);
+			evhttp_connection_free(client->connection);
+		}
+	}
+}
+
+static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *context)
+{
+	struct server *server = context;
+
+	if (change->n_added && evbuffer_get_length(input) > MAX_UNREAD_BYTES)
+		event_active(server->tidy, 0, 0);
+}
+
+static struct bufferevent *on_connect(struct event_base *base, void *context)
+{
+	struct bufferevent *stream = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
+	struct server *server = context;
+	struct client *client = xcalloc(1, sizeof(*client));
+
+	*client = (struct client){ .server = server, .stream = stream };
+	TAILQ_INSERT_TAIL(&server->clients, client, link);
+	bufferevent_incref(stream);
+	/* The default is a turn of the event loop for each 16 KB. */
+	bufferevent_set_max_single_write(stream, MAX_UNSENT_BYTES);
+	evbuffer_add_cb(bufferevent_get_input(stream), on_input, server);
+	event_active(server->tidy, 0, 0);
+	return stream;
+}
+
+static void move_to_back(struct server *server, const struct evhttp_connection *connection)
+{
+	struct client *client = TAILQ_FIRST(&server->clients);
+
+	while (client && client->connection != connection)
+		client = TAILQ_NEXT(client, link);
+	if (client) {
+		TAILQ_REMOVE(&server->clients, client, link);
+		TAILQ_INSERT_TAIL(&server->clients, client, link);
+	}
+}
+
+static void free_answer(const void *text, size_t size, void *context)
+{
+	(void)size, (void)context;
+	free((void *)text);
+}
+
+/* Sends the text, and frees it. */
+static void answer(struct evhttp_request *request, const char *type, char *text, size_t size)
+{
+	evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
+	/* evhttp would send a body even after HEAD. */
+	if (evhttp_request_get_command(request) == EVHTTP_REQ_HEAD)
+		free(text);
+	else
+		evbuffer_add_reference(evhttp_request_get_output_buffer(request), text, size,
+				       free_answer, NULL);
+	evhttp_send_reply(request, HTTP_OK, "OK", NULL);
+}
+
+static void on_metrics(struct evhttp_request *request, void *context)
+{
+	struct server *server = context;
+	struct buffer text = { 0 };
+
+	server->write_metrics(&text, server->context);
+	server->answer_bytes = text.length;
+	move_to_back(server, evhttp_request_get_connection(request));
+	answer(request, "text/plain; version=0.0.4; charset=utf-8", text.data, text.length);
+	event_active(server->tidy, 0, 0);
+}
+
+static void on_index(struct evhttp_request *request, void *context)
+{
+	static const char page[] = "<!doctype html><title>kworkbpf</title>"
+				   "<h1>kworkbpf " VERSION "</h1><a href=metrics>Metrics</a>\n";
+
+	(void)context;
+	answer(request, "text/html; charset=utf-8", xstrdup(page), sizeof(page) - 1);
+}
+
+struct server *server_open(struct event_base *base, int fd,
+			   void (*write_metrics)(struct buffer *out, void *context), void *context)
+{
+	struct server *server = xcalloc(1, sizeof(*server));
+	struct evhttp *http = evhttp_new(base);
+
+	*server = (struct server){
+		.http = http,
+		.tidy = event_new(base, -1, 0, tidy, server),
+		.write_metrics = write_metrics,
+		.context = context,
+	};
+	TAILQ_INIT(&server->clients);
+	evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
+	evhttp_set_max_headers_size(http, MAX_HEADER_BYTES);
+	evhttp_set_max_body_size(http, 0);
+	evhttp_set_timeout(http, MAX_SILENCE_S);
+	evhttp_set_bevcb(http, on_connect, server);
+	evhttp_set_cb(http, "/metrics", on_metrics, server);
+	evhttp_set_cb(http, "/", on_index, NULL);
+	evhttp_accept_socket(http, fd);
+	return server;
+}
+
+void server_close(struct server *server)
+{
+	adopt_newcomers(server);
+	evhttp_free(server->http);
+	event_free(server->tidy);
+	free(server);
+}

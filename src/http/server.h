@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An HTTP server for /metrics, which no client can stall or make grow. */
+#pragma once
+
+#include <event2/event.h>
+
+#include "output/buffer.h"
+
+struct server;
+
+/* Serves what write_metrics() writes, for each request anew. It takes over the listening socket. */
+struct server *server_open(struct event_base *base, int fd,
+			   void (*write_metrics)(struct buffer *out, void *context), void *context);
+void server_close(struct server *server);

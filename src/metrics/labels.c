@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "metrics/labels.h"
+
+#include <stdlib.h>
+
+#include "output/buffer.h"
+#include "view/label.h"
+#include "view/text.h"
+#include "view/units.h"
+
+static void put(struct buffer *labels, const char *name, const char *value)
+{
+	char *visible;
+
+	/* Prometheus takes an empty label for none, so two series must not differ in that alone. */
+	if (!value || !*value)
+		return;
+	visible = text_is_plain(value) ? NULL : text_visible(value);
+	buffer_put(labels, ",");
+	buffer_put(labels, name);
+	buffer_put(labels, "=\"");
+	for (const char *at = visible ? visible : value; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			buffer_put(labels, "\\");
+		buffer_add(labels, at, 1);
+	}
+	buffer_put(labels, "\"");
+	free(visible);
+}
+
+static char *finish(struct buffer *labels)
+{
+	buffer_add(labels, "", 1);
+	return labels->data;
+}
+
+char *labels_one(const char *name, const char *value)
+{
+	struct buffer labels = { 0 };
+
+	put(&labels, name, value);
+	return finish(&labels);
+}
+
+static void put_blame(struct buffer *labels, const struct work *work, unsigned int by)
+{
+	static const struct {
+		unsigned int key;
+		const char *name;
+	} keys[] = {
+		{ BY_TASK, "task" },
+		{ BY_CGROUP, "cgroup" },
+		{ BY_SOURCE, "source" },
+		{ BY_SOURCE_CGROUP, "source_cgroup" },
+		{ BY_SOURCE_STACK, "source_stack" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		char *value = by & keys[i].key ? label_blame(work, keys[i].key) : NULL;
+
+		put(labels, keys[i].name, value);
+		free(value);
+	}
+}
+
+char *labels_of(const struct work *work, int cpu, unsigned int by, const char *state)
+{
+	struct buffer labels = { 0 };
+
+	buffer_put(&labels, "class=\"");
+	buffer_put(&labels, class_name(work->class));
+	buffer_put(&labels, "\"");
+	put(&labels, "name", work->name);
+	if (work->number != NO_NUMBER)
+		put(&labels, "number", format_fixed(NUMBER_BUFFER, work->number, 0));
+	put(&labels, "module", work->module);
+	put(&labels, "queue", work->queue);
+	if (work_is_part(work)) {
+		put(&labels, "parent_class", class_name(work->parent.class));
+		put(&labels, "parent", work->parent.name);
+	}
+	if ((by & BY_CPU) && cpu >= 0)
+		put(&labels, "cpu", format_fixed(NUMBER_BUFFER, cpu, 0));
+	put_blame(&labels, work, by);
+	put(&labels, "state", state);
+	return finish(&labels);
+}
