@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "html/html.h"
+#include "view/describe.h"
+#include "view/label.h"
+#include "view/text.h"
+
+void html_text(FILE *out, const char *raw)
+{
+	char *text = text_visible(raw);
+
+	for (const char *at = text; *at; at++) {
+		if (strchr("<>&\"'", *at))
+			fprintf(out, "&#%d;", *at);
+		else
+			fputc(*at, out);
+	}
+	free(text);
+}
+
+void html_take(FILE *out, char *raw)
+{
+	html_text(out, raw ? raw : "-");
+	free(raw);
+}
+
+void html_row_name(FILE *out, const struct row *row, unsigned int by)
+{
+	fputs("<bdi>", out);
+	html_take(out, label_work(row->work));
+	fprintf(out, "</bdi> <small>%s", class_name(row->work->class));
+	html_take(out, describe_keys(row, by));
+	fputs("</small>", out);
+}
+
+bool html_is_charted(const struct work *work, unsigned int classes)
+{
+	if (work->class != CLASS_SCHED)
+		return !work_is_part(work);
+	/* Tasks would dwarf the kernel's work, and the idle task the others. */
+	return classes == CLASS_BIT(CLASS_SCHED) && work->number != 0;
+}
