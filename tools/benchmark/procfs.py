@@ -3,6 +3,7 @@
 
 import contextlib
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 class Runs:
     """A BPF program's statistics, which move only while they are switched on."""
 
-    tracepoint: str | None  # not known for a program that is attached through a perf event
+    tracepoints: set[str]  # not known for a program that is attached through a perf event
     count: int
     time_ns: int
 
@@ -29,8 +30,10 @@ def descriptors(pid: int) -> Iterator[dict[str, str]]:
 
 def programs(pids: Iterable[int]) -> dict[str, Runs]:
     held = [info for pid in pids for info in descriptors(pid)]
-    tracepoints = {info["prog_id"]: info["tp_name"] for info in held if "tp_name" in info}
-    return {info["prog_id"]: Runs(tracepoints.get(info["prog_id"]), int(info["run_cnt"]),
+    tracepoints = defaultdict(set)
+    for link in (info for info in held if "tp_name" in info):
+        tracepoints[link["prog_id"]].add(link["tp_name"])
+    return {info["prog_id"]: Runs(tracepoints[info["prog_id"]], int(info["run_cnt"]),
                                   int(info["run_time_ns"]))
             for info in held if "run_cnt" in info}
 

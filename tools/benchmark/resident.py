@@ -2,6 +2,7 @@
 """Sections that measure the commands which are left running: top and serve."""
 
 import contextlib
+import json
 import os
 import re
 import select
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 
 from . import loads, procfs
-from .context import Argv, Context, Failure, spawn
+from .context import BUILD, ROOT, Context, Failure, run, spawn
 from .results import Figure, Result
 from .saved import generate
 
@@ -72,11 +73,11 @@ def watch(terminal: int) -> Iterator[None]:
     raise Failure("top stopped drawing")
 
 
-def top_share(context: Context, arguments: Argv, lines: int, columns: int) -> Figure:
+def live_top_share(context: Context) -> Figure:
     terminal, side = os.openpty()
-    termios.tcsetwinsize(side, (lines, columns))
+    termios.tcsetwinsize(side, (60, 200))
     try:
-        with spawn([context.binary, "top", *arguments], stdin=side, stdout=side,
+        with spawn([context.binary, "top"], stdin=side, stdout=side,
                    env={**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}) as process:
             loads.make_rows(context)
             return cpu_share(process.pid, watch(terminal))
@@ -87,9 +88,11 @@ def top_share(context: Context, arguments: Argv, lines: int, columns: int) -> Fi
 
 def top(context: Context) -> Iterator[Result]:
     """CPU use of top, at a refresh each second"""
-    yield Result.limited("top's CPU use", top_share(context, [], 40, 120), 0.2)
-    path = generate(intervals=SETTLE_S + WATCH_S + 5, cpus=256, works=2000)
-    yield Result.limited(f"top's CPU use, {LARGE}", top_share(context, ["-i", path], 60, 200), 2)
+    yield Result.limited("top's CPU use", live_top_share(context), 0.2)
+    run(ROOT / "tools/build", "top-refresh")
+    for view, keys in ("", ""), (", since the start", "t"), (", by CPU", "c"):
+        refresh_ns = json.loads(run(BUILD / "top-refresh", context.rounds(15), keys))["median_ns"]
+        yield Result.limited(f"top's CPU use, {LARGE}{view}", Figure(refresh_ns / 1e7, "%"), 2)
 
 
 def scrape_each_second(exporter: Exporter) -> Iterator[None]:

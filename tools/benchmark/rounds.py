@@ -20,9 +20,12 @@ ENOUGH = 0.9
 def program_time_ns(load: Load, before: dict[str, procfs.Runs],
                     after: dict[str, procfs.Runs]) -> float:
     """One run of each program on the load's tracepoints, as the kernel timed it."""
-    return sum((runs.time_ns - before[key].time_ns) / (runs.count - before[key].count)
-               for key, runs in after.items()
-               if runs.tracepoint in (None, *load.tracepoints) and runs.count > before[key].count)
+    means_ns = [(runs.time_ns - before[key].time_ns) / (runs.count - before[key].count)
+                for key, runs in after.items() if runs.count > before[key].count
+                and (not runs.tracepoints or runs.tracepoints.intersection(load.tracepoints))]
+    if not means_ns:
+        raise Failure(f"no program ran for {load.label}")
+    return sum(means_ns)
 
 
 class Comparison:

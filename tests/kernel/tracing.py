@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tracing this machine's kernel around a block of a test."""
+
+import contextlib
+import os
+import subprocess
+from collections import Counter
+from dataclasses import dataclass, field
+
+from harness import TIMEOUT_S, json_lines
+
+CPUS = sorted(os.sched_getaffinity(0))
+FIRST, LAST = CPUS[0], CPUS[-1]
+NOTHING_LOST = {"overflow": 0, "unpaired": 0, "recursion": 0, "delays": 0}
+
+
+@dataclass
+class Trace:
+    pid: int
+    path: os.PathLike
+    objects: list = field(default_factory=list)
+
+    @property
+    def report(self):
+        [report] = self.objects
+        return report
+
+
+@contextlib.contextmanager
+def tracing(kworkbpf, path, *args):
+    """The block runs wholly inside the traced time, since a command is started only then."""
+    with kworkbpf.start(*args, "--json", "-o", path, "--", "cat", stdin=subprocess.PIPE) as process:
+        process.stdin.write("\n")
+        process.stdin.flush()
+        assert process.stdout.readline(), process.stderr.read()
+        trace = Trace(process.pid, path)
+        yield trace
+        _, errors = process.communicate(timeout=TIMEOUT_S)
+        assert process.returncode == 0, errors
+    trace.objects = json_lines(path.read_text())
+
+
+def per_cpu(rows, key="count"):
+    sums = Counter()
+    for row in rows:
+        for share in row["per_cpu"]:
+            sums[share["cpu"]] += share[key]
+    return sums
+
+
+def whole_works(report):
+    return [row for row in report["works"] if row["parent"] is None]
