@@ -43,10 +43,12 @@ $(BUILD)/gen/kworkbpf.bpf.o: bpf/kworkbpf.bpf.c $(BPF_CLASSES)
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP $(addprefix -include ,$(BPF_CLASSES)) -c -o $@ $<
 
-# "gen object" drops DWARF and keeps BTF.
+# "gen object" drops DWARF and keeps BTF. What bpftool writes is not ours to lint.
 $(BUILD)/%.skel.h: $(BUILD)/%.bpf.o
 	$(BPFTOOL) gen object $(<:.o=.min.o) $<
-	$(BPFTOOL) gen skeleton $(<:.o=.min.o) name $(notdir $*)_bpf >$@
+	echo '/* NOLINTBEGIN */' >$@
+	$(BPFTOOL) gen skeleton $(<:.o=.min.o) name $(notdir $*)_bpf >>$@
+	echo '/* NOLINTEND */' >>$@
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

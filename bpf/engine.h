@@ -298,6 +298,8 @@ RARE int leave_carefully(__u32 class, __u64 now_ns, __u32 unhandled)
 	return 0;
 }
 
+RARE int resume_unseen(__u64 now_ns); /* in parking.h */
+
 /* The level, and whether it is a part, are what is usual for the class: a guess, for speed. */
 HOT void leave(enum work_class class, enum level level, bool is_part)
 {
@@ -315,6 +317,8 @@ HOT void leave(enum work_class class, enum level level, bool is_part)
 		pop(cpu, slot);
 		return;
 	}
+	if (level == LEVEL_THREAD && !cpu->context.depth)
+		resume_unseen(now_ns);
 	leave_carefully(class, now_ns, 0);
 }
 

@@ -249,6 +249,7 @@ struct memo {
 
 struct faults {
 	__u64 unpaired;
+	__u64 switches; /* that must have happened, and were not passed on */
 	__u64 delays;
 	__u64 lines;
 };

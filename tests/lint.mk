@@ -10,7 +10,7 @@ test: ## install what is missing, lint and run every test (needs root)
 lint-inputs: $(SKELETON) | $(BUILD)/lint
 	$(file >$(BUILD)/lint/host-flags,$(ALL_CPPFLAGS) $(WARNINGS) -Itests)
 	$(file >$(BUILD)/lint/bpf-flags,$(BPF_CFLAGS))
-	printf '#include "%s" /* NOLINT(bugprone-suspicious-include) */\n' $(BPF_SOURCES) \
+	printf '#include "%s"\n' $(BPF_CLASSES) bpf/queries.h \
 		>$(BUILD)/lint/tracer.c
 
 $(BUILD)/lint:

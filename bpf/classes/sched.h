@@ -46,6 +46,8 @@ HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleep
 	struct instant now = slice_clocks(cpu, now_ns);
 	struct frame *frame = &cpu->frames[SLICE];
 
+	if (unlikely(frame->start_ns && frame->number != (__u32)task->pid))
+		COUNT_FAULT(cpu, switches);
 	if (frame->start_ns &&
 	    !finish_quickly(cpu, frame, KIND(CLASS_SCHED, LEVEL_NONE, false, FRAME_HAS_TASK), now))
 		finish_carefully(SLICE, now.ns, now.own_ns, 0);

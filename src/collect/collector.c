@@ -102,6 +102,7 @@ static void count_losses(struct collector *collector, struct losses *gained)
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
 		const struct faults *faults = &tracer->cpus[cpu].faults;
 
+		lost.recursion += LOAD(faults->switches);
 		lost.unpaired += LOAD(faults->unpaired);
 		lost.delays += LOAD(faults->delays);
 		lost.lines += LOAD(faults->lines);

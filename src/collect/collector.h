@@ -29,7 +29,7 @@ struct collector;
  * Loads and attaches, after which the first interval has begun. It reports its own failure:
  * -EINVAL means wrong usage, such as an unknown counter, and anything else could not be done.
  */
-int collector_open(struct collector **collector, const struct collect_config *config);
+int collector_open(struct collector **opened, const struct collect_config *config);
 void collector_close(struct collector *collector);
 
 /* Call collector_service() whenever this descriptor is readable. */

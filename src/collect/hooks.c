@@ -120,7 +120,6 @@ static int attach(struct hooks *hooks, struct bpf_program *program, const char *
 	if (!link)
 		return log_fail(-EIO, "cannot attach to the tracepoint %s: %s", tracepoint,
 				strerror(errno));
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers */
 	*APPEND(hooks->links, hooks->nr_links) = link;
 	return 0;
 }

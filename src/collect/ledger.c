@@ -140,7 +140,7 @@ void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval, ui
 		struct cpu_share share = { .cpu = account->cpu, .cpu_ns = due_ns(account) };
 		struct row *row;
 
-		if (!share.cpu_ns)
+		if (!account->work || !share.cpu_ns)
 			continue;
 		if (asked_ns[share.cpu] > elapsed_ns)
 			share.cpu_ns =

@@ -29,16 +29,17 @@ static struct texts texts_copy(const struct texts *from)
 
 void scope_copy(struct scope *to, const struct scope *from)
 {
-	scope_free(to);
-	to->classes = from->classes;
-	to->by = from->by;
-	to->delay = from->delay;
-	to->cpus = from->cpus;
-	to->names = texts_copy(&from->names);
+	struct scope copy = *from;
+
+	copy.names = texts_copy(&from->names);
+	copy.pids = NULL;
+	copy.nr_pids = 0;
 	for (size_t i = 0; i < from->nr_pids; i++)
-		*APPEND(to->pids, to->nr_pids) = from->pids[i];
-	to->cgroup = xstrdup(from->cgroup);
-	to->counters = texts_copy(&from->counters);
+		*APPEND(copy.pids, copy.nr_pids) = from->pids[i];
+	copy.cgroup = xstrdup(from->cgroup);
+	copy.counters = texts_copy(&from->counters);
+	scope_free(to);
+	*to = copy;
 }
 
 void scope_free(struct scope *scope)

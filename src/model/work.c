@@ -114,6 +114,7 @@ void work_release(const struct work *work)
 	while (entry && !--entry->refs) {
 		struct entry *under = entry->under == &entry->work ? NULL : entry_of(entry->under);
 
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table */
 		HASH_DEL(entries, entry);
 		free(entry);
 		entry = under;

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Work that is switched out in mid-atom is parked with its task, and goes on wherever that task
+ * next runs. To its frames, the time away looks like one long interrupt.
+ */
+#pragma once
+
+#include "bpf/engine.h"
+
+#define PARKED_HINTS 4096
+
+MAP(HASH, parked, __u32, struct parked, 1, 0); /* by thread id */
+
+/* How many parked threads have ids that end in these bits: nearly always none, and no lookup. */
+__u32 parked_hints[PARKED_HINTS] CACHE_ALIGNED;
+
+HOT __u32 *parked_hint(__u32 tid)
+{
+	return &parked_hints[bounded(tid, PARKED_HINTS)];
+}
+
+HOT bool add_parked(__u32 tid, const struct parked *state)
+{
+	int err = (int)bpf_map_update_elem(&parked, &tid, state, BPF_NOEXIST);
+
+	if (!err)
+		__sync_fetch_and_add(parked_hint(tid), 1);
+	return !err;
+}
+
+HOT void remove_parked(__u32 tid)
+{
+	int err = (int)bpf_map_delete_elem(&parked, &tid);
+
+	if (!err)
+		__sync_fetch_and_add(parked_hint(tid), -1);
+}
+
+RARE int park(__u32 tid, __u64 now_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct context *context;
+
+	if (!cpu)
+		return 0;
+	context = &cpu->context;
+	context->paused_ns = now_ns;
+	for (__u32 slot = 0; slot < PARKED_DEPTH && slot < context->depth; slot++)
+		learn_task(cpu, &cpu->frames[slot]);
+	if (*parked_hint(tid))
+		remove_parked(tid); /* a mark for adoption, which real frames make needless */
+	if (tid && context->depth <= PARKED_DEPTH && add_parked(tid, (struct parked *)cpu))
+		park_meters(tid);
+	else
+		COUNT_FAULT(cpu, unpaired);
+	for (__u32 slot = 0; slot < MAX_DEPTH; slot++)
+		ONCE(cpu->frames[slot].start_ns) = 0;
+	pop(cpu, 0);
+	return 0;
+}
+
+/* Each CPU keeps the part of an atom's CPU time that was spent on it. */
+RARE int migrate_frame(__u32 slot, __u64 own_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+
+	if (cpu && frame_at(cpu, slot)->start_ns) {
+		settle(frame_at(cpu, slot), own_ns);
+		assign_row(slot);
+	}
+	return 0;
+}
+
+enum {
+	NOT_PARKED,
+	RESUMED,
+	MARKED_FOR_ADOPTION,
+};
+
+RARE int resume(__u32 tid, __u64 now_ns)
+{
+	struct parked *state = bpf_map_lookup_elem(&parked, &tid);
+	struct cpu_state *cpu = this_cpu();
+	__u64 own_ns;
+	bool moved;
+
+	if (!state || !cpu)
+		return NOT_PARKED;
+	if (!state->context.depth) {
+		remove_parked(tid);
+		return MARKED_FOR_ADOPTION;
+	}
+	moved = state->context.cpu != cpu->context.cpu;
+	state->context.cpu = cpu->context.cpu;
+	/* The depth goes first, so that an NMI keeps clear of the frames. */
+	ONCE(cpu->context.depth) = state->context.depth;
+	barrier();
+	*(struct parked *)cpu = *state;
+	remove_parked(tid);
+	now_ns = now_ns ?: bpf_ktime_get_ns();
+	cpu->context.spent_ns[LEVEL_HARD] += now_ns - cpu->context.paused_ns;
+	cpu->context.paused_ns = now_ns;
+	resume_meters(tid);
+	own_ns = clocks_at(cpu, now_ns).own_ns;
+	for (__u32 slot = 0; moved && slot < PARKED_DEPTH; slot++)
+		migrate_frame(slot, own_ns);
+	return RESUMED;
+}
+
+/*
+ * A thread's work is ending with no frame open. If it is parked, the kernel did not pass on the
+ * switch back to it. The atom still counts, though not its CPU time since then.
+ */
+RARE int resume_unseen(__u64 now_ns)
+{
+	__u32 tid = bpf_get_current_pid_tgid();
+	struct cpu_state *cpu = this_cpu();
+
+	if (cpu && *parked_hint(tid) && resume(tid, now_ns) == RESUMED)
+		COUNT_FAULT(cpu, switches);
+	return 0;
+}
