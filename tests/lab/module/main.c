@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Writing "SCENARIO [CPU]" to /proc/lab plays it, on CPU 0 by default. Reading gives the answers
+ * as JSON Lines, and /proc/lab_items gives the number of work items that the whole kernel has run.
+ */
+#include <linux/module.h>
+#include <linux/proc_fs.h>
+#include <linux/tracepoint.h>
+#include <linux/uaccess.h>
+
+#include "lab.h"
+
+static const struct scenario own_scenarios[] = { { "clear", answers_clear }, {} };
+
+static const struct scenario *const lists[] = {
+	own_scenarios,	   item_scenarios,  crowd_scenarios, stuck_scenarios, thread_scenarios,
+	softirq_scenarios, timer_scenarios, edu_scenarios,   call_scenarios,
+};
+
+int here;
+struct workqueue_struct *lab_queue, *serial_queue;
+
+static struct tracepoint *execute_end;
+static atomic64_t items_run;
+
+static const struct scenario *find_scenario(const char *name)
+{
+	for (int i = 0; i < ARRAY_SIZE(lists); i++)
+		for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
+			if (!strcmp(scenario->name, name))
+				return scenario;
+	return NULL;
+}
+
+static ssize_t lab_write(struct file *file, const char __user *text, size_t size, loff_t *offset)
+{
+	static cpumask_t allowed;
+	const struct scenario *scenario;
+	char line[32] = "", name[32] = "";
+	int err;
+
+	if (size >= sizeof(line) || copy_from_user(line, text, size))
+		return -EINVAL;
+	here = 0;
+	if (sscanf(line, "%31s %d", name, &here) < 1 || here < 0 || here >= nr_cpu_ids)
+		return -EINVAL;
+	scenario = find_scenario(name);
+	if (!scenario)
+		return -ENOENT;
+
+	cpumask_copy(&allowed, current->cpus_ptr);
+	err = set_cpus_allowed_ptr(current, cpumask_of(here));
+	if (err)
+		return err;
+	scenario->play();
+	set_cpus_allowed_ptr(current, &allowed);
+	return size;
+}
+
+static int lab_show(struct seq_file *file, void *unused)
+{
+	answers_show(file);
+	return 0;
+}
+
+static int lab_open(struct inode *inode, struct file *file)
+{
+	return single_open(file, lab_show, NULL);
+}
+
+static const struct proc_ops lab_ops = {
+	.proc_open = lab_open,
+	.proc_read = seq_read,
+	.proc_write = lab_write,
+	.proc_lseek = seq_lseek,
+	.proc_release = single_release,
+};
+
+static void count_item(void *unused, struct work_struct *work, work_func_t function)
+{
+	atomic64_inc(&items_run);
+}
+
+static int items_show(struct seq_file *file, void *unused)
+{
+	seq_printf(file, "%lld\n", atomic64_read(&items_run));
+	return 0;
+}
+
+static void find_execute_end(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "workqueue_execute_end"))
+		execute_end = tracepoint;
+}
+
+/* A guest is thrown away after any failure, so nothing is unwound and there is no unloading. */
+static int __init lab_init(void)
+{
+	lab_queue = alloc_workqueue("lab", BOUND, 0);
+	serial_queue = alloc_workqueue("lab_serial", BOUND, 1);
+	for_each_kernel_tracepoint(find_execute_end, NULL);
+	BUG_ON(!lab_queue || !serial_queue || !execute_end);
+	BUG_ON(tracepoint_probe_register(execute_end, count_item, NULL));
+	BUG_ON(!proc_create("lab", 0666, NULL, &lab_ops));
+	BUG_ON(!proc_create_single("lab_items", 0444, NULL, items_show));
+	spinner_init();
+	edu_init();
+	return 0;
+}
+module_init(lab_init);
+
+MODULE_DESCRIPTION("Kernel work of known count and length");
+MODULE_LICENSE("GPL");

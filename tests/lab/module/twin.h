@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A module that runs FUNCTION as a work item, "runs" times, when loaded. Its twin has its size. */
+#include <linux/module.h>
+#include <linux/workqueue.h>
+
+static int runs;
+module_param(runs, int, 0);
+
+static void FUNCTION(struct work_struct *work)
+{
+}
+
+static int __init twin_init(void)
+{
+	static DECLARE_WORK(work, FUNCTION);
+
+	for (int i = 0; i < runs; i++) {
+		schedule_work_on(0, &work);
+		flush_work(&work);
+	}
+	return 0;
+}
+module_init(twin_init);
+
+static void __exit twin_exit(void)
+{
+}
+module_exit(twin_exit);
+
+MODULE_DESCRIPTION("A work item in a module that comes and goes");
+MODULE_LICENSE("GPL");
