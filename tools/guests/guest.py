@@ -51,9 +51,8 @@ class Guest:
 
     def run(self, script: str, timeout_s: float = TIMEOUT_S) -> Result:
         self.put("/run/script", script.encode())
-        status, *sizes = [int(word) for word in self._ask(b"run\n", timeout_s).split()]
-        stdout, stderr = [self._replies.read(size).decode(errors="replace") for size in sizes]
-        return Result(status, stdout, stderr)
+        status, out_size, err_size = map(int, self._ask(b"run\n", timeout_s).split())
+        return Result(status, self._read(out_size), self._read(err_size))
 
     def sh(self, script: str, timeout_s: float = TIMEOUT_S) -> str:
         """The output of a script in which every command must succeed."""
@@ -61,6 +60,9 @@ class Guest:
         if result.status:
             raise LabError(f"status {result.status} in the guest from: {script}\n{result.stderr}")
         return result.stdout
+
+    def _read(self, size: int) -> str:
+        return self._replies.read(size).decode(errors="replace")
 
     def _ask(self, request: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
         reply = b""
@@ -83,8 +85,8 @@ def qemu_command(kernel: Kernel, options: Sequence[str]) -> list[str]:
     threads = "single" if kernel.cpus > 2 or "-icount" in options else "multi"
     # Interrupts start on CPU 0, so that the guest still answers while a test holds CPU 1.
     # The emulated clocks other than the TSC take microseconds to read.
-    cmdline = (f"console={console} quiet panic=-1 oops=panic irqaffinity=0 tsc=reliable "
-               f"{kernel.cmdline}")
+    cmdline = (f"console={console} quiet panic=-1 oops=panic panic_on_warn=1 irqaffinity=0 "
+               f"tsc=reliable {kernel.cmdline}")
     return [*loader(qemu), str(qemu / "usr/bin" / program), *machine, *options,
             "-L", str(qemu / "usr/share/qemu"), "-L", str(qemu / "usr/share/seabios"),
             "-accel", f"tcg,thread={threads}", "-smp", str(kernel.cpus), "-m", "1536",

@@ -17,11 +17,12 @@ STATIC_TARGETS = {"amd64": "static", "arm64": "static-arm64"}
 
 
 @cache
-def static_binary(arch: str) -> Path:
+def static_program(arch: str, name: str) -> dict[str, Path]:
+    """A program of ours, by its place in a guest."""
     target = STATIC_TARGETS[arch]
     with locked(REPO / "build" / target):
-        output("make", f"-j{os.cpu_count()}", "-C", REPO, "BUILD=build", target)
-    return REPO / "build" / target / "kworkbpf"
+        output("make", f"-j{os.cpu_count()}", "-C", REPO, "BUILD=build", f"PROGRAM={name}", target)
+    return {f"/usr/bin/{name}": REPO / "build" / target / name}
 
 
 @cache
@@ -42,8 +43,8 @@ def debian_program(arch: str, package: str, path: str) -> dict[str, Path]:
 
 
 def standard_files(kernel: Kernel) -> dict[str, Path]:
-    """kworkbpf and the test module."""
-    return {"/usr/bin/kworkbpf": static_binary(kernel.arch),
+    """kworkbpf, the load generator and the test modules."""
+    return {**static_program(kernel.arch, "kworkbpf"), **static_program(kernel.arch, "workload"),
             **{f"/lib/{module.name}": module for module in kernel.module().glob("*.ko")}}
 
 

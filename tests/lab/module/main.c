@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Writing "SCENARIO [CPU]" to /proc/lab plays it, on CPU 0 by default. Reading gives the answers
- * as JSON Lines, and /proc/lab_items gives the number of work items that the whole kernel has run.
+ * as JSON Lines. /proc/lab_scenarios lists the scenarios, and /proc/lab_items gives the number of
+ * work items that the whole kernel has run.
  */
 #include <linux/module.h>
 #include <linux/proc_fs.h>
@@ -76,6 +77,14 @@ static const struct proc_ops lab_ops = {
 	.proc_release = single_release,
 };
 
+static int scenarios_show(struct seq_file *file, void *unused)
+{
+	for (int i = 0; i < ARRAY_SIZE(lists); i++)
+		for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
+			seq_printf(file, "%s\n", scenario->name);
+	return 0;
+}
+
 static void count_item(void *unused, struct work_struct *work, work_func_t function)
 {
 	atomic64_inc(&items_run);
@@ -103,6 +112,7 @@ static int __init lab_init(void)
 	BUG_ON(tracepoint_probe_register(execute_end, count_item, NULL));
 	BUG_ON(!proc_create("lab", 0666, NULL, &lab_ops));
 	BUG_ON(!proc_create_single("lab_items", 0444, NULL, items_show));
+	BUG_ON(!proc_create_single("lab_scenarios", 0444, NULL, scenarios_show));
 	spinner_init();
 	edu_init();
 	return 0;

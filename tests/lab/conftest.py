@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Each test here runs on each kernel in $LAB_KERNELS, which tools/lab sets."""
+
+import os
+import platform
+
+import pytest
+
+pytest.register_assert_rewrite("counts", "known")
+
+from guests.debian import NoMirror  # noqa: E402
+from guests.kernels import KERNELS, QUICK_KERNELS  # noqa: E402
+from known import Lab  # noqa: E402
+
+
+@pytest.fixture(scope="session", params=os.environ.get("LAB_KERNELS", "").split() or QUICK_KERNELS)
+def session_lab(request):
+    if platform.machine() != "x86_64":
+        pytest.skip("the lab's QEMU and kernel build tools are for x86-64 hosts")
+    with Lab(KERNELS[request.param]) as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(session_lab):
+    """A guest with the test module loaded. One boot serves every test, unless a test spoils it."""
+    try:
+        session_lab.revive()
+    except NoMirror as error:
+        pytest.skip(str(error))
+    return session_lab
+
+
+@pytest.fixture
+def spare_lab(lab):
+    """The same, for a test that changes the guest for good."""
+    yield lab
+    lab.close()

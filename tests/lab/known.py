@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Plays the test module's scenarios under kworkbpf, and holds reports against its answers."""
+
+import contextlib
+import shlex
+from dataclasses import dataclass
+
+import pytest
+from guests.guest import boot
+from guests.rootfs import debian_program, standard_files
+from harness import json_lines, total, works
+
+US, MS, SECOND = 10**3, 10**6, 10**9
+
+# What a class cannot do without. Tests ask the kernel for these, and do not rely on "check".
+TRACEPOINTS = {
+    "irq": "irq_handler_entry", "softirq": "softirq_entry", "workqueue": "workqueue_execute_start",
+    "irq_thread": "sched_switch", "kthread": "sched_kthread_work_execute_start",
+    "timer": "timer_expire_entry", "hrtimer": "hrtimer_expire_entry", "tasklet": "tasklet_entry",
+    "napi": "napi_poll", "ipi": "csd_function_entry", "nmi": "nmi_handler", "sched": "sched_waking",
+}
+
+# Scenarios that the module has only on some kernels, and why.
+OPTIONAL_SCENARIOS = {"bh": "BH workqueues", "nmi": "NMI handlers", "under_nmi": "NMI handlers"}
+
+SETUP = """
+insmod /lib/lab.ko
+mount -t tracefs tracefs /sys/kernel/tracing
+cut -d: -f2 /sys/kernel/tracing/available_events
+umount /sys/kernel/tracing
+"""
+
+
+def play(*scenarios):
+    """A script that plays these. The shell that runs it is the source of their work."""
+    return "\n".join(f"echo {scenario} >/proc/lab" for scenario in scenarios)
+
+
+def traced(options, script, before="", output="/tmp/report"):
+    """A command line that runs the script under kworkbpf, leaving its JSON in a file."""
+    return f"{before} kworkbpf {options} -j -o {output} -- sh -ec {shlex.quote(script)}"
+
+
+@dataclass
+class Trace:
+    objects: list  # all the JSON that kworkbpf wrote
+    answers: dict  # the module's, by name
+    printed: str  # by the script
+
+    @property
+    def report(self):
+        [report] = self.objects
+        return report
+
+    def rows(self, work_class, name=None):
+        return works(self.report, work_class, name)
+
+    def row(self, work_class, name):
+        rows = self.rows(work_class, name)
+        assert len(rows) == 1, [row["name"] for row in self.rows(work_class)]
+        return rows[0]
+
+    def flights(self, name):
+        return [flight for flight in self.report["in_flight"] if flight["name"] == name]
+
+    def check(self, work_class, name, delay=True):
+        """Asserts that this work's figures are within what the module measured; gives its row."""
+        return self.check_rows(self.rows(work_class, name), name, delay)
+
+    def check_rows(self, rows, name, delay=True):
+        answer = self.answers[name]
+        assert total(rows) == answer["count"]
+        assert_within(total(rows, "cpu_ns"), answer["cpu"]["total_ns"], "cpu")
+        assert_figure(rows, answer, "run")
+        if delay:
+            assert_figure(rows, answer, "delay")
+        else:
+            assert all(row["delay"] is None for row in rows)
+        return rows[0]
+
+
+def assert_within(value, bounds, what="the value"):
+    least, most = bounds
+    assert least <= value <= most, f"{what} is {value}, outside {least} to {most}"
+
+
+def assert_figure(rows, answer, key):
+    figures = [row[key] for row in rows if row[key]]
+    assert total(figures) == answer["count"], f"atoms with a {key}"
+    assert_within(total(figures, "total_ns"), answer[key]["total_ns"], f"total {key}")
+    assert_within(max(figure["max_ns"] for figure in figures), answer[key]["max_ns"], f"max {key}")
+
+
+def assert_nothing_lost(report):
+    """All but the events that the kernel holds back, as it may whenever a program is interrupted."""
+    lost = report["lost"]
+    assert (lost["overflow"], lost["delays"]) == (0, 0), lost
+    assert lost["unpaired"] <= lost["recursion"], lost
+
+
+def busy_ns_by_cpu(report):
+    """The CPU time of all works that are not parts."""
+    busy = {}
+    for row in report["works"]:
+        for share in row["per_cpu"] if row["parent"] is None else ():
+            busy[share["cpu"]] = busy.get(share["cpu"], 0) + share["cpu_ns"]
+    return busy
+
+
+class Lab(contextlib.ExitStack):
+    """A guest that is booted when needed. close() throws it away."""
+
+    def __init__(self, kernel, qemu_options=(), files=None):
+        super().__init__()
+        self.kernel, self.qemu_options, self.files = kernel, qemu_options, files or {}
+        self.guest = None
+        self.kept = {}
+
+    def revive(self):
+        if self.guest and self.guest.alive:
+            return
+        self.close()
+        files = {**standard_files(self.kernel), **self.files,
+                 **debian_program(self.kernel.arch, "util-linux", "usr/bin/setpriv"),
+                 **debian_program(self.kernel.arch, "bpftool", "usr/sbin/bpftool")}
+        self.guest = self.enter_context(boot(self.kernel, files, self.qemu_options))
+        self.callback(setattr, self, "guest", None)
+        self.run, self.sh = self.guest.run, self.guest.sh
+        events = self.sh(SETUP).split()
+        self.classes = {name for name, event in TRACEPOINTS.items() if event in events}
+        self.scenarios = self.sh("cat /proc/lab_scenarios").split()
+
+    def need_class(self, name):
+        if name not in self.classes:
+            pytest.skip(f"this kernel has no {TRACEPOINTS[name]} tracepoint")
+
+    def need_scenario(self, name):
+        if name not in self.scenarios:
+            pytest.skip(f"this kernel has no {OPTIONAL_SCENARIOS[name]}")
+
+    def collect(self, script):
+        """Runs a script that leaves JSON in /tmp/report."""
+        printed = self.sh(f"{play('clear')}\nrm -f /tmp/report\n{script}")
+        answers, _, objects = self.sh("cat /proc/lab; echo ---; cat /tmp/report").partition("---")
+        return Trace(json_lines(objects), {each["name"]: each for each in json_lines(answers)},
+                     printed)
+
+    def trace(self, options, script, before=""):
+        return self.collect(traced(options, script, before))
+
+    def shared_script(self, options, script):
+        """Starting kworkbpf takes seconds under emulation, so tests share what they can."""
+        key = options.strip(), script
+        if key not in self.kept:
+            self.kept[key] = self.trace(*key)
+        return self.kept[key]
+
+    def shared_trace(self, options, scenarios):
+        absent = OPTIONAL_SCENARIOS.keys() - self.scenarios
+        return self.shared_script(options, play(*(s for s in scenarios if s not in absent)))

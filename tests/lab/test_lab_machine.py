@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The machine changes under a run."""
+
+from datetime import datetime
+
+from harness import works
+from known import SECOND, US, assert_within, busy_ns_by_cpu, play
+
+ONLINE = "/sys/devices/system/cpu/cpu1/online"
+
+
+def test_cpu_comes_and_goes(lab):
+    cycle = f"echo 1 >{ONLINE}\n{play('spin 1', 'tasklet 1')}\necho 0 >{ONLINE}\n{play('spin')}\n"
+    try:
+        trace = lab.trace("report -k all", 2 * cycle + f"echo 1 >{ONLINE}",
+                          before=f"echo 0 >{ONLINE};")
+    finally:
+        lab.sh(f"echo 1 >{ONLINE}")
+    shares = trace.check("workqueue", "lab_spin")["per_cpu"]
+    assert {share["cpu"]: share["count"] for share in shares} == {0: 10, 1: 10}
+    assert trace.row("softirq", "HI")["count"] == 10
+    assert trace.report["online"] == f"0-{lab.kernel.cpus - 1}"
+    assert max(busy_ns_by_cpu(trace.report).values()) <= trace.report["elapsed_ns"]
+
+
+def test_cpu_that_went_offline_leaves_nothing_running(lab):
+    try:
+        trace = lab.trace("report", f"echo 0 >{ONLINE}; sleep 1")
+    finally:
+        lab.sh(f"echo 1 >{ONLINE}")
+    assert not [flight for flight in trace.report["in_flight"]
+                if flight["cpu"] == 1 and flight["state"] == "running"]
+
+
+def test_wall_clock_is_set(lab):
+    script = "\n".join(f"date -s {year}-01-01 >/dev/null\n{play('wall', 'spin')}\nsleep 0.2"
+                       for year in (2050, 2001))
+    trace = lab.trace("report -k workqueue,hrtimer -I 100ms", script)
+    for earlier, later in zip(trace.objects, trace.objects[1:]):
+        assert_within((later["start_s"] - earlier["start_s"]) * SECOND,
+                      (earlier["elapsed_ns"] - 2 * US, earlier["elapsed_ns"] + 2 * US))
+    assert datetime.fromisoformat(trace.objects[-1]["start"][:-1]).year in (2001, 2050)
+    for work_class, name in ("workqueue", "lab_spin"), ("hrtimer", "lab_wall"):
+        rows = [row for report in trace.objects for row in works(report, work_class, name)]
+        trace.check_rows(rows, name)
