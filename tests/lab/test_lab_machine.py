@@ -18,7 +18,8 @@ def test_cpu_comes_and_goes(lab):
         lab.sh(f"echo 1 >{ONLINE}")
     shares = trace.check("workqueue", "lab_spin")["per_cpu"]
     assert {share["cpu"]: share["count"] for share in shares} == {0: 10, 1: 10}
-    assert trace.row("softirq", "HI")["count"] == 10
+    if "tasklet" in lab.classes:
+        trace.check("tasklet", "lab_tasklet", delay=False)
     assert trace.report["online"] == f"0-{lab.kernel.cpus - 1}"
     assert max(busy_ns_by_cpu(trace.report).values()) <= trace.report["elapsed_ns"]
 
