@@ -6,7 +6,7 @@ BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PACKAGES := libbpf json-c ncursesw libevent_core libevent_extra libcap
+PACKAGES := libbpf json-c ncursesw libevent_extra libevent_core libcap
 WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 PKG_FLAGS := $(if $(STATIC),--static)
 
