@@ -8,9 +8,9 @@
 #include "view/filter.h"
 #include "view/units.h"
 
-#define MAX_WORKS 16
+#define MAX_WORKS 12
 #define MAX_CPUS_WITH_FIGURES 20
-#define MAX_HEADINGS 32
+#define MAX_HEADINGS 24
 
 struct map {
 	FILE *out;

@@ -46,7 +46,11 @@ static void draw_cell(FILE *out, const struct column *column, const struct view 
 
 	if (column->unit == UNIT_TEXT) {
 		text = text_of(column, view, line);
-		fprintf(out, "<td class='text %s'>", column->name);
+		fprintf(out, "<td class='text %s'", column->name);
+		/* A long list of CPUs is cut short, and shown whole when it is pointed at. */
+		if (text && !strcmp(column->name, "cpus"))
+			fprintf(out, " title=%s", text);
+		fputc('>', out);
 		html_take(out, text || line->kind != LINE_OWN ? text : xstrdup(""));
 		return;
 	}

@@ -16,12 +16,16 @@
 /* The picture's own units. */
 #define WIDTH 1120
 #define LEFT 60.0
-#define RIGHT 1100.0
+#define RIGHT 1104.0
 #define LOAD_TOP 12.0
 #define LOAD_BOTTOM 200.0
 #define DELAY_TOP 244.0
 #define DELAY_BOTTOM 316.0
+#define MARK_HEIGHT 5.0
 #define AXIS_HEIGHT 26
+
+/* The delay's axis starts at 100 ns. */
+#define BOTTOM_DECADE 2.0
 
 static void note_delay(struct step *step, const struct work *work, uint64_t ns)
 {
@@ -95,8 +99,6 @@ struct chart {
 	double top_percent;
 	double top_decade; /* of the delay, in nanoseconds; 0 if there is none */
 };
-
-#define BOTTOM_DECADE 2.0
 
 /* The first of 1, 2, 5, 10, 20 and so on that is not below the value. */
 static double round_up(double value)
@@ -250,12 +252,13 @@ static void draw_load(const struct chart *chart, const struct step *step, struct
 
 static void draw_delay(const struct chart *chart, const struct step *step, struct bar bar)
 {
+	double y = delay_y(chart, log10((double)step->delay_ns));
 	size_t color = 0;
 
 	while (color < chart->nr_colored && chart->colored[color]->work != step->delayed)
 		color++;
-	bar.bottom = DELAY_BOTTOM;
-	draw_piece(chart->out, &bar, delay_y(chart, log10((double)step->delay_ns)),
+	bar.bottom = y + MARK_HEIGHT / 2;
+	draw_piece(chart->out, &bar, y - MARK_HEIGHT / 2,
 		   color < chart->nr_colored ? (int)color : NR_COLORS, step->delayed,
 		   format_ns(NUMBER_BUFFER, step->delay_ns));
 }

@@ -12,6 +12,8 @@
 #include "view/text.h"
 #include "view/units.h"
 
+#define STUCK_NS NS_PER_S
+
 /* A file's text as a string. tools/install/install.mk tells make about it. */
 #define EMBED(name, path)                                                                 \
 	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
@@ -76,6 +78,7 @@ static void write_share(FILE *out, const struct view *view, const char *title, u
 
 static void write_summary(FILE *out, const struct view *view)
 {
+	const struct flight *flights = view->interval.flights;
 	bool lost = losses_any(&view->interval.lost);
 	char note[NUMBER_LEN];
 
@@ -90,9 +93,14 @@ static void write_summary(FILE *out, const struct view *view)
 		snprintf(note, sizeof(note), "of CPU %d", view->busiest_cpu);
 		write_share(out, view, "Busiest CPU", view->loads[view->busiest_cpu].work_ns, note);
 	}
+	if (flights && flights->age_ns >= STUCK_NS)
+		fprintf(out,
+			"<div><dt>Not finished<dd class=bad>%s"
+			"<small><a href=#in-flight>the oldest work</a></small></div>\n",
+			format_ns(note, flights->age_ns));
 	fprintf(out, "<div><dt>Losses<dd class=%s>%s<small>%s</small></div></dl>\n",
 		lost ? "bad" : "good", lost ? "Some" : "None",
-		lost ? "listed at the end" : "everything was counted");
+		lost ? "<a href=#losses>what was lost</a>" : "everything was counted");
 }
 
 static void write_flights(FILE *out, const struct interval *interval)
@@ -105,7 +113,7 @@ static void write_flights(FILE *out, const struct interval *interval)
 	for (size_t i = 0; i < interval->nr_flights; i++) {
 		const struct flight *flight = &interval->flights[i];
 
-		fprintf(out, "<li><b%s>%s</b> ", flight->age_ns >= NS_PER_S ? " class=bad" : "",
+		fprintf(out, "<li><b%s>%s</b> ", flight->age_ns >= STUCK_NS ? " class=bad" : "",
 			flight->state == FLIGHT_RUNNING ? "running" : "pending");
 		html_take(out, label_flight(flight));
 		if (flight->stack) {
