@@ -182,8 +182,10 @@ void metrics_add(struct metrics *metrics, const struct view *view)
 
 void metrics_free(struct metrics *metrics)
 {
-	while (metrics->series)
-		remove_series(metrics, metrics->series);
+	struct series *series, *next;
+
+	HASH_ITER(hh, metrics->series, series, next)
+		remove_series(metrics, series);
 	interval_free(&metrics->header);
 	free(metrics->loads);
 }

@@ -110,7 +110,8 @@ def test_faults(kworkbpf, files, tmp_path):
     a, b = files([report(classes=["irq"])], [report(classes=["softirq"])])
     kept = tmp_path / "kept"
     kept.write_text("old")
-    for args, status, cause in [((a, b), 2, "no class in common"), (("-", "-"), 2, "standard input"),
+    for args, status, cause in [((a, b), 2, "no class in common"),
+                                (("-", "-"), 2, "standard input"),
                                 ((a, tmp_path / "none"), 1, "none"), ((a, kept), 1, "kept"),
                                 ((a, a, "-s", "name"), 2, "'name'")]:
         error = kworkbpf.run("diff", *args, "-o", kept, status=status).stderr
