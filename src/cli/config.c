@@ -197,7 +197,6 @@ static int check_subcommand(const struct config *config)
 static int check_contradictions(const struct config *config)
 {
 	const char *const *given = config->given;
-	const struct thresholds *slower = &config->slower;
 	const struct scope *scope = &config->scope;
 	enum format format = config->format;
 	bool no_delay = !scope->delay;
@@ -211,8 +210,7 @@ static int check_contradictions(const struct config *config)
 		  "--by source needs the raise hooks, which --no-delay turns off" },
 		{ no_delay && config->stacks,
 		  "-g needs the raise hooks, which --no-delay turns off" },
-		{ no_delay && given[OPT_SLOWER] && slower->delay_ns != UNKNOWN_NS &&
-			  slower->delay_ns != slower->cpu_ns,
+		{ no_delay && config->slower_names_delay,
 		  "--slower delay: needs delays, which --no-delay turns off" },
 		{ (scope->by & BY_QUEUE) && !(scope->classes & CLASS_BIT(CLASS_WORKQUEUE)),
 		  "--by queue sums workqueue items, which are not selected; add --workqueue" },

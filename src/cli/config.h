@@ -85,10 +85,11 @@ struct config {
 	const char *input;
 
 	struct thresholds slower; /* timehist; has the default if --slower was not given */
-	bool stacks;		  /* timehist */
-	struct texts fail_ifs;	  /* as typed */
-	const char *listen;	  /* serve; as typed */
-	const char *files[2];	  /* diff */
+	bool slower_names_delay;
+	bool stacks;	       /* timehist */
+	struct texts fail_ifs; /* as typed */
+	const char *listen;    /* serve; as typed */
+	const char *files[2];  /* diff */
 };
 
 /* Reports wrong usage itself, as -EINVAL. Call config_free() whatever it returns. */

@@ -230,7 +230,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 const struct example examples[] = {
 	{ "--irq --softirq", "watch interrupts and softirqs live" },
 	{ "report -d 5", "where did five seconds go?" },
-	{ "latency -C 2-3 -d 5", "what waited longest on CPUs 2 and 3?" },
+	{ "latency -C 0 -d 5", "what waited longest on CPU 0?" },
 	{ "--workqueue --by source -d 5", "who keeps the kworkers busy?" },
 	{ "-k softirq,timer,napi -d 5", "which timers and devices?" },
 	{ "timehist --slower delay:5ms -g", "each long wait, and who raised it" },

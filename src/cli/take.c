@@ -205,8 +205,9 @@ int take_counters(struct config *config, const char *list)
 	return take_each(config, OPT_COUNTERS, list ? list : "cycles,instructions", take_counter);
 }
 
-static int take_threshold(struct thresholds *slower, char *text)
+static int take_threshold(struct config *config, char *text)
 {
+	struct thresholds *slower = &config->slower;
 	char *time = strchr(text, ':');
 	struct texts figure = { 0 };
 	uint64_t *ns = NULL;
@@ -227,6 +228,7 @@ static int take_threshold(struct thresholds *slower, char *text)
 			ns = &slower->delay_ns;
 	}
 	texts_free(&figure);
+	config->slower_names_delay |= ns == &slower->delay_ns;
 	if (!ns)
 		return log_fail(-EINVAL,
 				"--slower: unknown figure '%s'; choose from cpu, run, delay", text);
@@ -236,7 +238,7 @@ static int take_threshold(struct thresholds *slower, char *text)
 int take_slower(struct config *config, const char *threshold)
 {
 	char *copy = xstrdup(threshold);
-	int err = take_threshold(&config->slower, copy);
+	int err = take_threshold(config, copy);
 
 	free(copy);
 	return err;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report and latency: sums what the feed gives, and hands each report to a format. */
+#include <errno.h>
+
 #include "cmd/cmd.h"
 #include "cmd/fail_if.h"
 #include "cmd/run.h"
@@ -75,7 +77,7 @@ static int end_interval(struct report *report)
 		feed_sum(report->run.feed, &report->total, &report->current);
 	if (!format->once)
 		err = format->cumulative ? write_total(report) : write_view(report, &view);
-	if (!err)
+	if (!err || err == -EPIPE)
 		fail_if_test(report->fail_if, &view);
 	view_free(&view);
 	interval_free(&report->current);
@@ -188,7 +190,9 @@ static int make_reports(struct report *report)
 		err = write_total(report);
 	if (format->end)
 		format->end(&report->output);
-	return err ?: sink_commit(&report->run.sink) ?: fail_if_verdict(report->fail_if);
+	err = err ?: sink_commit(&report->run.sink);
+	/* A reader that left early must not turn a condition that held into a success. */
+	return err && err != -EPIPE ? err : fail_if_verdict(report->fail_if) ?: err;
 }
 
 int cmd_report(const struct config *config)

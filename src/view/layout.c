@@ -13,7 +13,7 @@
 #define MIN_TEXT_WIDTH 8
 
 enum {
-	RANK_COUNTER = 2,
+	RANK_VITAL = 2,	 /* counts, and counters: text is cut to a stub before they go */
 	RANK_USEFUL = 6, /* these and lower matter more than the tail of a long name */
 	RANK_SPARE = 20, /* these and higher are only for a screen that has room to spare */
 	NEVER = 99,
@@ -138,28 +138,42 @@ static void add_default(struct layout *layout, const struct column *column, unsi
 		for (unsigned int i = 0; i < scope->counters.count; i++) {
 			struct column counter = counter_column(scope, i);
 
-			insert(layout, layout->nr_columns, &counter, rank ? RANK_COUNTER : 0);
+			insert(layout, layout->nr_columns, &counter, rank ? RANK_VITAL : 0);
 		}
 	}
 	if (rank != NEVER && column_available(column, scope))
 		insert(layout, layout->nr_columns, column, rank);
 }
 
+static bool is_either(const char *name, const char *one, const char *other)
+{
+	return !strcmp(name, one) || !strcmp(name, other);
+}
+
+/* A column that tells rows apart must stay, and one that could only repeat another must go. */
+static unsigned int rank_in(const struct scope *scope, const char *name, unsigned int rank)
+{
+	if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
+	    (!strcmp(name, "class") && (scope->by & (BY_CLASS | BY_QUEUE))))
+		return 0;
+	if (is_either(name, "packets-per-poll", "full-polls") &&
+	    !(scope->classes & CLASS_BIT(CLASS_NAPI)))
+		return NEVER;
+	if (is_either(name, "run.task", "delay.task") && (scope->by & BY_TASK) &&
+	    !(scope->classes & CLASS_BIT(CLASS_SCHED)))
+		return NEVER;
+	return rank;
+}
+
 static void add_defaults(struct layout *layout, enum layout_style style, const struct scope *scope)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
 		const char *name = defaults[i].name;
-		unsigned int rank = defaults[i].ranks[style];
 		struct column column;
 
-		/* These are what tells rows apart. */
-		if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
-		    (!strcmp(name, "class") && (scope->by & (BY_CLASS | BY_QUEUE))))
-			rank = 0;
-		if (!strcmp(name, "packets-per-poll") || !strcmp(name, "full-polls"))
-			rank = scope->classes & CLASS_BIT(CLASS_NAPI) ? rank : NEVER;
 		if (!column_find(&column, name, NULL, false))
-			add_default(layout, &column, rank, scope);
+			add_default(layout, &column, rank_in(scope, name, defaults[i].ranks[style]),
+				    scope);
 	}
 }
 
@@ -280,7 +294,7 @@ static int make_room(struct fitting *fitting, int room, bool may_cut)
 	static const struct {
 		unsigned int rank;
 		int text_limit;
-	} stages[] = { { RANK_SPARE - 1, 60 }, { RANK_USEFUL, 32 }, { 0, 22 } };
+	} stages[] = { { RANK_SPARE - 1, 60 }, { RANK_USEFUL, 32 }, { RANK_VITAL, 22 }, { 0, 15 } };
 	int limit = room;
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)

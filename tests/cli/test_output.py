@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0
+"""-o, and output that cannot be written."""
+
+import os
+import resource
+import shutil
+
+import pytest
+
+from generate import encode, reports
+from harness import ROOT, json_lines
+
+SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
+
+
+@pytest.fixture
+def precious(public_dir):
+    path = public_dir / "out" / "old.json"
+    path.parent.mkdir()
+    path.write_text("precious")
+    path.parent.chmod(0o777)
+    path.chmod(0o666)
+    return path
+
+
+def assert_intact(path):
+    assert path.read_text() == "precious" and os.listdir(path.parent) == [path.name]
+
+
+@pytest.mark.parametrize("name, cause", [
+    ("absent/run.json", "No such file"), (".", "Is a directory"), ("new/", "No such file"),
+    ("locked/run.json", "Permission denied"), ("read-only", "Permission denied"),
+])
+def test_is_checked_before_tracing(unprivileged, public_dir, name, cause):
+    (public_dir / "locked").mkdir(0o555)
+    (public_dir / "read-only").touch(0o444)
+    # Had it got as far as tracing, it would have complained of privileges.
+    error = unprivileged.run("-d", "100", "-o", f"{public_dir}/{name}", status=1).stderr
+    assert f"cannot write {public_dir}/{name}: {cause}" in error and error.count("\n") == 1
+
+
+def test_no_privilege_leaves_the_old_file(unprivileged, precious):
+    result = unprivileged.run("-d", "1", "-o", precious, status=1)
+    assert "CAP_BPF" in result.stderr and result.stderr.count("\n") <= 2 and result.stdout == ""
+    assert_intact(precious)
+
+
+def test_damage_late_in_the_input_leaves_the_old_file(kworkbpf, precious):
+    kworkbpf.run("-i", "-", "-jI1s", "-o", precious, input=SAMPLE.read_text()[:-9], status=1)
+    assert_intact(precious)
+
+
+def test_running_out_of_room_leaves_the_old_file(kworkbpf, precious):
+    result = kworkbpf.run("-i", SAMPLE, "-j", "-o", precious, status=1,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    assert result.stderr == f"kworkbpf: cannot write {precious}: File too large\n"
+    assert_intact(precious)
+
+
+@pytest.mark.parametrize("args", [("-i", SAMPLE), ("-i", SAMPLE, "-jI1s"), ("--help",)],
+                         ids=["table", "json", "help"])
+def test_full_disk(kworkbpf, args):
+    with open("/dev/full", "w") as full:
+        error = kworkbpf.run(*args, stdout=full, status=1).stderr
+    assert error == "kworkbpf: cannot write standard output: No space left on device\n"
+
+
+@pytest.mark.parametrize("condition, status", [("count<1", 0), ("count>1", 3)])
+def test_closed_pipe_is_quiet_but_hides_no_failure(kworkbpf, condition, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = kworkbpf.run("-i", "-", "-I", "1s", "--fail-if", f"softirq/NET_RX:{condition}",
+                          input=encode(*reports(intervals=2)).decode(), stdout=writer,
+                          status=status)
+    os.close(writer)
+    assert bool(result.stderr) == bool(status)
+
+
+def test_replacing_keeps_links_and_modes(kworkbpf, precious):
+    link = precious.with_name("link")
+    link.symlink_to(precious.name)
+    precious.chmod(0o640)
+    assert kworkbpf.run("-i", SAMPLE, "-j", "-o", link).stdout == ""
+    assert link.is_symlink() and precious.stat().st_mode & 0o777 == 0o640
+    assert len(json_lines(precious.read_text())) == 1
+
+
+def test_input_may_be_the_output(kworkbpf, tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path)
+    kworkbpf.run("-i", path, "-jI1s", "-o", path)
+    assert kworkbpf.run("-i", path).stdout == kworkbpf.run("-i", SAMPLE).stdout
+
+
+def test_dev_stdout_adds_to_a_log(kworkbpf, precious):
+    with precious.open("a") as log:
+        kworkbpf.run("-i", SAMPLE, "-o", "/dev/stdout", stdout=log)
+    assert precious.read_text().startswith("preciousSaved on")

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Live runs: what starts and ends them, and the command that they may run."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import json_lines, total, wait_until, works
+from terminal import on_terminal
+
+pytestmark = pytest.mark.root
+
+SAYS_READY = ["--", "sh", "-c", "echo $$ >&2; exec sleep 100"]
+
+
+def test_a_saved_run_reads_back_the_same(kworkbpf, unprivileged, workload, public_dir):
+    path = public_dir / "run.json"
+    kworkbpf.run("-k", "all", "--by", "cpu,task,cgroup,source,source-cgroup,source-stack", "-jo",
+                 path, "--counters=cpu-clock", "--", workload, "-q", "datagrams", 1000, umask=0o022)
+    [live], [again] = json_lines(path.read_text()), unprivileged.json("-i", path, "-j")
+    assert total(works(live, "softirq", "NET_RX")) >= 1000
+    assert again == live
+
+
+def test_count_of_intervals_that_follow_each_other(kworkbpf):
+    reports = kworkbpf.json("-j", "-I", "50ms", "-c", "4")
+    assert len(reports) == 4
+    for before, after in zip(reports, reports[1:]):
+        assert before["start_s"] + before["elapsed_ns"] / 1e9 == \
+            pytest.approx(after["start_s"], abs=2e-6)
+
+
+def test_duration_with_a_countdown_that_is_erased(kworkbpf):
+    notice, _, table = on_terminal(kworkbpf, 80, "-d", "300ms", NO_COLOR="1").rpartition("\r")
+    assert notice.startswith("Tracing, 1 s left") and notice.split("\r")[-1].isspace()
+    assert float(table.split()[0]) >= 0.3 and "Kernel work took" in table
+
+
+@pytest.mark.parametrize("subcommand, last", [("report", "report"), ("timehist", "end")])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_gives_the_summary_and_reaches_the_command(kworkbpf, subcommand, last, number):
+    with kworkbpf.start(subcommand, "-j", *SAYS_READY,
+                        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+        child = int(process.stderr.readline())
+        process.send_signal(number)
+        output, errors = process.communicate(timeout=60)
+    assert (process.returncode, errors, json_lines(output)[-1]["type"]) == (0, "", last)
+    assert not Path(f"/proc/{child}").exists()
+
+
+def test_nohup_is_respected(kworkbpf):
+    with kworkbpf.start("-j", "-I", "20ms",
+                        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGHUP)
+        assert all(process.stdout.readline() for _ in range(10))
+
+
+@pytest.mark.parametrize("script, status", [("exit 0", 0), ("exit 7", 7), ("kill -9 $$", 137)])
+def test_the_command_passes_on_its_status(kworkbpf, tmp_path, script, status):
+    result = kworkbpf.run("-jo", tmp_path / "run.json", "--", "sh", "-c", f"cat; {script}",
+                          input="its own", status=status)
+    assert result.stdout == "its own" and json.loads((tmp_path / "run.json").read_text())
+
+
+def test_duration_ends_the_command(kworkbpf):
+    result = kworkbpf.run("-d", "100ms", "--", "sleep", "1000", timeout=60)
+    assert "Kernel work took" in result.stdout
+
+
+def test_the_command_inherits_nothing_of_ours(kworkbpf, tmp_path):
+    command = ["sh", "-c", "ls /proc/$$/fd; exec grep -E '^(SigBlk|Cap)' /proc/self/status"]
+    assert kworkbpf.run("-o", tmp_path / "out", "--", *command).stdout == \
+        subprocess.run(command, capture_output=True, text=True).stdout
+    kworkbpf.run("--", "sh", "-c", "kill -PIPE $$", status=128 + signal.SIGPIPE)
+
+
+def test_a_command_that_does_not_exist_leaves_the_old_file(kworkbpf, tmp_path):
+    (tmp_path / "old").write_text("precious")
+    result = kworkbpf.run("-o", tmp_path / "old", "--", "no-such-command", status=1)
+    assert result.stderr == "kworkbpf: cannot run no-such-command: No such file or directory\n"
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_being_killed_leaves_the_old_file(kworkbpf, tmp_path):
+    (tmp_path / "old").write_text("precious")
+    with kworkbpf.start("-o", tmp_path / "old", *SAYS_READY) as process:
+        child = int(process.stderr.readline())
+    os.kill(child, signal.SIGKILL)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_intervals_reach_the_file_as_they_end(kworkbpf, tmp_path):
+    path = tmp_path / "run.json"
+    with kworkbpf.start("-j", "-I", "20ms", "-o", path):
+        wait_until(lambda: path.exists() and path.read_text().count("\n") >= 3)
+
+
+@pytest.mark.parametrize("args", [("-I", "20ms"), ("timehist", "--slower", "1h")], ids=" ".join)
+def test_a_closed_pipe_ends_it_quietly(kworkbpf, args):
+    with kworkbpf.start(*args) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (0, "")
+
+
+def test_a_full_disk_ends_it(kworkbpf):
+    error = kworkbpf.run("-I", "20ms", "-o", "/dev/full", status=1).stderr
+    assert error == "kworkbpf: cannot write /dev/full: No space left on device\n"
+
+
+def test_an_unknown_counter_is_wrong_usage(kworkbpf):
+    assert "bicycles" in kworkbpf.run("--counters=bicycles", "-d", "1", status=2).stderr
