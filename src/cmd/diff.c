@@ -11,7 +11,6 @@
 #include "util/base.h"
 #include "view/cell.h"
 
-#define BY_SUMS (BY_CLASS | BY_QUEUE)
 
 struct diff {
 	const struct config *config;

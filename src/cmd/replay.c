@@ -9,8 +9,6 @@
 #include "view/cell.h"
 #include "view/label.h"
 
-#define BY_SUMS (BY_CLASS | BY_QUEUE)
-
 static int narrow_classes(struct scope *scope, const struct config *config)
 {
 	unsigned int missing = config->scope.classes & ~config->optional_classes & ~scope->classes;

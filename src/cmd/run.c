@@ -37,6 +37,31 @@ int run_open(struct run *run, const struct config *config)
 	return sink_open(&run->sink, config->output) ?: feed_open(&run->feed, config);
 }
 
+/* Only a run that is otherwise silent needs one, and only in the foreground. */
+static bool wants_notice(const struct run *run)
+{
+	const struct config *config = run->config;
+	bool streams = config->interval_ns || config->subcommand == CMD_TIMEHIST;
+
+	return config->subcommand != CMD_TOP && (!streams || run->sink.path) &&
+	       tcgetpgrp(STDERR_FILENO) == getpgrp();
+}
+
+/* The command shares the terminal, so this is said once and takes the countdown's place. */
+static void announce_command(const struct run *run)
+{
+	if (wants_notice(run))
+		fprintf(stderr, "Tracing while %s runs.\n", run->config->command[0]);
+}
+
+static unsigned int privileges_to_keep(const struct run *run)
+{
+	/* top saves files, and loads the tracer again when a key turns a class on. */
+	unsigned int keep = run->config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0;
+
+	return keep | (run->sink.path ? KEEP_FILES : 0) | (run->config->command ? KEEP_SIGNALS : 0);
+}
+
 int run_start(struct run *run)
 {
 	const struct config *config = run->config;
@@ -48,23 +73,11 @@ int run_start(struct run *run)
 	if (err || config->input)
 		return err;
 	run->start_ns = clock_ns(CLOCK_MONOTONIC);
-	if (config->command)
+	if (config->command) {
+		announce_command(run);
 		err = command_start(&run->command, config->command);
-	return err
-		       ?: privilege_drop(
-				  (run->sink.path ? KEEP_FILES : 0) |
-				  (config->command ? KEEP_SIGNALS : 0) |
-				  (config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0));
-}
-
-/* Only a run that is otherwise silent needs one, and only in the foreground. */
-static bool wants_notice(const struct run *run)
-{
-	const struct config *config = run->config;
-	bool streams = config->interval_ns || config->subcommand == CMD_TIMEHIST;
-
-	return !config->command && config->subcommand != CMD_TOP && (!streams || run->sink.path) &&
-	       tcgetpgrp(STDERR_FILENO) == getpgrp();
+	}
+	return err ? err : privilege_drop(privileges_to_keep(run));
 }
 
 static void erase_notice(struct run *run)
@@ -80,7 +93,8 @@ static void show_notice(struct run *run, uint64_t now_ns)
 	uint64_t left_s = (duration_ns - MIN(duration_ns, gone_ns) + NS_PER_S - 1) / NS_PER_S;
 	uint64_t seconds = duration_ns ? left_s : gone_ns / NS_PER_S;
 
-	if ((run->notice_width && seconds == run->notice_s) || !wants_notice(run))
+	if ((run->notice_width && seconds == run->notice_s) || run->config->command ||
+	    !wants_notice(run))
 		return;
 	erase_notice(run);
 	run->notice_s = seconds;

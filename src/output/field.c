@@ -11,6 +11,9 @@
 #include "view/text.h"
 #include "view/units.h"
 
+/* The kernel's stacks stop at 127. */
+#define MAX_FRAMES 1000
+
 void write_comma(struct coding *coding)
 {
 	char last = coding->out->data[coding->out->length - 1];
@@ -309,19 +312,23 @@ WRITER(date)
 
 READER(date)
 {
-	struct tm date = { 0 };
-	char *rest = read_text(json) ? strptime(read_text(json), "%Y-%m-%dT%T", &date) : NULL;
-	double fraction = rest && *rest == '.' ? strtod(rest, &rest) : 0;
-	time_t seconds = timegm(&date);
+	struct tm date = { 0 }, zone = { 0 };
+	char *rest = read_text(json) ? strptime(read_text(json), "%Y-%m-%d", &date) : NULL;
+	double fraction;
+	time_t seconds;
 
-	if (!rest || (strcmp(rest, "Z") != 0 && strcmp(rest, "+00:00") != 0) || seconds < 0 ||
-	    (uint64_t)seconds >= UINT64_MAX / NS_PER_S || fraction >= 1)
+	rest = rest ? strptime(rest + (*rest == 'T'), " %T", &date) : NULL;
+	fraction = rest && *rest == '.' ? strtod(rest, &rest) : 0;
+	rest = rest ? strptime(rest, "%z", &zone) : NULL;
+	seconds = timegm(&date) - zone.tm_gmtoff;
+	if (!rest || *rest || seconds < 0 || (uint64_t)seconds >= UINT64_MAX / NS_PER_S ||
+	    fraction >= 1)
 		return false;
 	*(uint64_t *)value = seconds * NS_PER_S + llround(fraction * 1e3) * NS_PER_MS;
 	return true;
 }
 
-CODEC(date, "a UTC date such as 2027-01-02T06:55:08.120Z");
+CODEC(date, "a date such as 2027-01-02T06:55:08.120Z");
 
 WRITER(stack)
 {
@@ -352,7 +359,8 @@ static bool read_frame(struct coding *coding, struct json_object *json, void *st
 READER(stack)
 {
 	struct buffer stack = { 0 };
-	bool good = read_each(coding, json, &stack, read_frame);
+	bool good = read_each(coding, json, &stack, read_frame) &&
+		    json_object_array_length(json) <= MAX_FRAMES;
 
 	buffer_add(&stack, "", 1);
 	*APPEND(coding->scratch.items, coding->scratch.count) = stack.data;
@@ -360,4 +368,4 @@ READER(stack)
 	return good;
 }
 
-CODEC(stack, "a list of function names");
+CODEC(stack, "a list of at most 1000 function names");

@@ -60,7 +60,6 @@ bool read_each(struct coding *coding, struct json_object *array, void *value,
 	       bool (*read_one)(struct coding *coding, struct json_object *json, void *value));
 
 /* WRITER(x) and READER(x) begin the two halves of x_codec, and CODEC(x, ...) joins them. */
-#define UNUSED __attribute__((unused))
 #define WRITER(name)                                                                             \
 	static void name##_write(UNUSED struct coding *coding, UNUSED const struct field *field, \
 				 UNUSED const void *value)

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "collect/collector.h"
 #include "output/field.h"
 #include "output/output.h"
 #include "view/filter.h"
@@ -137,10 +138,11 @@ static bool read_pid(struct coding *coding, struct json_object *json, void *valu
 
 READER(pids)
 {
-	return read_each(coding, json, value, read_pid);
+	return read_each(coding, json, value, read_pid) &&
+	       ((struct scope *)value)->nr_pids <= MAX_PIDS;
 }
 
-static CODEC(pids, "a list of process ids");
+static CODEC(pids, "a list of at most " SPELLED(MAX_PIDS) " process ids");
 
 WRITER(path)
 {

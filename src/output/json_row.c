@@ -260,7 +260,7 @@ static const char *row_fault(const struct row_record *record, const struct scope
 		return "of a class in options.classes";
 	if ((record->row.cpu != ALL_CPUS) != !!(scope->by & BY_CPU))
 		return "split by CPU as options.by says";
-	if (!record->work.name && !(scope->by & (BY_CLASS | BY_QUEUE)))
+	if (!record->work.name && !(scope->by & BY_SUMS))
 		return "a work with a name";
 	return NULL;
 }

@@ -156,16 +156,36 @@ static void print_table(const struct output *output, const struct view *view)
 	free(grid.line.data);
 }
 
+/* A parent's own time would be an empty line in a table without CPU time, such as latency's. */
+static void print_table_without_own(const struct output *output, const struct view *view)
+{
+	struct view shown = *view;
+
+	shown.lines = xcalloc(view->nr_lines, sizeof(*shown.lines));
+	shown.nr_lines = 0;
+	for (size_t i = 0; i < view->nr_lines; i++) {
+		if (view->lines[i].kind == LINE_OWN)
+			shown.lines[shown.nr_lines - 1].last = true;
+		else
+			shown.lines[shown.nr_lines++] = view->lines[i];
+	}
+	print_table(output, &shown);
+	free(shown.lines);
+}
+
 static void table_report(struct output *output, const struct view *view)
 {
 	if (output->nr_reports)
 		fputc('\n', output->file);
 	table_print_summary(output, view);
 	fputc('\n', output->file);
-	if (view->nr_lines)
+	if (!view->nr_lines)
+		fputs("No work of that kind ran.\n", output->file);
+	else if (layout_index(output->layout, "cpu") >= 0 ||
+		 layout_index(output->layout, "percent") >= 0)
 		print_table(output, view);
 	else
-		fputs("No work of that kind ran.\n", output->file);
+		print_table_without_own(output, view);
 	if (output->config->histograms)
 		table_print_histograms(output, view);
 	fputc('\n', output->file);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "output/table.h"
+#include "view/describe.h"
 #include "view/label.h"
 #include "view/text.h"
 #include "view/units.h"
@@ -75,24 +76,18 @@ static void print_bars(const struct output *output, const struct figure *figure,
 static void print_histogram(const struct output *output, const struct row *row,
 			    const struct figure *figure, unsigned int by)
 {
-	char *label, *title;
+	char *label, *keys;
 
 	if (!figure->count)
 		return;
 	label = label_work(row->work);
-	title = xasprintf("%s %s", class_name(row->work->class), label);
-	free(label);
-	if (row->cpu != ALL_CPUS)
-		text_append(&title, ", CPU %d", row->cpu);
-	for (size_t i = 0; by_name(i); i++) {
-		label = by & BY_BLAME & 1U << i ? label_blame(row->work, 1U << i) : NULL;
-		if (label)
-			text_append(&title, ", %s %s", by_name(i), label);
-		free(label);
-	}
-	text_append(&title, ": %s", figure == &row->run ? "run time" : "delay");
+	keys = describe_keys(row, by);
 	fputc('\n', output->file);
-	table_print_sentence(output, BOLD, 0, title);
+	table_print_sentence(output, BOLD, 0,
+			     xasprintf("%s %s%s: %s", class_name(row->work->class), label, keys,
+				       figure == &row->run ? "run time" : "delay"));
+	free(label);
+	free(keys);
 	print_bars(output, figure, class_color(row->work->class));
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "output/table.h"
+#include "view/describe.h"
 #include "view/filter.h"
 #include "view/label.h"
 #include "view/text.h"
@@ -55,23 +56,6 @@ static char *describe_totals(const struct view *view, bool dated)
 	return text;
 }
 
-/* The filters, as they would be typed. */
-static char *describe_filters(const struct scope *scope)
-{
-	char *cpus = cpus_format(&scope->cpus), *text = NULL;
-
-	if (*cpus)
-		text_append(&text, " -C %s", cpus);
-	for (size_t i = 0; i < scope->names.count; i++)
-		text_append(&text, " -n '%s'", scope->names.items[i]);
-	for (size_t i = 0; i < scope->nr_pids; i++)
-		text_append(&text, i ? ",%d" : " -p %d", scope->pids[i]);
-	if (scope->cgroup)
-		text_append(&text, " --cgroup %s", scope->cgroup);
-	free(cpus);
-	return text;
-}
-
 void table_print_summary(const struct output *output, const struct view *view)
 {
 	const struct interval *interval = &view->interval;
@@ -87,7 +71,7 @@ void table_print_summary(const struct output *output, const struct view *view)
 		text_append(
 			&text, "Busiest: CPU %d, %s %%.", view->busiest_cpu,
 			format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
-	if (filters)
+	if (*filters)
 		text_append(&text, "%sFiltered by%s.", text ? " " : "", filters);
 	if (text)
 		table_print_sentence(output, PLAIN, 0, text);

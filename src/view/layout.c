@@ -35,7 +35,7 @@ static const struct {
 	{ "count",		{ 2,	 2,	NEVER } },
 	{ "rate",		{ 26,	 NEVER,	1 } },
 	{ "cpu",		{ 1,	 NEVER,	NEVER } },
-	{ "percent",		{ 4,	 24,	0 } },
+	{ "percent",		{ 4,	 NEVER,	0 } },
 	{ "run.avg",		{ 7,	 NEVER,	7 } },
 	{ "run.p50",		{ 27,	 NEVER,	27 } },
 	{ "run.p99",		{ 11,	 NEVER,	11 } },
@@ -154,7 +154,7 @@ static bool is_either(const char *name, const char *one, const char *other)
 static unsigned int rank_in(const struct scope *scope, const char *name, unsigned int rank)
 {
 	if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
-	    (!strcmp(name, "class") && (scope->by & (BY_CLASS | BY_QUEUE))))
+	    (!strcmp(name, "class") && (scope->by & BY_SUMS)))
 		return 0;
 	if (is_either(name, "packets-per-poll", "full-polls") &&
 	    !(scope->classes & CLASS_BIT(CLASS_NAPI)))

@@ -124,7 +124,7 @@ static void find_parents(const struct view *view, struct node **nodes)
 {
 	unsigned int by = view->interval.scope.by;
 	size_t nr_rows = view->interval.nr_rows, nr_parts = 0;
-	bool named = !(by & (BY_CLASS | BY_QUEUE));
+	bool named = !(by & BY_SUMS);
 
 	for_each_row(row, &view->interval)
 		nr_parts += work_is_part(row->work);

@@ -7,6 +7,9 @@
 
 #define MAX_SORT_KEYS 8
 
+/* The keys that sum works, which then have no names. */
+#define BY_SUMS (BY_CLASS | BY_QUEUE)
+
 /* Numbers go from large to small and text from A to Z, unless reversed. Unknowns come last. */
 struct order {
 	struct sort_key {

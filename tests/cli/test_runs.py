@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import json_lines, total, wait_until, works
+from harness import Program, json_lines, total, wait_until, works
 from terminal import on_terminal
 
 pytestmark = pytest.mark.root
@@ -115,3 +115,9 @@ def test_a_full_disk_ends_it(kworkbpf):
 
 def test_an_unknown_counter_is_wrong_usage(kworkbpf):
     assert "bicycles" in kworkbpf.run("--counters=bicycles", "-d", "1", status=2).stderr
+
+
+def test_a_kernel_without_btf(kworkbpf):
+    hide = 'mount -t tmpfs none /sys/kernel/btf && exec "$0" -d 1'
+    result = Program("unshare").run("--mount", "sh", "-c", hide, kworkbpf, status=1)
+    assert "CONFIG_DEBUG_INFO_BTF" in result.stderr and result.stderr.count("\n") <= 2

@@ -76,7 +76,8 @@ def test_schema_1_opens_for_ever(kworkbpf):
     json.dumps(RUN[:2]).encode(),
     CLEAN.replace(b'"count":', b'"new_key":[{}],"count":'),
     CLEAN.replace(b"1000000000", b"1e9"),
-], ids=["crlf", "bom", "blank", "unended", "pretty", "array", "unknown-keys", "exponent"])
+    CLEAN.replace(b"T06:55:08.120Z", b" 12:25:08.120+05:30"),
+], ids=["crlf", "bom", "blank", "unended", "pretty", "array", "unknown-keys", "exponent", "zone"])
 def test_files_as_tools_rewrite_them(kworkbpf, variant):
     assert variant != CLEAN and read(kworkbpf, variant) == read(kworkbpf, CLEAN)
 
@@ -98,7 +99,7 @@ DAMAGE = {
     "works[0].class is not a class": encode(report([row("fiq", "a")], classes=["irq"])),
     "works[0] is not of a class in options": encode(report([row("nmi", "a")], classes=["irq"])),
     "works[0] is not split by CPU": encode(report([row("irq", "a")], by=["cpu"])),
-    "start is not a UTC date": encode({**RUN[0], "start": "02/01/2027"}),
+    "start is not a date": encode({**RUN[0], "start": "02/01/2027"}),
 }
 
 

@@ -99,6 +99,7 @@ def test_parts_are_a_tree_and_are_in_no_total(show):
     assert cells(text)[1:6] == [["NET_RX", "800 ms"], ["├─ eth0", "500 ms"], ["├─ eth1", "200 ms"],
                                 ["└─ (own)", "100 ms"], ["eth0:41", "190 ms"]]
     assert "took 22.7 %" in text and "To see inside" not in text
+    assert cells(show("-F name", WORKS + parts))[2:5] == [["├─ eth0"], ["└─ eth1"], ["eth0:41"]]
     assert cells(show("-F name -n eth1", WORKS + parts))[1:] == [["eth1 in NET_RX"]]
 
 
