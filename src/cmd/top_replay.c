@@ -61,13 +61,14 @@ static bool load(struct replay *replay, long tick, struct interval *interval)
 static void replay_step(struct deck *deck, long ticks)
 {
 	struct replay *replay = (struct replay *)deck;
-	long from = labs(replay->target - deck->tick) > HISTORY_TICKS ? deck->tick : replay->target;
+	/* Quick steps add up, but any step calls off a search for the end. */
+	long from = replay->target >= FAR ? deck->tick : replay->target;
 
 	if (ticks < 0 && !can_go_back(replay)) {
 		log_note("cannot go back in a pipe: save it to a file first");
 		return;
 	}
-	replay->target = MAX(from + ticks, 0);
+	replay->target = MAX(MAX(from, 0) + ticks, 0);
 	if (deck->nr_ticks)
 		replay->target = MIN(replay->target, deck->nr_ticks - 1);
 }

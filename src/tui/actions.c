@@ -166,7 +166,8 @@ void act_sort_next(struct ui *ui, int direction)
 static int widen(struct ui *ui, unsigned int classes, unsigned int splits)
 {
 	if (!deck_is_replay(ui->deck)) {
-		ui_say(ui, "Starting to trace %s...", classes ? class_name(__builtin_ctz(classes)) : "sources and tasks");
+		ui_say(ui, "Starting to trace %s...",
+		       classes ? class_name(__builtin_ctz(classes)) : "sources and tasks");
 		screen_draw(ui);
 		ui->message_until_ns = 0;
 	}

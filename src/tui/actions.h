@@ -4,9 +4,6 @@
 
 #include "tui/ui.h"
 
-/* Further than any list or file is long. */
-#define FAR (1 << 30)
-
 action_fn act_quit;
 action_fn act_enter_mode; /* an enum mode */
 action_fn act_accept;

@@ -4,6 +4,9 @@
 
 #include "tui/history.h"
 
+/* Further than any file or list is long. */
+#define FAR (1 << 30)
+
 /* The first interval is short, so that figures appear at once. */
 #define FIRST_PERIOD_NS (100 * NS_PER_MS)
 

@@ -3,9 +3,12 @@
 
 #include <curses.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tui/theme.h"
@@ -17,6 +20,16 @@
 /* The signals that end a process, other than those which the commands take as "stop". */
 static const int fatal_signals[] = { SIGQUIT, SIGILL,  SIGABRT, SIGBUS,	 SIGFPE, SIGSEGV,
 				     SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGSYS };
+
+/* TERM often names another terminal than the real one, and terminals differ most in these. */
+static const struct {
+	const char *bytes;
+	int key;
+} spellings[] = {
+	{ "\033[1~", KEY_HOME },  { "\033[H", KEY_HOME },   { "\033OH", KEY_HOME },
+	{ "\033[5~", KEY_PPAGE }, { "\033[4~", KEY_END },   { "\033[F", KEY_END },
+	{ "\033OF", KEY_END },	  { "\033[6~", KEY_NPAGE },
+};
 
 static SCREEN *screen;
 static FILE *keyboard;
@@ -35,21 +48,8 @@ static void handle_fatal_signals(void (*handler)(int number))
 		sigaction(fatal_signals[i], &action, NULL);
 }
 
-int terminal_open(void)
+static void set_modes(void)
 {
-	/* Standard input may be a saved report. */
-	keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
-	if (!keyboard)
-		return log_fail(-ENOTTY, "top has no terminal to read keys from: use report -I 1s");
-	screen = newterm(NULL, stdout, keyboard);
-	if (!screen || !tigetstr("cup")) {
-		terminal_close();
-		return log_fail(-ENOTTY,
-				"top cannot draw on a terminal of type '%s': "
-				"set TERM=xterm, or use report -I 1s",
-				getenv("TERM") ?: "");
-	}
-	handle_fatal_signals(restore_and_die);
 	/* Until it has been left once, ncurses makes a system call for each move of the cursor. */
 	endwin();
 	refresh();
@@ -57,11 +57,36 @@ int terminal_open(void)
 	noecho();
 	nodelay(stdscr, true);
 	keypad(stdscr, true);
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
+		define_key(spellings[i].bytes, spellings[i].key);
 	set_escdelay(ESCAPE_WAIT_MS);
 	typeahead(-1);
 	curs_set(0);
 	mouseinterval(0);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+}
+
+int terminal_open(void)
+{
+	const char *type = getenv("TERM") ?: "";
+
+	/* A VT has no Unicode whatever the locale says, and console fonts lack the low blocks. */
+	if (!fnmatch("vt[0-9]*", type, 0) || !strcmp(type, "linux"))
+		setlocale(LC_CTYPE, "C");
+	/* Standard input may be a saved report. */
+	keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+	if (!keyboard)
+		return log_fail(-ENOTTY, "top has no terminal to read keys from; use report -I 1s");
+	screen = newterm(NULL, stdout, keyboard);
+	if (!screen || !tigetstr("cup")) {
+		terminal_close();
+		return log_fail(-ENOTTY,
+				"top cannot draw on a terminal of type '%s'; "
+				"set TERM=xterm, or use report -I 1s",
+				type);
+	}
+	handle_fatal_signals(restore_and_die);
+	set_modes();
 	theme_init();
 	return 0;
 }
@@ -108,19 +133,37 @@ static struct input read_mouse(void)
 	MEVENT event;
 
 	if (getmouse(&event) != OK)
-		return (struct input){ .key = KEY_MOUSE };
+		return (struct input){ .key = KEY_UNKNOWN };
 	if (event.bstate & BUTTON1_PRESSED)
 		return (struct input){ .key = KEY_CLICK, .y = event.y, .x = event.x };
 	if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
 		return (struct input){ .key = event.bstate & BUTTON4_PRESSED ? KEY_WHEEL_UP
 									     : KEY_WHEEL_DOWN };
-	return (struct input){ .key = KEY_MOUSE };
+	return (struct input){ .key = KEY_UNKNOWN };
+}
+
+/* What curses does not know comes as bytes, which must not be taken for a row of commands. */
+static int read_escape(void)
+{
+	int next = getch();
+
+	if (next != '[' && next != 'O') {
+		if (next != ERR)
+			ungetch(next);
+		return KEY_ESCAPE;
+	}
+	do
+		next = getch();
+	while (next >= ' ' && next < '@');
+	return KEY_UNKNOWN;
 }
 
 bool terminal_read(struct input *input)
 {
 	int key = getch();
 
+	if (key == KEY_ESCAPE)
+		key = read_escape();
 	/* Terminals disagree on what these two keys send. */
 	if (key == KEY_ENTER || key == '\r')
 		key = '\n';

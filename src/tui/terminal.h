@@ -12,6 +12,7 @@ enum {
 	KEY_CLICK = 0x1000,
 	KEY_WHEEL_UP,
 	KEY_WHEEL_DOWN,
+	KEY_UNKNOWN,
 };
 
 struct input {

@@ -3,7 +3,6 @@
 
 #include <curses.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/base.h"
 #include "view/text.h"
@@ -96,9 +95,7 @@ void theme_init(void)
 {
 	const char *no_color = getenv("NO_COLOR");
 
-	/* A VT has no Unicode whatever the locale says, and console fonts lack the low blocks. */
-	in_unicode = text_has_unicode() && strncmp(termname(), "vt", 2) != 0 &&
-		     strcmp(termname(), "linux") != 0;
+	in_unicode = text_has_unicode();
 	in_color = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 		   use_default_colors() == OK;
 	for (enum ink ink = 0; ink < INK_FIRST_HEAT; ink++)

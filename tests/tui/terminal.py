@@ -7,13 +7,13 @@ import re
 import shlex
 import subprocess
 import tempfile
-import unicodedata
 from pathlib import Path
 
 from harness import wait_until
 
 Style = collections.namedtuple("Style", "text ground bold dim underline reverse",
                                defaults=(None, None, False, False, False, False))
+SELECTED = 24
 SWITCHES = {1: {"bold": True}, 2: {"dim": True}, 4: {"underline": True}, 7: {"reverse": True},
             22: {"bold": False, "dim": False}, 24: {"underline": False}, 27: {"reverse": False},
             39: {"text": None}, 49: {"ground": None}, 0: Style()._asdict()}
@@ -32,11 +32,6 @@ def restyle(style, codes):
         else:
             style = style._replace(**{field: code % 10 + (8 if code >= 90 else 0)})
     return style
-
-
-def width(text):
-    return sum(0 if unicodedata.combining(char) else
-               1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 class Terminal:
@@ -66,11 +61,12 @@ class Terminal:
     def start(self, *argv, before="", after="", **variables):
         """Runs a command, between two pieces of shell, in a job that Ctrl-Z can stop."""
         words = ["env", *(f"{name}={value}" for name, value in variables.items()), *map(str, argv)]
-        (self.path / "status").unlink(missing_ok=True)
+        (self.path / "status").write_text("")
         (self.path / "job").write_text(
-            "ulimit -c 0; export TERM=tmux-256color; trap : INT QUIT; stty -g >modes\n"
+            "ulimit -c 0; export TERM=tmux-256color; trap : INT QUIT\n"
+            "exec 3>status 4>modes; stty -g >&4\n"
             f"{before} sh -c 'echo $$ >pid; exec \"$@\"' sh {shlex.join(words)} {after}\n"
-            "status=$?; stty -g >>modes; echo $status >status\n")
+            "status=$?; stty -g >&4; echo $status >&3\n")
         self.type("sh job\n")
         return self
 
@@ -79,8 +75,7 @@ class Terminal:
 
     def status(self):
         """Waits for the command to end."""
-        file = self.path / "status"
-        return int(wait_until(lambda: file.exists() and file.read_text()))
+        return int(wait_until((self.path / "status").read_text))
 
     def state(self):
         """What a full-screen program changes: the other screen, the cursor, the mouse."""
@@ -143,3 +138,25 @@ class Terminal:
 
     def wait_for_no(self, pattern):
         self.until(lambda text: not re.search(pattern, text, re.MULTILINE))
+
+    def rows(self):
+        """The lines of the table, below its headings."""
+        lines = self.text().splitlines()[:-1]
+        headings = [number for number, line in enumerate(lines) if "%CPU" in line]
+        return [line for line in lines[headings[0] + 1:] if line] if headings else []
+
+    def wait_for_rows(self, *names):
+        """Waits until the table has just these rows, in this order."""
+        def has_them(_):
+            rows = self.rows()
+            return len(rows) == len(names) and all(f" {name}" in row
+                                                   for name, row in zip(names, rows))
+
+        self.until(has_them)
+
+    def wait_for_selection(self, name):
+        def is_selected(_):
+            return [name in "".join(char for char, _ in line) for line in self.cells()
+                    if line and (line[0][1].ground == SELECTED or line[0][1].reverse)] == [True]
+
+        self.until(is_selected)

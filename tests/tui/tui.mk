@@ -5,9 +5,7 @@ picture: all workload ## capture top under a real load as docs/top.svg (needs ro
 
 top-refresh: $(BUILD)/top-refresh ## build the driver that times top's refresh on a large machine
 
-TUI_PROGRAMS := $(BUILD)/top-refresh $(BUILD)/top-history
-
-$(TUI_PROGRAMS): $(BUILD)/top-%: $(BUILD)/tests/tui/%.o $(filter-out %/main.o,$(OBJECTS))
+$(BUILD)/top-refresh: $(BUILD)/tests/tui/refresh.o $(filter-out %/main.o,$(OBJECTS))
 	$(CC) $(CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
 
--include $(TUI_PROGRAMS:$(BUILD)/top-%=$(BUILD)/tests/tui/%.d)
+-include $(BUILD)/tests/tui/refresh.d

@@ -2,10 +2,7 @@
 /* Records random intervals in a random order, and checks the history against a plain table. */
 #include "tui/history.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "util/base.h"
+#include "unit.h"
 
 #define NR_WORKS 6
 #define NR_CPUS 3
@@ -14,19 +11,9 @@
 #define SPAN 10
 #define ELAPSED_NS 1024 /* so that shares are exact as floats */
 
-#define CHECK(condition) check(condition, #condition)
-
 static const struct work *works[NR_WORKS];
 static unsigned int times_ns[NR_TICKS][NR_WORKS][NR_CPUS];
 static long held[HISTORY_TICKS];
-static unsigned short seed[3] = { 4, 5, 6 };
-static int nr_failures;
-
-static void check(bool holds, const char *condition)
-{
-	if (!holds && !nr_failures++)
-		printf("not so: %s\n", condition);
-}
 
 static unsigned int total_ns(long tick, int work)
 {
@@ -58,7 +45,7 @@ static void record(struct history *history, long tick)
 
 static void note_quiet(const struct work *work, int cpu, void *quiet)
 {
-	CHECK(cpu == ALL_CPUS);
+	assert_true(cpu == ALL_CPUS);
 	((bool *)quiet)[work->number] = true;
 }
 
@@ -73,13 +60,13 @@ static void check_work(const struct history *history, long now, int work, bool q
 		float share = shares[HISTORY_TICKS - 1 - age];
 		unsigned int ns = is_held(now - age) ? total_ns(now - age, work) : 0;
 
-		CHECK(ns ? share * ELAPSED_NS == (float)ns : share <= 0);
+		assert_true(ns ? share * ELAPSED_NS == (float)ns : share <= 0);
 		was_active |= ns && age && age <= SPAN;
 	}
-	CHECK(quiet == (was_active && !total_ns(now, work)));
+	assert_true(quiet == (was_active && !total_ns(now, work)));
 }
 
-int main(void)
+TEST(history_agrees_with_a_plain_table)
 {
 	struct history history = { 0 };
 	long tick = 0;
@@ -87,20 +74,29 @@ int main(void)
 	for (int work = 0; work < NR_WORKS; work++) {
 		works[work] = work_intern(&(struct work){ .name = "handler", .number = work });
 		for (int i = 0; i < NR_TICKS * NR_CPUS; i++)
-			if (nrand48(seed) % (1 << (2 * work)) == 0)
-				times_ns[i / NR_CPUS][work][i % NR_CPUS] = nrand48(seed) % 300;
+			if (!random_below(1 << (2 * work)))
+				times_ns[i / NR_CPUS][work][i % NR_CPUS] = random_below(300);
 	}
 	for (int round = 0; round < NR_ROUNDS; round++) {
 		bool quiet[NR_WORKS] = { 0 };
 
-		tick = (nrand48(seed) % 50 ? tick + NR_TICKS + nrand48(seed) % 4 - 1
-					   : nrand48(seed)) %
-		       NR_TICKS;
+		/* Mostly a step, as often as not forwards; now and then a jump. */
+		tick += (long)(random_below(50) ? NR_TICKS - 1 + random_below(4)
+						: random_below(NR_TICKS));
+		tick %= NR_TICKS;
 		record(&history, tick);
 		history_visit_quiet(&history, tick, SPAN, note_quiet, quiet);
 		for (int work = 0; work < NR_WORKS; work++)
 			check_work(&history, tick, work, quiet[work]);
 	}
 	history_free(&history);
-	return nr_failures > 0;
+	for (int work = 0; work < NR_WORKS; work++)
+		work_release(works[work]);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(history_agrees_with_a_plain_table) };
+
+	return cmocka_run_group_tests_name("history", tests, NULL, NULL);
 }
