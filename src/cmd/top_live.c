@@ -11,7 +11,6 @@ struct live {
 	struct config configs[2];
 	int current;
 	struct interval held; /* what happens during a pause, which ends as one long interval */
-	bool widened;
 };
 
 static void live_advance(struct deck *deck)
@@ -28,10 +27,6 @@ static void live_advance(struct deck *deck)
 		interval = live->held;
 		live->held = (struct interval){ 0 };
 	}
-	/* Rates would be wrong in a sum that has some classes for only part of its time. */
-	if (live->widened)
-		deck_restart_sum(deck, deck->tick + 1);
-	live->widened = false;
 	deck_show(deck, &interval, deck->tick + 1);
 }
 
@@ -56,7 +51,8 @@ static int live_widen(struct deck *deck, unsigned int classes, unsigned int spli
 	feed_close(live->player.run->feed);
 	live->player.run->feed = feed;
 	live->current = !live->current;
-	live->widened = true;
+	/* Rates would be wrong in a sum that has some classes for only part of its time. */
+	deck->restarts_sum = true;
 	interval_free(&live->held);
 	deck->classes |= classes | companions;
 	deck->splits |= splits;

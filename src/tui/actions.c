@@ -227,13 +227,9 @@ void act_toggle_sum(struct ui *ui, UNUSED int argument)
 
 void act_restart_sum(struct ui *ui, UNUSED int argument)
 {
-	struct deck *deck = ui->deck;
-
-	deck_restart_sum(deck, MAX(deck->tick, 0));
-	if (deck->tick >= 0)
-		deck_absorb(deck, &deck->latest, deck->tick);
-	deck->wants_sum = true;
+	ui->deck->restarts_sum = ui->deck->wants_sum = true;
 	ui_rearrange(ui);
+	ui_say(ui, "The total starts again with the next interval.");
 }
 
 void act_pause(struct ui *ui, UNUSED int argument)

@@ -62,15 +62,12 @@ void deck_show(struct deck *deck, struct interval *interval, long tick)
 	deck->tick = tick;
 	deck->classes = deck->latest.scope.classes;
 	deck->splits = deck->latest.scope.by;
-	if (tick < deck->sum_tick)
-		deck_restart_sum(deck, 0);
+	if (deck->restarts_sum || tick < deck->sum_tick) {
+		interval_free(&deck->sum);
+		deck->sum_tick = deck->restarts_sum ? tick - 1 : -1;
+		deck->restarts_sum = false;
+	}
 	deck_absorb(deck, &deck->latest, tick);
-}
-
-void deck_restart_sum(struct deck *deck, long tick)
-{
-	interval_free(&deck->sum);
-	deck->sum_tick = tick - 1;
 }
 
 void deck_free(struct deck *deck)

@@ -40,7 +40,8 @@ struct deck {
 	long tick;     /* of the latest: they count from 0, and it is -1 before the first */
 	long nr_ticks; /* of a file whose end has been seen */
 	struct interval sum;
-	long sum_tick; /* the last that is in the sum */
+	long sum_tick;	   /* the last that is in the sum */
+	bool restarts_sum; /* with the next interval */
 
 	uint64_t period_ns;
 	uint64_t due_ns; /* CLOCK_MONOTONIC */
@@ -64,9 +65,6 @@ void deck_show(struct deck *deck, struct interval *interval, long tick);
 
 /* Takes what is still lacking from an interval that is not the latest. */
 void deck_absorb(struct deck *deck, const struct interval *interval, long tick);
-
-/* Empties the sum, which is to begin again at this tick. */
-void deck_restart_sum(struct deck *deck, long tick);
 
 /* The past of rows under these BY_* keys. */
 struct history *deck_history(struct deck *deck, unsigned int by);

@@ -68,6 +68,7 @@ static void clear_slots(struct history *history, uint64_t slots)
 		trail->active &= ~slots;
 		if (trail->active)
 			continue;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow uthash's list */
 		HASH_DEL(history->trails, trail);
 		history->nr_passing -= trail->passing;
 		work_release(trail->key.work);

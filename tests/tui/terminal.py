@@ -119,8 +119,8 @@ class Terminal:
         return lines
 
     def style_of(self, text):
-        """The style of the first character of some text, or None if it is not there."""
-        for line in self.cells():
+        """The style of the first character of some text where it last is, or None."""
+        for line in reversed(self.cells()):
             at = "".join(char for char, _ in line).find(text)
             if at >= 0:
                 return line[at][1]

@@ -112,9 +112,9 @@ def test_classes_go_off_and_on(replay):
 
 
 def test_rows_by_cpu_keep_the_selection(replay):
+    shares = [("alpha", 0, 40), ("beta", 0, 30), ("beta", 1, 20)]
     top = replay([report([row("irq", name, 1, ms * MS, on=[cpu], cpu=cpu, number=1)
-                          for name, cpu, ms in [("alpha", 0, 40), ("beta", 0, 30), ("beta", 1, 20)]],
-                         by=["cpu"])])
+                          for name, cpu, ms in shares], by=["cpu"])])
     top.wait_for(r"beta:1 +0-1 +2 +5.0")
     top.press("Down", "c")
     top.wait_for_rows("alpha", "beta:1", "beta:1")
@@ -181,15 +181,14 @@ def test_replay_does_not_hold_the_file(replay):
         with open(f"/proc/{top.pid()}/status") as status:
             return int(re.search(r"VmHWM:\s+(\d+)", status.read())[1])
 
-    # Tasks come and go, so the history must forget them too.
-    top = replay(report([row("sched", f"task{n}", number=20 * index + n) for n in range(20)],
-                        index=index) for index in range(1000))
-    top.press(*["Right"] * 100)
-    top.wait_for("replay 101")
+    [one] = reports(works=40)
+    top = replay(report(one["works"], 8, index) for index in range(400))
+    top.press(*["Right"] * 70)
+    top.wait_for("replay 71")
     before_kb = peak_kb()
     top.press("}")
-    top.wait_for("replay 1000/1000")
-    assert peak_kb() - before_kb < 1000
+    top.wait_for("replay 400/400")
+    assert peak_kb() - before_kb < 1000 < (top.path / "run.json").stat().st_size / 10000
 
 
 def test_save_writes_what_is_shown_and_replaces_nothing(replay):

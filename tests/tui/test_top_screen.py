@@ -73,11 +73,11 @@ def test_a_quiet_row_fades_and_then_goes(replay):
     steady, brief = row("irq", "steady", number=1), row("irq", "brief", 1, 5000, number=2)
     top = replay(report([steady] + [brief] * (index == 0), index=index) for index in range(12))
     top.wait_for_rows("brief", "steady")
-    assert top.style_of("brief:2  ").text is None
+    assert top.style_of("brief").text is None
     top.press(*["Right"] * 10)
     top.wait_for("replay 11")
     top.wait_for_rows("steady", "brief")
-    assert (top.style_of("brief:2  ").text, top.style_of("steady:1  ").text) == (FAINT, None)
+    assert (top.style_of("brief").text, top.style_of("steady").text) == (FAINT, None)
     top.press("Right")
     top.wait_for_rows("steady")
 

@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -135,7 +136,7 @@ def test_the_terminal_is_put_back(replay, way, status):
 def test_ctrl_z_and_back_at_another_size(replay):
     top = replay(reports())
     top.press("C-z")
-    top.wait_for("Stopped")
+    wait_until(lambda: "T (stopped)" in Path(f"/proc/{top.pid()}/status").read_text())
     wait_until(lambda: top.state() == RESTORED)
     top.resize(70, 20)
     wait_until(lambda: top.type("stty size\n") or "20 70" in top.text())
