@@ -14,11 +14,13 @@ from known import Lab  # noqa: E402
 
 
 @pytest.fixture(scope="session", params=os.environ.get("LAB_KERNELS", "").split() or QUICK_KERNELS)
-def session_lab(request):
+def session_lab(request, record_testsuite_property):
     if platform.machine() != "x86_64":
         pytest.skip("the lab's QEMU and kernel build tools are for x86-64 hosts")
     with Lab(KERNELS[request.param]) as lab:
         yield lab
+    if lab.release:
+        record_testsuite_property("release", lab.release)
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ class Lab(contextlib.ExitStack):
     def __init__(self, kernel, qemu_options=(), files=None):
         super().__init__()
         self.kernel, self.qemu_options, self.files = kernel, qemu_options, files or {}
-        self.guest = None
+        self.guest = self.release = None
         self.kept = {}
 
     def revive(self):
@@ -128,7 +128,7 @@ class Lab(contextlib.ExitStack):
         self.run, self.sh = self.guest.run, self.guest.sh
         events = self.sh(SETUP).split()
         self.classes = {name for name, event in TRACEPOINTS.items() if event in events}
-        self.scenarios = self.sh("cat /proc/lab_scenarios").split()
+        self.release, *self.scenarios = self.sh("uname -r; cat /proc/lab_scenarios").split()
 
     def need_class(self, name):
         if name not in self.classes:

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The machine changes under a run."""
+"""The machine changes under a run, and is left as it was."""
 
 from datetime import datetime
 
 from harness import works
-from known import SECOND, US, assert_within, busy_ns_by_cpu, play
+from known import SECOND, US, assert_within, busy_ns_by_cpu, play, traced
+from leftovers import assert_nothing_left, kill_tracers
 
 ONLINE = "/sys/devices/system/cpu/cpu1/online"
 
@@ -44,3 +45,19 @@ def test_wall_clock_is_set(lab):
     for work_class, name in ("workqueue", "lab_spin"), ("hrtimer", "lab_wall"):
         rows = [row for report in trace.objects for row in works(report, work_class, name)]
         trace.check_rows(rows, name)
+
+
+def test_four_instances_agree_and_leave_nothing(lab):
+    script = f"{play('spin')}; bpftool prog show | grep -c ^[0-9]"
+    for number in range(4):
+        script = traced("report", script, output=f"/tmp/report{number}")
+    trace = lab.collect(f"{script}\ncat /tmp/report[0-3] >/tmp/report")
+    assert len(trace.objects) == 4 and int(trace.printed) >= 4
+    for report in trace.objects:
+        trace.check_rows(works(report, "workqueue", "lab_spin"), "lab_spin")
+    assert_nothing_left(lab)
+
+
+def test_killed_tracer_leaves_nothing(lab):
+    kill_tracers(lab, 2)
+    assert_nothing_left(lab)

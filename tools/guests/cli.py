@@ -2,13 +2,18 @@
 """The command line of tools/lab."""
 
 import argparse
+import os
+import shutil
+import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from .debian import TRIPLETS, sysroot
 from .guest import TIMEOUT_S, boot
-from .host import CACHE, LabError
-from .kernels import KERNELS
+from .host import CACHE, REPO, LabError
+from .kernels import KERNELS, QUICK_KERNELS
+from .matrix import pytest_process, run_matrix
 from .rootfs import standard_files
 
 
@@ -19,7 +24,54 @@ def added_file(text: str) -> tuple[str, Path]:
     return place or f"/usr/bin/{Path(source).name}", Path(source)
 
 
+def install_packages(kernels: Iterable[str]) -> None:
+    lists = ["tools/packages.txt", "tests/packages.txt", "tests/lab/packages.txt"]
+    if any(KERNELS[name].arch == "arm64" for name in kernels):
+        lists.append("tools/guests/arm64-packages.txt")
+    if subprocess.run([REPO / "tools/install-packages", *lists], cwd=REPO).returncode:
+        raise LabError("the host lacks packages that the lab needs")
+
+
+def split_kernels(words: list[str], default: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The kernels that these words begin with, and the rest, which are for pytest."""
+    count = next((i for i, word in enumerate(words) if word.startswith("-")), len(words))
+    for word in words[:count]:
+        if word not in KERNELS:
+            raise LabError(f"no such kernel: {word}; there are {', '.join(KERNELS)}")
+    kernels = list(dict.fromkeys(words[:count] or default))
+    install_packages(kernels)
+    return kernels, words[count:]
+
+
+def test(args: argparse.Namespace) -> int:
+    kernels, options = split_kernels(args.words, QUICK_KERNELS)
+    return pytest_process(kernels, ["tests/lab", *options]).returncode
+
+
+def matrix(args: argparse.Namespace) -> int:
+    return 0 if run_matrix(*split_kernels(args.words, KERNELS)) else 1
+
+
+def endure(args: argparse.Namespace) -> int:
+    kernels, options = split_kernels(args.words, ["6.12"])
+    os.environ["LAB_MINUTES"] = str(args.minutes)
+    return pytest_process(kernels, ["tests/lab/endurance.py", "-s", *options]).returncode
+
+
+def clean(args: argparse.Namespace) -> int:
+    if CACHE.exists():
+        shutil.rmtree(CACHE)
+    return 0
+
+
+def minutes(text: str) -> float:
+    if not 1 <= float(text) <= 60:
+        raise argparse.ArgumentTypeError("must be from 1 to 60")
+    return float(text)
+
+
 def run(args: argparse.Namespace) -> int:
+    install_packages([args.kernel])
     kernel = KERNELS[args.kernel]
     files = {} if args.bare else standard_files(kernel)
     with boot(kernel, files | dict(args.file)) as guest:
@@ -49,6 +101,21 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--timeout", type=float, default=TIMEOUT_S, metavar="SECONDS")
     sub.set_defaults(action=run)
 
+    for action, default, text in (
+            (test, " and ".join(QUICK_KERNELS), "run the guest tests"),
+            (matrix, "all", "the same, a kernel for each host CPU at once, and print a matrix"),
+            (endure, "6.12", "trace under stress-ng, then start and kill 200 tracers")):
+        sub = commands.add_parser(
+            action.__name__, help=text, allow_abbrev=False,
+            usage="%(prog)s [OPTIONS] [KERNEL...] [PYTEST OPTIONS...]",
+            description=f"{text.capitalize()}. The default kernels: {default}.")
+        sub.set_defaults(action=action, words=[])
+        if action is endure:
+            sub.add_argument("--minutes", type=minutes, default=10, help="of stress (default 10)")
+
+    sub = commands.add_parser("clean", help="empty the cache, so that newer kernels are fetched")
+    sub.set_defaults(action=clean)
+
     sub = commands.add_parser("sysroot", help="print where the libraries for a cross build are")
     sub.add_argument("arch", choices=TRIPLETS)
     sub.set_defaults(action=print_sysroot)
@@ -56,7 +123,10 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> int:
-    args = parser().parse_args()
+    args, words = parser().parse_known_args()
+    if words and "words" not in args:
+        parser().error(f"unrecognized arguments: {' '.join(words)}")
+    args.words = words
     try:
         return int(args.action(args))
     except LabError as error:
