@@ -92,7 +92,7 @@ def assert_figure(rows, answer, key):
 
 
 def assert_nothing_lost(report):
-    """All but the events that the kernel holds back, as it may whenever a program is interrupted."""
+    """But for the events that the kernel holds back, as it may when a program is interrupted."""
     lost = report["lost"]
     assert (lost["overflow"], lost["delays"]) == (0, 0), lost
     assert lost["unpaired"] <= lost["recursion"], lost

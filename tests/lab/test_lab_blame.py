@@ -63,7 +63,8 @@ def test_cgroup_filter_keeps_only_what_its_tasks_paid_for(lab):
 
 
 def test_one_slow_item_among_100000_gives_one_line(lab):
-    trace = lab.trace("timehist --slower cpu:4ms -g -n lab_haystack", f"echo $$\n{play('haystack')}")
+    trace = lab.trace("timehist --slower cpu:4ms -g -n lab_haystack",
+                      f"echo $$\n{play('haystack')}")
     *atoms, end = trace.objects
     answer = trace.answers["lab_haystack"]
     assert (answer["count"], end["type"], end["lost"]["lines"]) == (100_000, "end", 0)

@@ -108,9 +108,10 @@ def test_all_takes_what_the_kernel_has(lab):
 
 
 def test_check_knows_what_the_kernel_has(lab):
-    lines = {line.split()[0]: line.split(None, 2)[1:] for line in lab.sh("kworkbpf check").splitlines()}
+    lines = [line.split(None, 2) for line in lab.sh("kworkbpf check").splitlines()]
+    findings = {subject: rest for subject, *rest in lines}
     for name in TRACEPOINTS:
-        verdict, detail = lines[name]
+        verdict, detail = findings[name]
         assert verdict == ("yes" if name in lab.classes else "no"), name
         assert name in lab.classes or "tracepoint" in detail
 

@@ -4,12 +4,12 @@
 import pytest
 from counts import SNAPSHOT, assert_counts_agree
 from harness import total
-from known import MS, assert_nothing_lost, assert_within, play
+from known import MS, assert_figure, assert_nothing_lost, play
 
 
 @pytest.fixture
 def handlers(lab):
-    return lab.shared_trace("report --irq", ("shared", "renamed", "plain", "threaded"))
+    return lab.shared_trace("report --irq", ("shared", "renamed", "plain"))
 
 
 def test_shared_line_has_a_row_for_each_handler(handlers):
@@ -25,17 +25,22 @@ def test_line_requested_under_another_name_has_two_rows(handlers):
     assert first["number"] == second["number"]
 
 
-def test_threaded_handler(handlers):
-    thread = handlers.check("irq_thread", "lab-threaded")
-    stub = handlers.row("irq", "lab-threaded")
+def test_threaded_handler(lab):
+    lab.sh(play("request_threaded"))
+    try:
+        trace = lab.trace("report --irq", play("threaded"))
+    finally:
+        lab.sh(play("free_threaded"))
+    thread = trace.check("irq_thread", "lab-threaded")
+    stub = trace.row("irq", "lab-threaded")
     assert (stub["count"], stub["number"]) == (10, thread["number"])
 
 
 def test_plain_handler_is_timed_wherever_the_kernel_runs_it(lab, handlers):
     if "rt" in lab.kernel.flavour or "threadirqs" in lab.kernel.cmdline:
         thread = handlers.row("irq_thread", "lab-plain")
-        assert thread["count"] == 10
-        assert_within(thread["cpu_ns"], handlers.answers["lab-plain"]["cpu"]["total_ns"])
+        assert thread["count"] == 10 and thread["cpu_ns"] >= 10 * MS
+        assert_figure([thread], handlers.answers["lab-plain"], "run")
     else:
         handlers.check("irq", "lab-plain", delay=False)
         assert not handlers.rows("irq_thread", "lab-plain")

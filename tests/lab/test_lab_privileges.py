@@ -42,10 +42,18 @@ def test_root_gives_up_capabilities_and_its_command_does_not(lab):
 
 def test_cap_bpf_and_cap_perfmon_are_enough(lab):
     trace = lab.trace("report -k all --by source-stack,cgroup", f"{play('spin')}\n{CAPABILITIES}",
-                      before=as_nobody("bpf", "perfmon"))
+                      before=f"ulimit -l unlimited; {as_nobody('bpf', 'perfmon')}")
     assert int(trace.printed.split()[1], 16) == 1 << CAP_BPF | 1 << CAP_PERFMON
     assert_works(trace)
     assert all("lab_write" in row["source_stack"] for row in trace.rows("workqueue", "lab_spin"))
+
+
+def test_limit_on_locked_memory_is_named_where_it_matters(lab):
+    before = f"ulimit -l 64; {as_nobody('bpf', 'perfmon')}"
+    if lab.release.startswith("5.10."):
+        assert_refused(lab, before, "ulimit -l", "CAP_SYS_RESOURCE")
+    else:
+        assert_works(lab.trace("report", play("spin"), before))
 
 
 @pytest.mark.parametrize("kept, missing", [

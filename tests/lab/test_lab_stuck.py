@@ -9,7 +9,7 @@ STARVE_FULLY = """
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 mount -t debugfs debugfs /sys/kernel/debug
 for server in /sys/kernel/debug/sched/*_server/cpu1/runtime; do
-    [ ! -e $server ] || echo 0 >$server
+    [ ! -e $server ] || grep -qx 0 $server || echo 0 >$server
 done
 umount /sys/kernel/debug
 """
@@ -43,7 +43,8 @@ def assert_age(trace, flight, instant):
     start_ns = round(trace.report["start_s"] * SECOND)
     end_ns = start_ns + trace.report["elapsed_ns"]
     after_ns, before_ns = trace.answers[flight["name"]][instant]
-    assert_within(flight["age_ns"], (end_ns - max(before_ns, start_ns) - US, end_ns - after_ns + US))
+    assert_within(flight["age_ns"],
+                  (end_ns - max(before_ns, start_ns) - US, end_ns - after_ns + US))
 
 
 def assert_sleeps_in_the_module(flight):

@@ -17,7 +17,7 @@ from .rootfs import write_initramfs
 TIMEOUT_S = 300.0
 
 # QEMU's package, program and options, and the kernel's console, for each architecture.
-MACHINES = {
+MACHINES: dict[str, tuple[str, str, list[str], str]] = {
     "amd64": ("qemu-system-x86", "qemu-system-x86_64", [], "ttyS0"),
     "arm64": ("qemu-system-arm", "qemu-system-aarch64",
               ["-M", "virt", "-cpu", "max,pauth-impdef=on"], "ttyAMA0"),

@@ -125,12 +125,20 @@ static irqreturn_t handle_in_thread(int irq, void *unused)
 	return IRQ_HANDLED;
 }
 
-static void play_threaded(void)
+/* Apart, since a thread takes CPU time to start and to stop. */
+static void request_threaded(void)
 {
 	BUG_ON(request_threaded_irq(line, wake_thread, handle_in_thread, HARD, "lab-threaded",
 				    &atom));
-	/* The new thread moves to the line's CPU when it first runs. */
-	msleep(20);
+}
+
+static void free_threaded(void)
+{
+	free_irq(line, &atom);
+}
+
+static void play_threaded(void)
+{
 	for (int i = 0; i < 10; i++) {
 		gate_close(GATE_THREADS, &atom);
 		atom.raise.after_ns = 0;
@@ -141,13 +149,14 @@ static void play_threaded(void)
 		atom_await(&atom);
 		record("lab-threaded", &atom);
 	}
-	free_irq(line, &atom);
 }
 
 const struct scenario edu_scenarios[] = {
 	{ "shared", play_shared },
 	{ "renamed", play_renamed },
 	{ "plain", play_plain },
+	{ "request_threaded", request_threaded },
 	{ "threaded", play_threaded },
+	{ "free_threaded", free_threaded },
 	{},
 };
