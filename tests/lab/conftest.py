@@ -18,18 +18,18 @@ def session_lab(request, record_testsuite_property):
     if platform.machine() != "x86_64":
         pytest.skip("the lab's QEMU and kernel build tools are for x86-64 hosts")
     with Lab(KERNELS[request.param]) as lab:
-        yield lab
-    if lab.release:
+        try:
+            lab.revive()
+        except NoMirror as error:
+            pytest.skip(str(error))
         record_testsuite_property("release", lab.release)
+        yield lab
 
 
 @pytest.fixture
 def lab(session_lab):
     """A guest with the test module loaded. One boot serves every test, unless a test spoils it."""
-    try:
-        session_lab.revive()
-    except NoMirror as error:
-        pytest.skip(str(error))
+    session_lab.revive()
     return session_lab
 
 

@@ -113,7 +113,7 @@ class Lab(contextlib.ExitStack):
     def __init__(self, kernel, qemu_options=(), files=None):
         super().__init__()
         self.kernel, self.qemu_options, self.files = kernel, qemu_options, files or {}
-        self.guest = self.release = None
+        self.guest = None
         self.kept = {}
 
     def revive(self):

@@ -121,4 +121,4 @@ def sysroot(arch: str) -> Path:
     """The static libraries that kworkbpf links."""
     return Archive(BASE_SUITE, arch).tree("sysroot", "libbpf-dev", "libjson-c-dev", "libcap-dev",
                                           "libncurses-dev", "libevent-dev", "libzstd-dev",
-                                          "linux-libc-dev", "libc6-dev")
+                                          "linux-libc-dev", "libc6-dev", "uthash-dev")

@@ -61,7 +61,7 @@ def run_kernel(kernel: str, options: Sequence[str]) -> Outcome:
         read_results(outcome, ElementTree.parse(results))
     outcome.ok &= any(verdict == "passed" for _, verdict in outcome.tally)
     print(f"{kernel}: {'passed' if outcome.ok else f'FAILED, see {log_path}'}",
-          *outcome.failures, sep="\n  ", file=sys.stderr)
+          *outcome.failures[:10], sep="\n  ", file=sys.stderr)
     return outcome
 
 
