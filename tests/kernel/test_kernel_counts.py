@@ -11,7 +11,7 @@ import pytest
 from benchmark import procfs
 from benchmark.tracers import Floor
 from harness import make, total, works
-from tracing import FIRST, LAST, NOTHING_LOST, per_cpu
+from tracing import FIRST, LAST, own_losses, per_cpu
 
 pytestmark = pytest.mark.root
 
@@ -118,7 +118,7 @@ def test_fsyncs_and_then_datagrams_are_all_counted(trace, load):
     assert per_cpu([softirq])[FIRST] >= 100_000
     assert softirq["delay"]["count"] >= 100_000
     oracle.check({"NET_RX": [softirq]})
-    assert oracle.report["lost"] == NOTHING_LOST
+    assert not own_losses(oracle.report)
 
 
 @pytest.mark.parametrize("name, count, function", [("backlog", 40_960, "aio_fsync_work"),

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import total, works
-from tracing import per_cpu, whole_works
+from tracing import own_losses, per_cpu, whole_works
 
 pytestmark = pytest.mark.root
 
@@ -69,7 +69,7 @@ def test_no_time_is_negative_or_absurd(trace, mixed_load, classes):
     for figure in (row[name] for row in report["works"] for name in ("run", "delay") if row[name]):
         assert 0 <= figure["avg_ns"] <= report["elapsed_ns"]
         assert 0 <= figure["max_ns"] <= report["elapsed_ns"]
-    assert report["lost"]["unpaired"] == report["lost"]["overflow"] == 0
+    assert not own_losses(report)
 
 
 def test_cpu_time_never_exceeds_the_elapsed_time(trace, mixed_load):

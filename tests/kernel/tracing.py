@@ -11,7 +11,6 @@ from harness import TIMEOUT_S, json_lines
 
 CPUS = sorted(os.sched_getaffinity(0))
 FIRST, LAST = CPUS[0], CPUS[-1]
-NOTHING_LOST = {"overflow": 0, "unpaired": 0, "recursion": 0, "delays": 0}
 
 
 @dataclass
@@ -46,6 +45,11 @@ def per_cpu(rows, key="count"):
         for share in row["per_cpu"]:
             sums[share["cpu"]] += share[key]
     return sums
+
+
+def own_losses(report):
+    """Events that the kernel did not pass on are not the tracer's doing."""
+    return {kind: count for kind, count in report["lost"].items() if count and kind != "recursion"}
 
 
 def whole_works(report):

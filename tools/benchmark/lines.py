@@ -14,7 +14,7 @@ from .tracers import PERF
 # Long enough that no buffer can absorb a reader that is falling behind.
 TRIAL_S = 2
 STEP = 0.75
-FASTEST = 600_000
+FASTEST = 700_000
 SLOWEST = 20_000
 
 
@@ -24,9 +24,10 @@ def lines_in(path: Path) -> int:
         return sum(name in line for line in lines)
 
 
-def lossless_rate(context: Context, trace: Callable[[Argv], tuple[str, int]]) -> float:
+def lossless_rate(context: Context, trace: Callable[[Argv], tuple[str, int]]) -> Figure:
     """Slows the load until trace(), which gives its output and the atoms kept, loses none."""
     rate: float = FASTEST
+    unit = "/s or more"  # if the load can go no faster
     while rate >= SLOWEST:
         count = int(rate * TRIAL_S)
         output, kept = trace([BUILD / "workload", "-C", context.cpus[0], "-R", int(rate),
@@ -34,7 +35,8 @@ def lossless_rate(context: Context, trace: Callable[[Argv], tuple[str, int]]) ->
         rate = count * 1e9 / json.loads(output)["elapsed_ns"]
         progress(f"  {rate:,.0f} a second: kept {kept:,} of {count:,}")
         if kept >= count:
-            return rate
+            return Figure(round(rate, -3), unit)
+        unit = "/s"
         # What was kept shows about where the limit is.
         rate *= min(STEP, kept / count)
     raise Failure(f"lines are lost even at {SLOWEST:,} a second")
@@ -60,14 +62,13 @@ def lines(context: Context) -> Iterator[Result]:
         perf_s_a_line = spent_s / max(kept, 1)
         return output, kept
 
-    figures = {f"timehist lines, {form}":
-               Figure(lossless_rate(context, with_timehist("--format", form)), "/s")
+    figures = {form: lossless_rate(context, with_timehist("--format", form))
                for form in ("table", "json")}
     if "perf" not in context.tracers:
         return
     recorded = lossless_rate(context, with_perf)
-    printed = 1 / (1 / recorded + perf_s_a_line)
-    for measure, figure in figures.items():
+    printed = Figure(round(1 / (1 / recorded.value + perf_s_a_line), -3), "/s")
+    for form, figure in figures.items():
         for against, rate in (("perf kwork record, printing nothing", recorded),
                               ("perf kwork record, then timehist", printed)):
-            yield Result(measure, figure, against, Figure(rate, "/s"), more_is_better=True)
+            yield Result(f"timehist lines, {form}", figure, against, rate, more_is_better=True)

@@ -13,6 +13,7 @@ from .rounds import Comparison
 from .tracers import general_peers
 
 SEGMENT_BYTES = 65536
+RUNS = 4  # in a round, which takes the one that was least disturbed
 
 
 class Iperf(Load):
@@ -24,17 +25,17 @@ class Iperf(Load):
         port = str(5201 + ("-u" in self.argv))
         with spawn(["nsenter", f"--net={FAR_NETNS}", *pinned, "-s", "-p", port, "-i", 0,
                     "--forceflush"]) as server:
-            def do_round() -> float:
+            def run_ns() -> float:
                 if not any("Server listening" in line for line in server.stdout or ()):
                     raise Failure("the iperf3 server ended")
                 report = json.loads(run(*pinned, "-c", FAR_ADDRESS, "-p", port, "-J", *self.argv))
                 return float(report["end"]["sum_sent"]["seconds"]) * 1e9 / self.count
 
-            yield do_round
+            yield lambda: min(run_ns() for _ in range(RUNS))
 
 
-THROUGHPUT = Iperf("iperf3 TCP throughput", ["-n", 8000 * SEGMENT_BYTES], 8000, "softirq", "NET_RX")
-PACKETS = Iperf("iperf3 64-byte packet rate", ["-u", "-l", 64, "-b", 0, "-k", 15000], 15000,
+THROUGHPUT = Iperf("iperf3 TCP throughput", ["-n", 1000 * SEGMENT_BYTES], 1000, "softirq", "NET_RX")
+PACKETS = Iperf("iperf3 64-byte packet rate", ["-u", "-l", 64, "-b", 0, "-k", 4000], 4000,
                 "softirq", "NET_RX")
 
 
@@ -44,7 +45,7 @@ def end_to_end(context: Context) -> Iterator[Result]:
     peers = general_peers()
     for peer in peers:
         peer.stride = 2
-    comparison = Comparison(context, both, by_default(context) + peers, 14)
+    comparison = Comparison(context, both, by_default(context) + peers, 16)
     for load in both:
         untraced_ns = Figure.median(comparison.untraced_ns[load.label], "ns").value
 

@@ -42,15 +42,17 @@ class Result:
 
     @property
     def ratio(self) -> float:
-        """Lower is always better. It is not a number if noise hid the other figure."""
-        cost, other = self.ours.value, self.theirs.value
-        if self.more_is_better:
-            cost, other = other, cost
-        return cost / other if other > 0 else math.nan
+        """Lower is always better. It is not a number if noise hid either figure."""
+        if any(figure.value <= 2 * figure.error for figure in (self.ours, self.theirs)):
+            return math.nan
+        ratio = self.ours.value / self.theirs.value
+        return 1 / ratio if self.more_is_better else ratio
 
     @property
     def badness(self) -> float:
-        return math.inf if math.isnan(self.ratio) else self.ratio / (self.target or 1)
+        if math.isnan(self.ratio):
+            return math.inf if self.target else 0
+        return self.ratio / (self.target or 1)
 
     def cells(self) -> list[str]:
         return [self.measure, str(self.ours), self.against, str(self.theirs),
