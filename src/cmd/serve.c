@@ -16,6 +16,7 @@ struct exporter {
 	struct feed *feed;
 	bool live;
 	int signal_fd;
+	bool scraped; /* since the last step */
 	struct metrics metrics;
 };
 
@@ -40,6 +41,7 @@ static void on_scrape(struct buffer *out, void *context)
 
 	if (exporter->live)
 		read_interval(exporter);
+	exporter->scraped = true;
 	metrics_write(&exporter->metrics, out);
 }
 
@@ -47,11 +49,19 @@ static void on_feed(evutil_socket_t fd, short events, void *context)
 {
 	struct exporter *exporter = context;
 
-	(void)fd;
-	if (events & EV_TIMEOUT)
+	(void)fd, (void)events;
+	feed_service(exporter->feed);
+}
+
+/* Reading lets the kernel use rows again, so it goes on when nobody scrapes. */
+static void on_step(evutil_socket_t fd, short events, void *context)
+{
+	struct exporter *exporter = context;
+
+	(void)fd, (void)events;
+	if (!exporter->scraped)
 		read_interval(exporter);
-	else
-		feed_service(exporter->feed);
+	exporter->scraped = false;
 }
 
 static void on_stop(evutil_socket_t fd, short events, void *base)
@@ -72,7 +82,7 @@ static void run(struct exporter *exporter, const struct config *config, int fd)
 	struct event *stop = event_new(base, exporter->signal_fd, EV_READ, on_stop, base);
 	struct event *feed =
 		event_new(base, feed_fd(exporter->feed), EV_READ | EV_PERSIST, on_feed, exporter);
-	struct event *timer = event_new(base, -1, EV_PERSIST, on_feed, exporter);
+	struct event *timer = event_new(base, -1, EV_PERSIST, on_step, exporter);
 	struct timeval duration = timeval_of(config->duration_ns), step = timeval_of(STEP_NS);
 	char *address = listen_address(fd);
 

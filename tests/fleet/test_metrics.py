@@ -82,6 +82,17 @@ def test_flights_are_gauges_and_losses_add_up(export):
     assert second.sum("lost_total", reason="delays") == 7
 
 
+def test_a_multiplexed_counter_is_exported_as_it_was_read(export):
+    cycles = {"value": 4000, "enabled_ns": 8 * MS, "running_ns": 2 * MS, "scaled": True}
+    metrics = export(report(work("irq", "eth0", [8 * MS],
+                                 counters={"cycles": cycles, "instructions": None}),
+                            counters=["cycles", "instructions"]))
+    assert [(labels["event"], value) for labels, value in metrics.select("work_events_total")] == [
+        ("cycles", 1000)]
+    assert metrics.sum("work_event_enabled_seconds_total") == 0.008
+    assert metrics.sum("work_event_running_seconds_total") == 0.002
+
+
 def test_names_stay_text(export):
     metrics = export(report(*(work("irq", name, [US]) for name in HOSTILE_NAMES)))
     assert {labels["name"] for labels, _ in metrics.select("work_runs_total")} == {

@@ -96,6 +96,11 @@ def test_scrapes_at_once_get_the_same(exporter):
         assert len(set(pool.map(lambda _: exporter.request()[1], range(12)))) == 1
 
 
+def test_it_stops_after_a_duration(kworkbpf, saved):
+    result = kworkbpf.run("serve", "-i", saved, "--listen", "0", "-d", "50ms", timeout=20)
+    assert "serving" in result.stderr and not result.stdout
+
+
 @pytest.mark.parametrize("listen", ["0", ":0", "127.0.0.1:0"])
 def test_it_stays_on_loopback(kworkbpf, saved, listen):
     with serving(kworkbpf, "serve", "-i", saved, listen=listen) as running:
