@@ -55,8 +55,3 @@ void *array_grow(void *array, size_t count, size_t size)
 	/* The capacity is the next power of two, so it need not be stored. */
 	return powerof2(count) ? xreallocarray(array, 2 * count, size) : array;
 }
-
-FILE *xmemstream(char **text, size_t *size)
-{
-	return must(open_memstream(text, size));
-}

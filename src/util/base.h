@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -25,7 +24,6 @@ void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);
 PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
-FILE *xmemstream(char **text, size_t *size); /* open_memstream() */
 
 /* Makes room for element number count of an array that only ever grows this way. */
 void *array_grow(void *array, size_t count, size_t size);

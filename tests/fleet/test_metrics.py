@@ -83,7 +83,8 @@ def test_flights_are_gauges_and_losses_add_up(export):
 
 
 def test_a_multiplexed_counter_is_exported_as_it_was_read(export):
-    cycles = {"value": 4000, "enabled_ns": 8 * MS, "running_ns": 2 * MS, "scaled": True}
+    cycles = {"value": 4000, "raw": 1000,
+              "enabled_ns": 8 * MS, "running_ns": 2 * MS, "scaled": True}
     metrics = export(report(work("irq", "eth0", [8 * MS],
                                  counters={"cycles": cycles, "instructions": None}),
                             counters=["cycles", "instructions"]))
