@@ -132,6 +132,6 @@ def test_completion_offers_what_each_subcommand_takes(usr, complete):
 @pytest.mark.parametrize("line, word", [
     ("--format pro", "prometheus"), ("report --format=ht", "html"), ("-k irq,nap", "napi"),
     ("latency -s count,delay.m", "delay.max"), ("-d 5 lat", "latency"),
-    ("diff dash", "dashboard.json"), ("-i al", "alerts.yml"), ("-d 1 -- ldconfi", "ldconfig")])
+    ("diff dash", "dashboard.json"), ("-i al", "alerts.yml"), ("-d 1 -- mktem", "mktemp")])
 def test_completion_of_arguments(usr, complete, line, word):
     assert {match.split(",")[-1] for match in complete(usr, "kworkbpf " + line)} == {word}
