@@ -150,7 +150,9 @@ def test_fits_a_terminal_whatever_the_names(kworkbpf, hostile, subcommand, colum
     assert all(line.isprintable() for line in text.split("\n"))
     assert text.isascii() == (locale == "C")
     table = text.split("\n\n")[1].splitlines()
-    assert len(table) == 1 + 8 + 6 + len(HOSTILE) and max(map(width, table)) <= columns
+    own_lines = 2 if subcommand == "report" else 0
+    assert len(table) == 1 + 8 + 4 + own_lines + len(HOSTILE)
+    assert max(map(width, table)) <= columns
     assert [line for line in text.splitlines() if width(line) > columns and "longlong" not in line
             and columns > 40] == []
 
