@@ -146,6 +146,17 @@ struct party {
 	__u64 stack[STACK_FRAMES];
 };
 
+/* The maps keep only as much of a party as is wanted. */
+static inline __u32 party_size(const struct settings *settings)
+{
+	__u32 wants = settings->task_wants | settings->source_wants;
+
+	if (wants & WANT_STACK)
+		return sizeof(struct party);
+	return wants & WANT_CGROUP ? __builtin_offsetof(struct party, stack)
+				   : __builtin_offsetof(struct party, cgroup_names);
+}
+
 /* row_parties has two entries for each row. */
 enum {
 	ROW_TASK,

@@ -14,8 +14,11 @@ int hrtimer__source(__u64 *ctx)
 /* The type of hrtimer.node varies, but the expiry is always its last field. */
 HOT __s64 hard_expiry(struct hrtimer *timer)
 {
-	return *(__s64 *)((char *)timer + bpf_core_field_offset(timer->node) +
-			  bpf_core_field_size(timer->node) - sizeof(__s64));
+	char *end = (char *)timer + bpf_core_field_offset(timer->node) +
+		    bpf_core_field_size(timer->node);
+
+	/* Not as an offset in the load itself: the JIT of 6.1 reads 0 at a negative one. */
+	return *words_of(end - sizeof(__s64));
 }
 
 SEC("?tp_btf/hrtimer_expire_entry")

@@ -71,30 +71,40 @@ static void list_tracepoints(struct kernel *kernel, const struct btf *btf)
 	}
 }
 
-static bool has_helper(enum bpf_func_id helper)
-{
-	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, helper, NULL) > 0;
-}
+#define INSN(code, dst, src, offset, value)   \
+	{                                     \
+		code, dst, src, offset, value \
+	}
+#define SET(reg, value) INSN(BPF_ALU64 | BPF_MOV | BPF_K, reg, 0, 0, value)
+#define LOAD_R1(offset) INSN(BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_1, BPF_REG_1, offset, 0)
+#define RETURN_0 SET(BPF_REG_0, 0), INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0)
 
+/* The target is a BTF id, or 0 for a raw tracepoint. */
 static bool can_load(const struct bpf_insn *program, size_t length, enum bpf_attach_type type,
 		     int target)
 {
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = type,
 		    .attach_btf_id = target);
-	int fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", program, length, &options);
+	int fd = bpf_prog_load(target ? BPF_PROG_TYPE_TRACING : BPF_PROG_TYPE_RAW_TRACEPOINT, NULL,
+			       "GPL", program, length, &options);
 
 	return fd >= 0 && !close(fd);
 }
 
-#define LOAD_R1(offset)                                                     \
-	{                                                                   \
-		BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_1, BPF_REG_1, offset, 0 \
-	}
-#define RETURN_0                                 \
-	{ .code = BPF_ALU64 | BPF_MOV | BPF_K }, \
-	{                                        \
-		.code = BPF_JMP | BPF_EXIT       \
-	}
+/* libbpf's probe goes by the verifier's wording, which newer kernels have changed. */
+static bool can_read_memory(void)
+{
+	const struct bpf_insn program[] = {
+		INSN(BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10, 0, 0),
+		INSN(BPF_ALU64 | BPF_ADD, BPF_REG_1, 0, 0, -8),
+		SET(BPF_REG_2, 8),
+		SET(BPF_REG_3, 0),
+		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_probe_read_kernel),
+		RETURN_0,
+	};
+
+	return can_load(program, ARRAY_SIZE(program), 0, 0);
+}
 
 static bool has_iterators(const struct btf *btf)
 {
@@ -142,7 +152,7 @@ static int check_permission(void)
 			-EPERM,
 			"the kernel refuses BPF tracing: it needs CONFIG_BPF_EVENTS, and capabilities\n"
 			"in the initial user namespace that no seccomp or security policy overrides");
-	if (!has_helper(BPF_FUNC_probe_read_kernel))
+	if (!can_read_memory())
 		return log_fail(
 			-EPERM,
 			"lockdown=confidentiality keeps BPF from reading the kernel's memory:\n"
@@ -170,7 +180,8 @@ int kernel_probe(struct kernel *kernel)
 		list_tracepoints(kernel, btf);
 		kernel->has_iterators = has_iterators(btf);
 		kernel->has_string_loads = has_string_loads(btf);
-		kernel->has_snprintf = has_helper(BPF_FUNC_snprintf);
+		kernel->has_snprintf = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
+							       BPF_FUNC_snprintf, NULL) > 0;
 	}
 	btf__free(btf);
 	return err;

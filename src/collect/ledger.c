@@ -171,8 +171,8 @@ static void retire(struct tracer *tracer, uint32_t row)
 static void free_row(struct tracer *tracer, uint32_t row)
 {
 	if (settings_split(&tracer->settings, tracer->labels[row].name.class))
-		memset(&tracer->row_parties[(size_t)row * ROW_PARTIES], 0,
-		       ROW_PARTIES * sizeof(struct party));
+		memset(tracer_party(tracer, row, 0), 0,
+		       ROW_PARTIES * party_size(&tracer->settings));
 	if (tracer->settings.nr_meters)
 		tracer->row_meters[row] = (struct readings){ 0 };
 	tracer->rows[row] = (struct sums){ 0 };

@@ -170,11 +170,11 @@ const struct work *names_row(struct names *names, uint32_t row)
 	}
 	blame->other = split && label->overflow;
 	if (split && !label->overflow) {
-		const struct party *parties = &tracer->row_parties[(size_t)row * ROW_PARTIES];
+		const struct party *task = tracer_party(tracer, row, ROW_TASK);
 
-		blame->task = names_task(&parties[ROW_TASK].task);
-		blame->cgroup = spell_cgroup(names, &parties[ROW_TASK], texts.paths[ROW_TASK]);
-		spell_source(names, &parties[ROW_SOURCE], blame, &texts);
+		blame->task = names_task(&task->task);
+		blame->cgroup = spell_cgroup(names, task, texts.paths[ROW_TASK]);
+		spell_source(names, tracer_party(tracer, row, ROW_SOURCE), blame, &texts);
 	}
 	work = work_intern(&own.work);
 	free(texts.stack);

@@ -61,6 +61,8 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
 		bpf_map__set_max_entries(sizes[i].map, MAX(sizes[i].entries, 1));
+	bpf_map__set_value_size(maps->parties, party_size(settings));
+	bpf_map__set_value_size(maps->row_parties, party_size(settings));
 }
 
 static int open_object(struct tracer *tracer)

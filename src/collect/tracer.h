@@ -35,10 +35,16 @@ struct tracer {
 	struct cpu_state *cpus;
 	struct sums *rows;
 	struct label *labels;
-	struct party *row_parties;
+	char *row_parties; /* see tracer_party() */
 	struct readings *row_meters;
 	struct pending_set *pending;
 };
+
+static inline struct party *tracer_party(const struct tracer *tracer, size_t row, int which)
+{
+	return (void *)(tracer->row_parties +
+			(row * ROW_PARTIES + which) * party_size(&tracer->settings));
+}
 
 /* Reports its own failure, after which the tracer must still be closed. */
 int tracer_open(struct tracer *tracer, const struct collect_config *config);
