@@ -18,6 +18,7 @@ struct open_atom {
 	int cpu;
 	uint8_t class;
 	uint8_t flags;
+	bool in_worker;
 	bool parked;
 	struct task thread;
 };
@@ -40,6 +41,7 @@ static void add_frame(struct open_atoms *atoms, const struct frame *frame, uint6
 	place.row = frame->row;
 	place.class = frame->class;
 	place.flags = frame->flags;
+	place.in_worker = frame->class == CLASS_WORKQUEUE && !frame->is_part;
 	place.cpu_ns = forward_ns(frame->base_ns, own_ns);
 	if (frame->flags & FRAME_MOVED)
 		place.cpu_ns = forward_ns(frame->moved_ns, place.cpu_ns);
@@ -114,7 +116,7 @@ static void add_parked(struct open_atoms *atoms, int map, uint64_t now_ns)
 		for (uint32_t i = 0; i < count && (!err || err == -ENOENT); i++) {
 			const struct context *context = &states[i].context;
 			struct open_atom place = { .cpu = (int)context->cpu,
-						   .class = CLASS_WORKQUEUE,
+						   .in_worker = true,
 						   .parked = true,
 						   .thread.pid = (int)tids[i] };
 
@@ -182,9 +184,8 @@ static void add_flight(struct ledger *ledger, struct interval *interval,
 
 	if (atom->parked && (at_least || flight.age_ns > STUCK_NS))
 		sleeper = find_sleeper(sleepers, tracer, atom->thread.pid);
-	/* A worker can be adopted just as its item ends, and then it has none to show. */
-	if (sleeper ? at_least && atom->class == CLASS_WORKQUEUE && !sleeper->item.name.func
-		    : !atom->row)
+	/* The worker itself knows best: it may have been adopted late, or its exit been missed. */
+	if (sleeper ? atom->in_worker && !sleeper->item.name.func : !atom->row)
 		return;
 
 	if (atom->row) {
