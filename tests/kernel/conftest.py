@@ -41,7 +41,7 @@ def two_cpus():
 def mixed_load(workload):
     """Runs loads of every kind at once, on two CPUs."""
     loads = {"datagrams": 60_000, "fsyncs": 100_000, "wakeups": 10_000, "timerfd": 1_000,
-             "reads": 1_000, "disk-fsyncs": 100, "keys": 2_000, "timeouts": 500}
+             "reads": 1_000, "disk-fsyncs": 20, "keys": 2_000, "timeouts": 500}
 
     def run():
         processes = [subprocess.Popen(workload.argv("-q", "-C", cpu, name, count))

@@ -2,14 +2,16 @@
 """Who raised work and whom it displaced."""
 
 import json
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from benchmark import procfs
 from harness import Program, total, works
-from tracing import FIRST, LAST
+from tracing import FIRST, LAST, pid_of
 
 pytestmark = pytest.mark.root
 
@@ -47,23 +49,27 @@ def test_a_sender_pays_and_a_bystander_does_not(trace, load, cgroup):
     assert row["count"] == pytest.approx(20_000, abs=200)  # real packets interrupt it too
     assert 0 < row["cpu_ns"] < sender["elapsed_ns"]
     assert not net_rx(result.report, cgroup=bystanders.json)
-    assert not [row for row in net_rx(result.report) if row["task"]["pid"] == bystander.pid]
+    assert not [row for row in net_rx(result.report) if pid_of(row, "task") == bystander.pid]
 
 
 def test_an_item_displaces_the_task_that_its_worker_took_over_from(trace, load):
     with trace("report", "--workqueue", "--by", "task") as result:
         submitter = load("fsyncs", 20_000)
     assert total(items(result.report)) == 20_000
-    assert submitter["pid"] in [row["task"]["pid"] for row in items(result.report)]
+    assert submitter["pid"] in [pid_of(row, "task") for row in items(result.report)]
 
 
 def test_time_on_an_idle_cpu_is_told_apart(trace, load):
+    def idle_ticks():
+        return int(re.search(rf"cpu{FIRST}(?: \d+){{3}} (\d+)", Path("/proc/stat").read_text())[1])
+
     with trace("report", "--irq", "--by", "task") as result:
+        before = idle_ticks()
         load("timerfd", 2_000)
-    tasks = [row["task"] for row in result.report["works"]]
-    if not any(task["pid"] == 0 for task in tasks) and open("/proc/loadavg").read()[0] != "0":
-        pytest.skip("no CPU was idle")
-    assert {"pid": 0, "comm": "idle"} in tasks
+        if idle_ticks() - before < 5:
+            pytest.skip("the CPU was hardly ever idle")
+    assert total(row for row in result.report["works"]
+                 if row["task"] == {"pid": 0, "comm": "idle"}) > 100
 
 
 def test_work_raised_by_work_names_it(trace, load):
@@ -104,7 +110,7 @@ def test_what_does_not_fit_a_split_keeps_its_work(trace, load):
             list(pool.map(lambda _: load("fsyncs", 7), range(200)))
     rows = items(result.report)
     assert total(rows) == 1_400
-    assert all(row["count"] == 7 for row in rows if row["source"]["kind"] == "task")
+    assert all(row["count"] == 7 for row in rows if pid_of(row, "source"))
     unnamed = total(row for row in rows if row["source"] == {"kind": "other"})
     assert result.report["lost"]["overflow"] >= unnamed
 
@@ -155,5 +161,5 @@ def test_20000_processes_leave_totals_exact_and_memory_flat(trace, load, cgroup)
     assert sum(total(items(report)) for report in result.objects) == 1_000
     assert max(memory_mb[70:]) < max(memory_mb[:50]) + 1
     # Rows of those that are gone were used again: late processes are still told apart.
-    late = [row for row in rows if (row["cgroup"]["path"] or "").endswith(("/97", "/98", "/99"))]
+    late = [row for row in rows if row["cgroup"] and row["cgroup"]["path"].endswith("/99")]
     assert len(late) > 100

@@ -23,7 +23,7 @@ os._exit(0)
 def test_a_clock_counter_agrees_with_cpu_time(trace, load):
     with trace("report", "--counters=cpu-clock,page-faults") as result:
         load("datagrams", 20_000)
-        load("disk-fsyncs", 200)
+        load("disk-fsyncs", 100)
     for name in "NET_RX", "aio_fsync_work":
         [row] = works(result.report, name=name)
         clock = row["counters"]["cpu-clock"]

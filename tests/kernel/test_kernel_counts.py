@@ -11,7 +11,7 @@ import pytest
 from benchmark import procfs
 from benchmark.tracers import Floor
 from harness import make, total, works
-from tracing import FIRST, LAST, own_losses, per_cpu
+from tracing import FIRST, LAST, own_losses, per_cpu, pid_of
 
 pytestmark = pytest.mark.root
 
@@ -127,7 +127,7 @@ def test_every_item_has_a_delay(trace, load, name, count, function):
     with trace("report", "--workqueue", "--by", "source") as result:
         pid = load(name, count)["pid"]
     [row] = [row for row in works(result.report, "workqueue", function)
-             if (row["source"] or {}).get("pid") == pid]
+             if pid_of(row, "source") == pid]
     assert row["count"] == row["delay"]["count"] == count
     assert result.report["lost"]["delays"] == 0
 

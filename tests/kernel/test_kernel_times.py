@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness import total, works
+from harness import Program, total, works
 from tracing import own_losses, per_cpu, whole_works
 
 pytestmark = pytest.mark.root
@@ -89,13 +89,13 @@ def test_cpu_time_is_most_of_what_a_softirq_load_costs(trace, load):
 
 @pytest.mark.parametrize("classes", ["workqueue", "all"])
 def test_an_item_that_sleeps_has_more_run_time_than_cpu_time(trace, load, classes):
+    if Program("stat").run("-f", "-c", "%T", "/var/tmp").stdout == "tmpfs\n":
+        pytest.skip("/var/tmp is not on a disk")
     with trace("report", "-k", classes) as result:
-        waiter = load("disk-fsyncs", 200)
-    if waiter["each_ns"] < 30_000:
-        pytest.skip("an fsync in /var/tmp does not wait for a disk here")
+        waiter = load("disk-fsyncs", 100)
     [row] = works(result.report, "workqueue", "aio_fsync_work")
-    assert row["count"] == 200
-    assert 0 < 2 * row["cpu_ns"] < row["run"]["total_ns"] < 2 * waiter["elapsed_ns"]
+    assert row["count"] == 100
+    assert 0 < 3 * row["cpu_ns"] < row["run"]["total_ns"] < 2 * waiter["elapsed_ns"]
 
 
 @pytest.mark.parametrize("options", [[], ["-k", "all"], ["--by", "cpu,task,cgroup,source-stack"]],

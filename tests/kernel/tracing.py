@@ -47,6 +47,11 @@ def per_cpu(rows, key="count"):
     return sums
 
 
+def pid_of(row, key):
+    """The pid of a row's task or source, or None if that is unknown or is no task."""
+    return (row[key] or {}).get("pid")
+
+
 def own_losses(report):
     """Events that the kernel did not pass on are not the tracer's doing."""
     return {kind: count for kind, count in report["lost"].items() if count and kind != "recursion"}

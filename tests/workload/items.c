@@ -60,9 +60,13 @@ static void run_fsyncs(unsigned int count)
 		errx(1, "an fsync failed with %lld", (long long)events[0].res);
 }
 
+/* This task starts the writing, which leaves the item little to do but wait for it. */
 static void run_disk_fsyncs(unsigned int count)
 {
-	must(write(request.aio_fildes, "x", 1));
+	static char data[1 << 20];
+
+	must(pwrite(request.aio_fildes, data, sizeof(data), 0));
+	must(sync_file_range(request.aio_fildes, 0, 0, SYNC_FILE_RANGE_WRITE));
 	run_fsyncs(count);
 }
 
