@@ -139,8 +139,8 @@ struct counter_record {
 };
 
 static const struct field counter_fields[] = {
-	{ "value", &number_codec, AT(counter_record, value) },
-	{ "raw", &number_codec, AT(counter_record, counter.raw), .required = true },
+	{ "value", &number_codec, AT(counter_record, value), .required = true },
+	{ "raw", &number_codec, AT(counter_record, counter.raw) },
 	{ "enabled_ns", &number_codec, AT(counter_record, counter.enabled_ns), .required = true },
 	{ "running_ns", &number_codec, AT(counter_record, counter.running_ns), .required = true },
 	{ "scaled", &bool_codec, AT(counter_record, scaled) },
@@ -173,22 +173,36 @@ WRITER(counters)
 	buffer_put(coding->out, "}");
 }
 
+static bool read_counter(struct coding *coding, struct json_object *json, struct counter *counter)
+{
+	struct counter_record record = { 0 };
+
+	if (!fields_read(coding, counter_fields, json, &record))
+		return false;
+	*counter = record.counter;
+	/* Another program's file may have only the value, so undo its scaling. */
+	if (!counter->raw && counter_is_scaled(counter))
+		counter->raw =
+			(unsigned __int128)record.value * counter->running_ns / counter->enabled_ns;
+	else if (!counter->raw)
+		counter->raw = record.value;
+	return true;
+}
+
 READER(counters)
 {
+	const struct texts *names = &coding->scope->counters;
 	struct counter **counters = value;
 
 	if (!*counters)
 		*counters = xcalloc(MAX_COUNTERS, sizeof(**counters));
-	for (size_t i = 0; i < coding->scope->counters.count; i++) {
-		struct json_object *one =
-			json_object_object_get(json, coding->scope->counters.items[i]);
-		struct counter_record record = { .counter = (*counters)[i] };
+	for (size_t i = 0; i < names->count; i++) {
+		struct json_object *one = json_object_object_get(json, names->items[i]);
+		struct counter *counter = *counters + i;
 
-		if (one &&
-		    !(field->argument ? read_number(one, UINT64_MAX, &record.counter.enabled_ns)
-				      : fields_read(coding, counter_fields, one, &record)))
+		if (one && !(field->argument ? read_number(one, UINT64_MAX, &counter->enabled_ns)
+					     : read_counter(coding, one, counter)))
 			return false;
-		(*counters)[i] = record.counter;
 	}
 	return json_object_is_type(json, json_type_object);
 }

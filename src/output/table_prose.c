@@ -27,12 +27,11 @@ static char *format_share(char *buffer, const struct view *view, uint64_t ns)
 	return buffer;
 }
 
-static char *describe_totals(const struct view *view, bool dated)
+static char *describe_total(const struct view *view, bool dated)
 {
 	const struct interval *interval = &view->interval;
-	unsigned int classes = interval->scope.classes & ~CLASS_BIT(CLASS_SCHED);
 	int nr_cpus = cpus_count(&interval->online);
-	char *text = xstrdup(""), *before = ":";
+	char *text = NULL;
 
 	if (dated)
 		text_append(&text, "%.12s UTC: ",
@@ -40,42 +39,64 @@ static char *describe_totals(const struct view *view, bool dated)
 				    strlen("YYYY-MM-DDT"));
 	text_append(&text, "%.*f s, %d CPU%s.", interval->elapsed_ns < NS_PER_S / 2 ? 3 : 2,
 		    (double)interval->elapsed_ns / NS_PER_S, nr_cpus, nr_cpus == 1 ? "" : "s");
-	/* Parts are in no total, so with nothing else a total of zero would mislead. */
-	if (!view->total.work_ns && (view->nr_lines || !classes))
-		return text;
-	text_append(&text, " Kernel work took %s %% of one CPU",
-		    format_share(NUMBER_BUFFER, view, view->total.work_ns));
-	for_each_class(class, classes) {
-		if (!view->total.class_ns[class])
-			continue;
-		text_append(&text, "%s %s %s", before, class_name(class),
-			    format_share(NUMBER_BUFFER, view, view->total.class_ns[class]));
-		before = ",";
-	}
-	text_append(&text, ".");
+	/* Parts and tasks are in no total, and above them a total of zero would mislead. */
+	if (view->total.work_ns)
+		text_append(&text, " Kernel work took %s %% of one CPU",
+			    format_share(NUMBER_BUFFER, view, view->total.work_ns));
 	return text;
+}
+
+/* The end of the sentence about the total, if there is one. */
+static char *describe_classes(const struct view *view)
+{
+	char *text = xstrdup("");
+
+	for_each_class(class, ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
+		if (view->total.class_ns[class])
+			text_append(&text, "%s%s %s", *text ? ", " : "", class_name(class),
+				    format_share(NUMBER_BUFFER, view, view->total.class_ns[class]));
+	text_append(&text, "%s", *text ? "." : "");
+	return text;
+}
+
+static void print_totals(const struct output *output, const struct view *view)
+{
+	char *first = describe_total(view, output->config->interval_ns);
+	char *second = describe_classes(view), *filters = describe_filters(&view->interval.scope);
+
+	/* The classes stay together: after the total if they fit there, else below it. */
+	if (*second) {
+		bool fits = output->width == ANY_WIDTH ||
+			    (int)(strlen(first) + strlen(": ") + strlen(second)) <= output->width;
+
+		text_append(&first, fits ? ": %s" : ":", second);
+		if (fits)
+			*second = '\0';
+	}
+	if (view->busiest_cpu != NO_CPU && cpus_count(&view->interval.online) > 1)
+		text_append(
+			&second, "%sBusiest: CPU %d, %s %%.", *second ? " " : "", view->busiest_cpu,
+			format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
+	if (*filters)
+		text_append(&second, "%sFiltered by%s.", *second ? " " : "", filters);
+	table_print_sentence(output, PLAIN, 0, first);
+	if (*second)
+		table_print_sentence(output, PLAIN, 0, second);
+	else
+		free(second);
+	free(filters);
 }
 
 void table_print_summary(const struct output *output, const struct view *view)
 {
 	const struct interval *interval = &view->interval;
-	char *filters = describe_filters(&interval->scope), *text = NULL;
 
 	if (output->config->input && !output->nr_reports)
 		table_print_sentence(
 			output, DIM, 0,
 			xasprintf("Saved on %s (%s) at %s.", interval->host, interval->kernel,
 				  format_date(NUMBER_BUFFER, interval->start_unix_ns)));
-	table_print_sentence(output, PLAIN, 0, describe_totals(view, output->config->interval_ns));
-	if (view->busiest_cpu != NO_CPU && cpus_count(&interval->online) > 1)
-		text_append(
-			&text, "Busiest: CPU %d, %s %%.", view->busiest_cpu,
-			format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
-	if (*filters)
-		text_append(&text, "%sFiltered by%s.", text ? " " : "", filters);
-	if (text)
-		table_print_sentence(output, PLAIN, 0, text);
-	free(filters);
+	print_totals(output, view);
 }
 
 static void print_flights(const struct output *output, const struct interval *interval)

@@ -25,7 +25,7 @@ static const struct {
 	const char *name;
 	unsigned int ranks[3]; /* report, latency, rates */
 } defaults[] = {
-	{ "class",		{ 3,	 3,	3 } },
+	{ "class",		{ 3,	 2,	3 } },
 	{ "name",		{ 0,	 0,	0 } },
 	{ "cpus",		{ 9,	 9,	9 } },
 	{ "task",		{ 0,	 0,	0 } },
@@ -50,7 +50,7 @@ static const struct {
 	{ "delay.start",	{ NEVER, 10,	NEVER } },
 	{ "delay.end",		{ NEVER, 11,	NEVER } },
 	{ "delay.cpu",		{ NEVER, 20,	NEVER } },
-	{ "delay.task",		{ 20,	 4,	20 } },
+	{ "delay.task",		{ 20,	 2,	20 } },
 	{ "ksoftirqd",		{ 22,	 NEVER,	22 } },
 	{ "unhandled",		{ 23,	 NEVER,	23 } },
 	{ "packets-per-poll",	{ 8,	 NEVER,	8 } },

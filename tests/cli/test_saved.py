@@ -82,6 +82,11 @@ def test_files_as_tools_rewrite_them(kworkbpf, variant):
     assert variant != CLEAN and read(kworkbpf, variant) == read(kworkbpf, CLEAN)
 
 
+def test_a_counter_needs_no_raw_count(kworkbpf):
+    data = (SAMPLES / "schema-1.json").read_bytes()
+    assert read(kworkbpf, data.replace(b'"raw":', b'"unknown":')) == read(kworkbpf, data)
+
+
 DAMAGE = {
     "is empty": b" \n",
     "line 1: not a kworkbpf report": b"PERFILE2\x68\x00\x00\x00",
