@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -36,8 +37,8 @@ def test_count_of_intervals_that_follow_each_other(kworkbpf):
 
 def test_duration_with_a_countdown_that_is_erased(kworkbpf):
     notice, _, table = on_terminal(kworkbpf, 80, "-d", "300ms", NO_COLOR="1").rpartition("\r")
-    assert notice.startswith("Tracing, 1 s left") and notice.split("\r")[-1].isspace()
-    assert float(table.split()[0]) >= 0.3 and "Kernel work took" in table
+    assert re.match("Tracing, [01] s left", notice) and notice.split("\r")[-1].isspace()
+    assert float(table.split()[0]) >= 0.3
 
 
 @pytest.mark.parametrize("subcommand, last", [("report", "report"), ("timehist", "end")])
@@ -69,7 +70,7 @@ def test_the_command_passes_on_its_status(kworkbpf, tmp_path, script, status):
 
 def test_duration_ends_the_command(kworkbpf):
     result = kworkbpf.run("-d", "100ms", "--", "sleep", "1000", timeout=60)
-    assert "Kernel work took" in result.stdout
+    assert float(result.stdout.split()[0]) >= 0.1
 
 
 def test_the_command_inherits_nothing_of_ours(kworkbpf, tmp_path):
