@@ -203,8 +203,11 @@ void ui_rearrange(struct ui *ui)
 		ui->message_until_ns = 0; /* -F names a column that is empty for now: it can stay */
 	pin_sort_column(ui);
 	memset(ui->widths, 0, sizeof(ui->widths));
+	ui->nr_hotspots = 0;
+	/* Among rows that are split another way, the selected one must not be kept as it is. */
+	if (ui->deck->by != ui->scope.by)
+		ui->cursor = NO_LINE;
 	ui->deck->by = ui->scope.by;
-	ui->cursor = NO_LINE;
 	ui_rebuild(ui);
 }
 
@@ -212,7 +215,9 @@ int ui_init(struct ui *ui, struct deck *deck, const struct config *config)
 {
 	int err;
 
-	*ui = (struct ui){ .deck = deck, .config = config, .scope = deck->scope };
+	*ui = (struct ui){
+		.deck = deck, .config = config, .scope = deck->scope, .cursor = NO_LINE
+	};
 	err = make_layout(ui, &ui->scope);
 	if (err)
 		return err;

@@ -31,7 +31,7 @@ SHAPES = {"■": [(.07, .28, .86, .44)], "─": [RULE], "│": [SIDE], "├": [S
 # Each load swells and ebbs: (arguments, most operations in a step, seconds in a cycle).
 LOADS = [("-C 0 datagrams", 14000, 17), ("-C 1 fsyncs", 9000, 11), ("-C 1 reads", 350, 23),
          ("-C 0 timerfd", 300, 7), ("-C 1 keys", 1200, 29), ("-C 1 segments", 3000, 9)]
-STEP_S, SECONDS = 0.25, 36
+STEP_S, SECONDS = 0.25, 22
 
 
 def color(number, default):

@@ -58,6 +58,9 @@ def test_selection_stays_on_its_work(replay):
     top.press("}")
     top.wait_for_rows("BETA")
     top.wait_for_selection("BETA")
+    top.press("<")
+    top.wait_for("COUNT/s▼")
+    top.wait_for_selection("BETA")
 
 
 def test_sorting_by_key_click_and_menu(replay):
