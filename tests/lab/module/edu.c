@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Real interrupts, from QEMU's "edu" device. They arrive on CPU 0. */
+#include <linux/module.h>
 #include <linux/pci.h>
 
 #include "lab.h"
@@ -18,13 +19,20 @@ static int line;
 static struct atom atom, bystander;
 static u64 handler_ns;
 
-void edu_init(void)
+static int edu_probe(struct pci_dev *device, const struct pci_device_id *id)
 {
-	struct pci_dev *device = pci_get_device(EDU_VENDOR, EDU_DEVICE, NULL);
-
-	BUG_ON(!device || pci_enable_device(device));
+	BUG_ON(pci_enable_device(device));
 	registers = pci_iomap(device, 0, 0);
 	line = device->irq;
+	return 0;
+}
+
+void edu_init(void)
+{
+	static const struct pci_device_id ids[] = { { PCI_DEVICE(EDU_VENDOR, EDU_DEVICE) }, {} };
+	static struct pci_driver driver = { .name = "lab", .id_table = ids, .probe = edu_probe };
+
+	BUG_ON(pci_register_driver(&driver) || !registers);
 }
 
 static void acknowledge(void)
