@@ -84,9 +84,9 @@ def qemu_command(kernel: Kernel, options: Sequence[str]) -> list[str]:
     # Many threads on few host CPUs spend their time waiting for each other's locks.
     threads = "single" if kernel.cpus > 2 or "-icount" in options else "multi"
     # Interrupts start on CPU 0, so that the guest still answers while a test holds CPU 1.
-    # The emulated clocks other than the TSC take microseconds to read.
+    # Emulated clocks other than the TSC are slow to read, and a busy host fails the timer check.
     cmdline = (f"console={console} quiet panic=-1 oops=panic panic_on_warn=1 irqaffinity=0 "
-               f"tsc=reliable {kernel.cmdline}")
+               f"tsc=reliable no_timer_check {kernel.cmdline}")
     return [*loader(qemu), str(qemu / "usr/bin" / program), *machine, *options,
             "-L", str(qemu / "usr/share/qemu"), "-L", str(qemu / "usr/share/seabios"),
             "-accel", f"tcg,thread={threads}", "-smp", str(kernel.cpus), "-m", "1536",
