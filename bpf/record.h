@@ -69,11 +69,13 @@ HOT void add_times(struct sums *sums, const struct times *times, bool waited)
 {
 	sums->cpu_ns += times->cpu_ns;
 	sums->run.total_ns += times->run_ns;
+	barrier();
 	sums->run_buckets[bucket_of(times->run_ns)]++;
 	if (!waited)
 		return;
 	sums->delayed++;
 	sums->delay.total_ns += times->delay_ns;
+	barrier();
 	sums->delay_buckets[bucket_of(times->delay_ns)]++;
 }
 
@@ -133,7 +135,6 @@ HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sum
 	}
 
 	begin_update(sums);
-	add_times(sums, &here, frame->raised_ns);
 	run_max_ns = ONCE(sums->run.max_ns);
 	delay_max_ns = ONCE(sums->delay.max_ns);
 	if (slow || here.run_ns > run_max_ns || here.delay_ns > delay_max_ns)
@@ -142,6 +143,8 @@ HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sum
 		set_peak(&sums->run, &sums->run_peak, here.run_ns, here.start_ns, frame);
 	if (here.delay_ns > delay_max_ns)
 		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame);
+	barrier();
+	add_times(sums, &here, frame->raised_ns);
 	end_update(sums);
 	if (slow)
 		send_slow_atom(cpu, frame, times);

@@ -10,6 +10,7 @@
 struct seen_figure {
 	uint64_t count;
 	uint64_t total_ns;
+	struct maximum early; /* taken from an atom that was not yet in its bucket */
 	uint32_t buckets[HIST_BUCKETS];
 };
 
@@ -82,28 +83,45 @@ static bool read_buckets(struct gain *gain, unsigned int top, uint64_t expected)
 	return found == expected;
 }
 
-/* Nothing new lies above the maximum, so a few cache lines usually tell all. */
-static bool read_gain(struct gain *gain, uint64_t count)
+static void read_tally(struct gain *gain)
 {
 	take_maximum(gain);
 	gain->figure.total_ns = LOAD(gain->tally->total_ns) - gain->seen->total_ns;
+}
+
+/* Nothing new lies above the maximum, so a few cache lines usually tell all. */
+static bool read_gain(struct gain *gain, uint64_t count)
+{
+	read_tally(gain);
 	return read_buckets(gain, bucket_of(gain->figure.max.ns), count - gain->seen->count);
+}
+
+/* The bucket is written last and read first, so no atom is counted before its time is. */
+static void read_gain_regardless(struct gain *gain)
+{
+	read_buckets(gain, HIST_BUCKETS - 1, UINT64_MAX);
+	read_tally(gain);
 }
 
 static void add_gain(struct gain *gain, int cpu, struct figure *to)
 {
 	struct figure *figure = &gain->figure;
 	const struct histogram *histogram = &figure->histogram;
+	unsigned int top = histogram->first + histogram->length - 1;
 
+	/* Only a reading that was never quiet can have a maximum outside its highest bucket. */
+	gain->seen->early = (struct maximum){ 0 };
+	if (!figure->count || bucket_of(figure->max.ns) > top) {
+		gain->seen->early = figure->max;
+		figure->max = (struct maximum){ 0 };
+	}
 	if (!figure->count)
 		return;
+	figure->max.ns = MAX(figure->max.ns, bucket_low_ns(top));
 	for (unsigned int i = 0; i < histogram->length; i++)
 		gain->seen->buckets[histogram->first + i] += histogram->counts[i];
 	gain->seen->count += figure->count;
 	gain->seen->total_ns += figure->total_ns;
-	/* Only a reading that was never quiet can have a maximum below its highest bucket. */
-	figure->max.ns =
-		MAX(figure->max.ns, bucket_low_ns(histogram->first + histogram->length - 1));
 	figure->max.cpu = cpu;
 	figure_add(to, figure);
 }
@@ -115,7 +133,7 @@ static void open_gain(struct gain *gain, struct tally *tally, const struct peak 
 	gain->peak = peak;
 	gain->buckets = buckets;
 	gain->seen = seen;
-	gain->figure = (struct figure){ 0 };
+	gain->figure = (struct figure){ .max = seen->early };
 }
 
 uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row)
@@ -136,8 +154,8 @@ uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row)
 		quiet &= steps % 2 == 0 && steps == LOAD(sums->steps);
 	}
 	if (!quiet) {
-		read_buckets(&run, HIST_BUCKETS - 1, UINT64_MAX);
-		read_buckets(&delay, HIST_BUCKETS - 1, UINT64_MAX);
+		read_gain_regardless(&run);
+		read_gain_regardless(&delay);
 	}
 
 	share.count = run.figure.count + untimed - seen->untimed;

@@ -16,10 +16,10 @@ struct writer {
 
 static void write_time(struct tally *tally, __u32 *buckets, struct figure *truth, uint64_t ns)
 {
-	STORE(tally->total_ns, tally->total_ns + ns);
-	STORE(buckets[bucket_of(ns)], buckets[bucket_of(ns)] + 1);
 	if (ns > LOAD(tally->max_ns))
 		STORE(tally->max_ns, ns);
+	STORE(tally->total_ns, tally->total_ns + ns);
+	STORE(buckets[bucket_of(ns)], buckets[bucket_of(ns)] + 1);
 	observe(truth, ns, 0);
 }
 
@@ -80,6 +80,22 @@ TEST(a_bucket_may_wrap)
 	free(seen);
 }
 
+TEST(a_maximum_waits_for_its_atom)
+{
+	static struct sums sums = { .steps = 1, .run = { .total_ns = 5001, .max_ns = 5001 } };
+	struct seen *seen = seen_new(false);
+	struct row row = { 0 };
+
+	assert_int_equal(sums_take(&sums, seen, &row), 0);
+	sums.run_buckets[bucket_of(5001)]++;
+	sums.steps++;
+	assert_int_equal(sums_take(&sums, seen, &row), 1);
+	assert_int_equal(row.run.total_ns, 5001);
+	assert_int_equal(row.run.max.ns, 5001);
+	row_free(&row);
+	free(seen);
+}
+
 static void *write_many(void *context)
 {
 	struct writer *writer = context;
@@ -112,6 +128,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_reading_has_its_own_atoms_and_maxima),
 		cmocka_unit_test(a_bucket_may_wrap),
+		cmocka_unit_test(a_maximum_waits_for_its_atom),
 		cmocka_unit_test(readings_that_race_with_the_writer_add_up),
 	};
 
