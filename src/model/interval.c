@@ -112,6 +112,21 @@ void interval_copy_header(struct interval *to, const struct interval *from)
 	to->lost = from->lost;
 }
 
+/* Rows that have lain for a second are out of the cache: this fetches one that is soon needed. */
+static void fetch_ahead(const struct interval *interval, const struct row *row)
+{
+	const size_t ahead = 4, per_line = 64 / sizeof(uint64_t);
+
+	if ((size_t)(row - interval->rows) + ahead >= interval->nr_rows)
+		return;
+	row += ahead;
+	for (size_t i = 0; i < row->run.histogram.length; i += per_line)
+		__builtin_prefetch(row->run.histogram.counts + i, 1);
+	for (size_t i = 0; i < row->delay.histogram.length; i += per_line)
+		__builtin_prefetch(row->delay.histogram.counts + i, 1);
+	__builtin_prefetch(row->shares, 1);
+}
+
 void interval_add(struct interval *sum, const struct interval *next)
 {
 	if (!sum->scope.classes) {
@@ -125,8 +140,13 @@ void interval_add(struct interval *sum, const struct interval *next)
 		sum->lost.delays += next->lost.delays;
 		sum->lost.lines += next->lost.lines;
 	}
-	for_each_row(row, next)
-		row_add(interval_row(sum, row->work, row->cpu), row);
+	for_each_row(row, next) {
+		struct row *total = interval_row(sum, row->work, row->cpu);
+
+		fetch_ahead(sum, total);
+		fetch_ahead(next, row);
+		row_add(total, row);
+	}
 	free_flights(sum);
 	for (size_t i = 0; i < next->nr_flights; i++)
 		copy_flight(APPEND(sum->flights, sum->nr_flights), &next->flights[i]);
@@ -174,8 +194,10 @@ void interval_trim(struct interval *interval, size_t max_rows)
 
 void interval_free(struct interval *interval)
 {
-	for_each_row(row, interval)
+	for_each_row(row, interval) {
+		fetch_ahead(interval, row);
 		row_free(row);
+	}
 	free(interval->rows);
 	free(interval->index);
 	free_flights(interval);
