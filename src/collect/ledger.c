@@ -70,20 +70,22 @@ void ledger_name_new_rows(struct ledger *ledger)
 		ledger_account(ledger, row);
 }
 
-static void read_account(struct ledger *ledger, uint32_t index, struct interval *interval)
+/* Gives the CPU time of all the atoms that have been read. */
+static uint64_t read_account(struct ledger *ledger, uint32_t index, struct interval *interval)
 {
 	const struct tracer *tracer = ledger->tracer;
 	struct account *account = &ledger->accounts[index];
 	struct row *row = interval_row(interval, account->work, account->cpu);
-	uint64_t count;
+	uint64_t count, cpu_ns;
 
 	if (!account->seen)
 		account->seen = seen_new(tracer->settings.nr_meters);
-	count = sums_take(&tracer->rows[index], account->seen, row);
+	count = sums_take(&tracer->rows[index], account->seen, row, &cpu_ns);
 	if (tracer->settings.nr_meters)
 		sums_take_counters(&tracer->row_meters[index], account->seen, row);
 	if (work_is_overflow(account->work))
 		interval->lost.overflow += count;
+	return cpu_ns;
 }
 
 void ledger_read_finished(struct ledger *ledger, struct interval *interval, uint64_t now_ns)
@@ -91,18 +93,19 @@ void ledger_read_finished(struct ledger *ledger, struct interval *interval, uint
 	ledger_name_new_rows(ledger);
 	for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
 		struct account *account = &ledger->accounts[row];
-		struct sums *sums = &ledger->tracer->rows[row];
-		uint64_t steps;
+		const struct sums *sums = &ledger->tracer->rows[row];
+		uint64_t steps, cpu_ns;
 
 		if (!account->work)
 			continue;
+		cpu_ns = LOAD(sums->cpu_ns);
 		steps = LOAD(sums->steps);
-		if (steps != account->steps || !account->active_ns || account->running)
+		if (steps != account->steps || account->running || !account->active_ns)
 			account->active_ns = now_ns;
 		if (steps != account->steps && account->shown)
-			read_account(ledger, row, interval);
+			cpu_ns = read_account(ledger, row, interval);
 		account->steps = steps;
-		account->finished_ns = LOAD(sums->cpu_ns) + LOAD(sums->moved_ns);
+		account->finished_ns = cpu_ns + LOAD(sums->moved_ns);
 		account->running = false;
 		account->running_ns = 0;
 	}
@@ -123,37 +126,45 @@ static uint64_t due_ns(const struct account *account)
 								 : 0;
 }
 
+static void credit(struct account *account, struct interval *interval, uint64_t cpu_ns)
+{
+	struct row *row;
+
+	account->credited_ns += cpu_ns;
+	/* The idle task seems to run on a CPU that is offline. */
+	if (account->work->class == CLASS_SCHED && !cpus_has(&interval->online, account->cpu))
+		return;
+	row = interval_row(interval, account->work, account->cpu);
+	row->cpu_ns += cpu_ns;
+	row_add_share(row, &(struct cpu_share){ .cpu = account->cpu, .cpu_ns = cpu_ns });
+}
+
 /*
- * Rows are read a little after the clock, so a busy CPU may seem to have had more time than there
- * was. The excess belongs to the next reading, and stays due until then.
+ * Rows are read just after the clock, so a full CPU may seem to have had more time than there was.
+ * The excess stays due until the next reading. It is most likely a task's, or a running work's, so
+ * those are the last to be paid.
  */
 void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval, uint64_t elapsed_ns)
 {
-	uint64_t *asked_ns = xcalloc(ledger->tracer->settings.nr_cpus, sizeof(*asked_ns));
-	struct account *end = ledger->accounts + ledger->nr_accounts;
+	uint64_t *paid_ns = xcalloc(ledger->tracer->settings.nr_cpus, sizeof(*paid_ns));
 
-	for (const struct account *account = ledger->accounts; account < end; account++)
-		if (account->work && !work_is_part(account->work))
-			asked_ns[account->cpu] += due_ns(account);
+	for (int turn = 0; turn < 3; turn++) {
+		for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
+			struct account *account = &ledger->accounts[row];
+			uint64_t cpu_ns = due_ns(account);
 
-	for (struct account *account = ledger->accounts; account < end; account++) {
-		struct cpu_share share = { .cpu = account->cpu, .cpu_ns = due_ns(account) };
-		struct row *row;
-
-		if (!account->work || !share.cpu_ns)
-			continue;
-		if (asked_ns[share.cpu] > elapsed_ns)
-			share.cpu_ns =
-				(unsigned __int128)share.cpu_ns * elapsed_ns / asked_ns[share.cpu];
-		account->credited_ns += share.cpu_ns;
-		/* The idle task seems to run on a CPU that is offline. */
-		if (account->work->class == CLASS_SCHED && !cpus_has(&interval->online, share.cpu))
-			continue;
-		row = interval_row(interval, account->work, share.cpu);
-		row->cpu_ns += share.cpu_ns;
-		row_add_share(row, &share);
+			if (!account->work || !cpu_ns ||
+			    turn != (account->work->class == CLASS_SCHED ? 2 : account->running))
+				continue;
+			if (!work_is_part(account->work)) {
+				cpu_ns = MIN(cpu_ns, elapsed_ns - paid_ns[account->cpu]);
+				paid_ns[account->cpu] += cpu_ns;
+			}
+			if (cpu_ns)
+				credit(account, interval, cpu_ns);
+		}
 	}
-	free(asked_ns);
+	free(paid_ns);
 }
 
 /* Makes a row impossible to find. An atom that found it just before may still end up in it. */
@@ -181,6 +192,11 @@ static void free_row(struct tracer *tracer, uint32_t row)
 	__sync_fetch_and_sub(&tracer->bpf->bss->rows_in_use, 1);
 }
 
+static bool is_settled(const struct account *account, const struct sums *sums)
+{
+	return !LOAD(sums->tag) && LOAD(sums->steps) == account->steps && !due_ns(account);
+}
+
 /* Once half of the room is taken, idle rows are retired, and freed if they are idle next time. */
 void ledger_recycle(struct ledger *ledger, uint64_t now_ns)
 {
@@ -199,7 +215,7 @@ void ledger_recycle(struct ledger *ledger, uint64_t now_ns)
 		    !(crowded || account->retiring))
 			continue;
 		grain = tracer->labels[row].grain;
-		if (account->retiring && !LOAD(tracer->rows[row].tag) && !due_ns(account)) {
+		if (account->retiring && is_settled(account, &tracer->rows[row])) {
 			free_row(tracer, row);
 			close_account(account);
 		} else if (grain == GRAIN_FINE || (grain == GRAIN_WORK && idle_ns > WORK_IDLE_NS)) {

@@ -136,7 +136,7 @@ static void open_gain(struct gain *gain, struct tally *tally, const struct peak 
 	gain->figure = (struct figure){ .max = seen->early };
 }
 
-uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row)
+uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row, uint64_t *cpu_ns)
 {
 	struct cpu_share share = { .cpu = row->cpu };
 	struct gain run, delay;
@@ -148,6 +148,7 @@ uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row)
 	for (int tries = 0; !quiet && tries < MAX_TRIES; tries++) {
 		uint64_t steps = LOAD(sums->steps);
 
+		*cpu_ns = LOAD(sums->cpu_ns);
 		untimed = LOAD(sums->untimed);
 		quiet = read_gain(&run, steps / 2 - untimed);
 		quiet &= read_gain(&delay, LOAD(sums->delayed));

@@ -7,6 +7,9 @@
 /* The row as it was when last read. To be freed with free(). */
 struct seen *seen_new(bool with_counters);
 
-/* Adds the atoms that have finished since then, all but their CPU time, and gives their count. */
-uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row);
+/*
+ * Adds the atoms that have finished since then, and gives their count. CPU time is left to the
+ * caller, who gets its grand total as of the same moment.
+ */
+uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row, uint64_t *cpu_ns);
 void sums_take_counters(const struct readings *readings, struct seen *seen, struct row *row);

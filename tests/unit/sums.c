@@ -14,6 +14,8 @@ struct writer {
 	bool done;
 };
 
+static uint64_t cpu_ns;
+
 static void write_time(struct tally *tally, __u32 *buckets, struct figure *truth, uint64_t ns)
 {
 	if (ns > LOAD(tally->max_ns))
@@ -56,7 +58,7 @@ TEST(each_reading_has_its_own_atoms_and_maxima)
 
 		for (uint64_t atoms = random_below(50); atoms; atoms--)
 			write_atom(&writer);
-		sums_take(&writer.sums, seen, &row);
+		sums_take(&writer.sums, seen, &row, &cpu_ns);
 		assert_read_all(&row, &writer);
 	}
 	free(seen);
@@ -72,7 +74,7 @@ TEST(a_bucket_may_wrap)
 		sums.steps += 2 * 3000000000ULL;
 		sums.run_buckets[bucket_of(1000)] += 3000000000U;
 		sums.run.max_ns = 1000;
-		sums_take(&sums, seen, &row);
+		sums_take(&sums, seen, &row, &cpu_ns);
 	}
 	assert_int_equal(row.count, 9000000000);
 	assert_int_equal(row.run.histogram.counts[0], 9000000000);
@@ -86,10 +88,10 @@ TEST(a_maximum_waits_for_its_atom)
 	struct seen *seen = seen_new(false);
 	struct row row = { 0 };
 
-	assert_int_equal(sums_take(&sums, seen, &row), 0);
+	assert_int_equal(sums_take(&sums, seen, &row, &cpu_ns), 0);
 	sums.run_buckets[bucket_of(5001)]++;
 	sums.steps++;
-	assert_int_equal(sums_take(&sums, seen, &row), 1);
+	assert_int_equal(sums_take(&sums, seen, &row, &cpu_ns), 1);
 	assert_int_equal(row.run.total_ns, 5001);
 	assert_int_equal(row.run.max.ns, 5001);
 	row_free(&row);
@@ -115,10 +117,10 @@ TEST(readings_that_race_with_the_writer_add_up)
 
 	assert_int_equal(pthread_create(&thread, NULL, write_many, &writer), 0);
 	while (!LOAD(writer.done))
-		sums_take(&writer.sums, seen, &row);
+		sums_take(&writer.sums, seen, &row, &cpu_ns);
 	pthread_join(thread, NULL);
 	write_atom(&writer);
-	sums_take(&writer.sums, seen, &row);
+	sums_take(&writer.sums, seen, &row, &cpu_ns);
 	assert_read_all(&row, &writer);
 	free(seen);
 }
