@@ -12,8 +12,8 @@ from leftovers import assert_nothing_left, kill_tracers
 STRESS = ("stress-ng --quiet --temp-path /tmp --switch 1 --fork 1 --udp 1 --sock 1 --timer 1 "
           "--timer-freq 2000 --tlb-shootdown 1 --mmap 1 --mmap-bytes 16M --pty 1 --pty-max 16")
 # The tracer's own pages, and what the kernel holds for its maps and programs.
-MEMORY_KB = ("awk '/^VmRSS/ { kb += $2 } /^memlock/ { kb += $2 / 1024 } END { print int(kb) }' "
-             "/proc/$PPID/status /proc/$PPID/fdinfo/*")
+MEMORY_KB = ("cat /proc/$PPID/status /proc/$PPID/fdinfo/* 2>/dev/null | "
+             "awk '/^VmRSS/ { kb += $2 } /^memlock/ { kb += $2 / 1024 } END { print int(kb) }'")
 SAMPLES = 10
 
 
@@ -44,6 +44,7 @@ def test_counts_match_and_memory_is_flat_under_stress(lab):
     assert_counts_agree(reports, snapshots)
     assert (lost["overflow"], lost["delays"]) == (0, 0)
     # Rows are touched for the first time early on.
+    assert memory_kb[0] > 0
     assert memory_kb[-1] - memory_kb[SAMPLES // 2 - 1] <= 64
     for earlier, later in zip(reports, reports[1:]):
         assert_within((later["start_s"] - earlier["start_s"]) * SECOND,

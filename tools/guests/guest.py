@@ -20,7 +20,7 @@ TIMEOUT_S = 300.0
 MACHINES: dict[str, tuple[str, str, list[str], str]] = {
     "amd64": ("qemu-system-x86", "qemu-system-x86_64", [], "ttyS0"),
     "arm64": ("qemu-system-arm", "qemu-system-aarch64",
-              ["-M", "virt", "-cpu", "max,pauth-impdef=on"], "ttyAMA0"),
+              ["-M", "virt", "-cpu", "max,pauth-impdef=on,sve=off,sme=off,lpa2=off"], "ttyAMA0"),
 }
 
 

@@ -6,10 +6,11 @@ from known import MS, SECOND, US, assert_within, play, traced
 
 # The kernel would otherwise lend other tasks a little of a real-time spinner's CPU.
 STARVE_FULLY = """
+! grep -qx -- -1 /proc/sys/kernel/sched_rt_runtime_us || exit 0
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 mount -t debugfs debugfs /sys/kernel/debug
 for server in /sys/kernel/debug/sched/*_server/cpu1/runtime; do
-    [ ! -e $server ] || grep -qx 0 $server || echo 0 >$server
+    [ ! -e $server ] || echo 0 >$server
 done
 umount /sys/kernel/debug
 """
