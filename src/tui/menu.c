@@ -6,7 +6,8 @@
 #include "tui/actions.h"
 #include "util/base.h"
 
-#define MENU_WIDTH 100
+#define SORT_WIDTH 100
+#define CLASSES_WIDTH 80
 #define NAME_WIDTH 17
 
 /* The columns of the table come first, and then all others that have something in them. */
@@ -103,7 +104,7 @@ void menu_draw(struct ui *ui, struct box room)
 {
 	bool sorting = ui->mode == MODE_SORT;
 	int length = menu_length(ui);
-	struct box frame = centre(room, length + 2, sorting ? MENU_WIDTH : MENU_WIDTH * 3 / 4);
+	struct box frame = centre(room, length + 2, sorting ? SORT_WIDTH : CLASSES_WIDTH);
 	struct pen pen = pen_in(draw_frame(frame, sorting ? "Sort by" : "Classes"));
 
 	scroll_to(&ui->menu, pen.box.bottom - pen.box.top, length, ui->choice);

@@ -2,6 +2,7 @@
 #include "tui/scroll.h"
 
 #include "util/base.h"
+#include "view/text.h"
 
 void scroll_to(struct scroll *scroll, int height, int nr_lines, int line)
 {
@@ -15,9 +16,11 @@ void scroll_mark(const struct scroll *scroll, struct box box, int nr_lines)
 {
 	struct pen above = { .box = box, .y = box.top, .x = box.right - 1 };
 	struct pen below = { .box = box, .y = box.bottom - 1, .x = box.right - 1 };
+	/* A plain "v" would pass for part of the text beside it. */
+	enum ink ink = text_has_unicode() ? INK_FAINT : INK_BRAND;
 
 	if (scroll->first)
-		pen_text(&above, INK_FAINT, glyph(GLYPH_UP));
+		pen_text(&above, ink, glyph(GLYPH_UP));
 	if (scroll->first + scroll->height < nr_lines)
-		pen_text(&below, INK_FAINT, glyph(GLYPH_DOWN));
+		pen_text(&below, ink, glyph(GLYPH_DOWN));
 }
