@@ -145,13 +145,9 @@ void ui_select(struct ui *ui, int line)
 void ui_rebuild(struct ui *ui)
 {
 	view_free(&ui->view);
-	view_build(&ui->view, ui_interval(ui), &ui->scope, &ui->order);
-
-	size_t nr_rows = ui->view.interval.nr_rows;
-
+	view_gather(&ui->view, ui_interval(ui), &ui->scope);
 	keep_quiet_rows(ui);
-	if (ui->view.interval.nr_rows != nr_rows)
-		view_sort(&ui->view, &ui->order);
+	view_sort(&ui->view, &ui->order);
 	if (*ui->filter)
 		filter_lines(&ui->view, ui->filter);
 	ui_select(ui, ui->selection.work ? find_selection(ui) : NO_LINE);

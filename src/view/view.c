@@ -89,8 +89,7 @@ static void sum_loads(struct view *view)
 	}
 }
 
-void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
-		const struct order *order)
+void view_gather(struct view *view, const struct interval *interval, const struct scope *scope)
 {
 	struct sieve sieve = { .scope = scope, .every_cpu = cpus_next(&scope->cpus, 0) < 0 };
 	struct interval *to = &view->interval;
@@ -108,6 +107,12 @@ void view_build(struct view *view, const struct interval *interval, const struct
 	if (to->nr_flights)
 		qsort(to->flights, to->nr_flights, sizeof(*to->flights), compare_ages);
 	sum_loads(view);
+}
+
+void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
+		const struct order *order)
+{
+	view_gather(view, interval, scope);
 	view_sort(view, order);
 }
 

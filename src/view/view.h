@@ -55,7 +55,11 @@ struct view {
  */
 void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
 		const struct order *order);
+
+/* The same in two steps, between which empty rows may be added. */
+void view_gather(struct view *view, const struct interval *interval, const struct scope *scope);
 void view_sort(struct view *view, const struct order *order);
+
 void view_free(struct view *view);
 
 /* A time as a percentage of one CPU over the view's interval. */

@@ -75,8 +75,11 @@ static void make_row(struct interval *interval, const struct work *work, int cpu
 	row_add_share(row, &(struct cpu_share){ cpu, row->count, row->cpu_ns });
 }
 
+/* As on any real machine, some work has just gone quiet. */
 static void make_interval(struct interval *interval, const struct scope *scope)
 {
+	int quiet = NR_EVERYWHERE + (int)below(NR_WORKS - NR_EVERYWHERE);
+
 	scope_copy(&interval->scope, scope);
 	interval->scope.by = BY_CPU;
 	interval->elapsed_ns = NS_PER_S;
@@ -85,7 +88,8 @@ static void make_interval(struct interval *interval, const struct scope *scope)
 		for (int i = 0; i < NR_EVERYWHERE; i++)
 			make_row(interval, works[i], cpu);
 		for (int i = NR_EVERYWHERE + cpu; i < NR_WORKS; i += NR_CPUS)
-			make_row(interval, works[i], cpu);
+			if (i != quiet)
+				make_row(interval, works[i], cpu);
 	}
 }
 
