@@ -77,6 +77,7 @@ def test_each_interval_is_tested_alone(kworkbpf, tmp_path, form):
 
 @pytest.mark.root
 def test_live(kworkbpf, workload):
-    options = ("--fail-if", "aio_fsync_work:count<500", "--")
-    kworkbpf.run(*options, workload, "fsyncs", 500)
-    assert "aio_fsync_work" in kworkbpf.run(*options, workload, "fsyncs", 100, status=3).stderr
+    load = ("--by", "source", "--", workload, "fsyncs", 4321)
+    kworkbpf.run("--fail-if", "aio_fsync_work:count>1G", *load)
+    error = kworkbpf.run("--fail-if", "aio_fsync_work:count=4321", *load, status=3).stderr
+    assert "source workload:" in error and "has count 4321" in error

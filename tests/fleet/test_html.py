@@ -120,9 +120,10 @@ def test_an_empty_report(show):
 
 @pytest.mark.root
 def test_live(kworkbpf, workload, browser, tmp_path):
-    kworkbpf.run("--format", "html", "-F", "name,count", "-o", tmp_path / "page.html", "--",
-                 "sh", "-c", f"'{workload}' fsyncs 5000 && sleep 1.5")
+    kworkbpf.run("--format", "html", "-F", "name,count", "--by", "source",
+                 "-o", tmp_path / "page.html", "--",
+                 "sh", "-c", f"'{workload}' fsyncs 5432 && sleep 1.5")
     page = Page(browser, tmp_path / "page.html")
     rows = page.each("#works tbody tr", "[...e.cells].map(cell => cell.textContent.trim())")
-    assert [count for name, count in rows if name.startswith("aio_fsync_work")] == ["5000"]
+    assert "5432" in [count for name, count in rows if name.startswith("aio_fsync_work")]
     assert len(set(page.each("#timeline rect", "e.getBBox().x"))) > 1

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 
 import pytest
-from harness import ROOT, Program, total, works
+from harness import ROOT, Program, works
 
 SUBCOMMANDS = ["top", "report", "latency", "timehist", "serve", "diff", "check"]
 FILES = ["bin/kworkbpf", "lib/systemd/system/kworkbpf.service",
@@ -39,8 +39,9 @@ def usr(deb):
 
 
 def assert_main_job(program, workload):
-    report, = Program(program, cwd="/").json("-j", "--", workload, "-q", "fsyncs", 1000)
-    assert total(works(report, "workqueue", "aio_fsync_work")) == 1000
+    report, = Program(program, cwd="/").json("-j", "--by", "source", "--",
+                                             workload, "-q", "fsyncs", 1234)
+    assert 1234 in [row["count"] for row in works(report, "workqueue", "aio_fsync_work")]
 
 
 @pytest.mark.root

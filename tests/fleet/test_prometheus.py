@@ -43,7 +43,8 @@ class Prometheus:
 def prometheus(kworkbpf, tmp_path_factory):
     home = tmp_path_factory.mktemp("prometheus")
     with socket.create_server(("127.0.0.1", 0)) as probe, \
-            serving(kworkbpf, "serve") as plain, serving(kworkbpf, "serve", "-k", "all") as full:
+            serving(kworkbpf, "serve") as plain, \
+            serving(kworkbpf, "serve", "-k", "all", "--by", "source") as full:
         port = probe.getsockname()[1]
         probe.close()
         (home / "config.yml").write_text(json.dumps({
@@ -61,13 +62,15 @@ def prometheus(kworkbpf, tmp_path_factory):
 
 @pytest.mark.root
 def test_a_known_load_comes_back_from_promql(prometheus, workload):
-    def counts():
-        return [prometheus.values(f'sum by (instance) (kworkbpf_{name}{{name="aio_fsync_work"}})')
-                or [0, 0] for name in ("work_runs_total", "work_delay_seconds_count")]
-
-    assert counts() == [[0, 0], [0, 0]]
-    workload.run("fsyncs", 20000)
-    wait_until(lambda: counts() == [[20000, 20000]] * 2)
+    # Others may fsync too, so the exact count is from the exporter that splits by source.
+    with workload.start("fsyncs", 20000) as load:
+        assert load.wait(120) == 0
+    ours = f'{{name="aio_fsync_work", source="workload:{load.pid}"}}'
+    wait_until(lambda: [prometheus.values(f"kworkbpf_{name}{ours}") for name in (
+        "work_runs_total", "work_delay_seconds_count")] == [[20000], [20000]])
+    wait_until(lambda: prometheus.values(
+        'sum by (instance) (kworkbpf_work_runs_total{name="aio_fsync_work"}) >= bool 20000')
+        == [1, 1])
     assert prometheus.values("min_over_time(up[5m])") == [1, 1]
     assert prometheus.values("sum(resets(kworkbpf_work_cpu_seconds_total[5m]))") == [0]
 

@@ -128,9 +128,10 @@ def test_it_keeps_only_the_capability_to_read_its_maps(kworkbpf):
 @pytest.mark.root
 def test_live_scrapes_do_not_disturb_each_other(kworkbpf, workload):
     def count(metrics):
-        return metrics.sum("work_runs_total", name="aio_fsync_work")
+        return metrics.sum("work_runs_total", name="aio_fsync_work", source=f"workload:{load.pid}")
 
-    with serving(kworkbpf, "serve") as running, workload.start("fsyncs", 50000) as load:
+    with serving(kworkbpf, "serve", "--by", "source") as running, \
+            workload.start("fsyncs", 50000) as load:
         def scrape_throughout(_):
             last = running.scrape()
             while load.poll() is None:
@@ -153,4 +154,4 @@ def test_the_units_capabilities_are_enough(unprivileged, workload):
                  "--no-new-privs", f"--bounding-set=-all,{caps}", f"--inh-caps={caps}",
                  f"--ambient-caps={caps}", unprivileged, "serve") as running:
         workload.run("fsyncs", 100)
-        wait_until(lambda: running.scrape().sum("work_runs_total", name="aio_fsync_work") == 100)
+        wait_until(lambda: running.scrape().sum("work_runs_total", name="aio_fsync_work") >= 100)
