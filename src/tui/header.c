@@ -33,8 +33,10 @@ static void put_left(struct pen *pen, enum ink ink, char *text)
 
 static char *describe_span(const struct ui *ui)
 {
-	const struct interval *interval = ui_interval(ui);
-	const char *length = format_ns(NUMBER_BUFFER, interval->elapsed_ns);
+	uint64_t ns = ui_interval(ui)->elapsed_ns, period_ns = ui->deck->period_ns;
+	/* Or a steady refresh would flicker between "999 ms" and "1.0 s". */
+	bool on_time = MAX(ns, period_ns) - MIN(ns, period_ns) < period_ns / 50;
+	const char *length = format_ns(NUMBER_BUFFER, on_time ? period_ns : ns);
 
 	if (!ui->deck->wants_sum)
 		return xasprintf("last %s", length);
