@@ -20,7 +20,7 @@ class Figure:
         return cls(middle, unit, 0.93 * (high - low) / math.sqrt(len(samples)))
 
     def __str__(self) -> str:
-        size = abs(self.value)
+        size = max(abs(self.value), self.error)
         decimals = 0 if size >= 20 else 1 if size >= 2 else 2 if size >= 0.2 else 3
         error = f" ± {self.error:,.{decimals}f}" if self.error else ""
         return f"{self.value:,.{decimals}f}{error} {self.unit}"

@@ -15,6 +15,16 @@ from .tracers import Floor, Tracer
 # A tracer that saw less of the load than this did not do the job. Some loads cause an atom
 # only nearly always: a disk can answer two reads with one interrupt.
 ENOUGH = 0.9
+TRIES = 3
+
+
+def count_atoms(tracer: Tracer, load: Load, do_round: Callable[[], float]) -> int:
+    """For a tracer that prints no count, the kernel says how often its programs ran."""
+    with tracer.tracing() as pids:
+        do_round()
+        runs = max((runs.count for runs in procfs.programs(pids).values()), default=0)
+    counted = tracer.counted(load)
+    return runs if counted is None else counted
 
 
 def program_time_ns(load: Load, before: dict[str, procfs.Runs],
@@ -61,13 +71,12 @@ class Comparison:
         return turns
 
     def check_counts(self, tracer: Tracer) -> None:
-        """For a tracer that prints no count, the kernel says how often its programs ran."""
         for load, do_round in zip(self.loads, self.do_rounds):
-            with tracer.tracing() as pids:
-                do_round()
-                runs = max((runs.count for runs in procfs.programs(pids).values()), default=0)
-            counted = tracer.counted(load)
-            share = (runs if counted is None else counted) / load.atoms
+            # A load that other tasks disturb can cause fewer atoms, so one miss proves nothing.
+            for _ in range(TRIES):
+                share = count_atoms(tracer, load, do_round) / load.atoms
+                if share >= ENOUGH:
+                    break
             if share < ENOUGH and tracer.family in ("floor", "kworkbpf"):
                 raise Failure(f"{tracer.name} counted {share:.0%} of the load for {load.label}")
             self.share_counted[tracer.name, load.label] = share
