@@ -71,17 +71,16 @@ def test_a_veth_with_gro_is_polled_for_every_packet(trace, veth):
 
 @pytest.mark.parametrize("name, function", [("membarriers", "ipi_mb"),
                                             ("munmaps", "flush_tlb_func")])
-def test_a_cross_cpu_call_is_named(trace, workload, two_cpus, needs_tracepoint, name, function):
+def test_a_cross_cpu_call_is_named(trace, load, two_cpus, needs_tracepoint, name, function):
     needs_tracepoint("csd_function_entry")
     with trace("report", "-k", "irq,ipi", "--by", "source") as result:
-        # No call is sent while other tasks keep the second thread off its CPU.
-        [sender] = workload.json("-C", FIRST, "-P", LAST, "-R", 20_000, name, 5_000,
-                                 preexec_fn=lambda: os.nice(-20))
+        sender = load(name, 5_000)
     rows = [row for row in works(result.report, "ipi", function)
             if pid_of(row, "source") == sender["pid"] and LAST in per_cpu([row])]
     if not rows and name == "munmaps" and "invlpgb" in open("/proc/cpuinfo").read():
         pytest.skip("this processor shoots down TLB entries without interrupts")
-    assert 100 < per_cpu(rows)[LAST] <= 5_020
+    # No call is sent while another task keeps the second thread off its CPU.
+    assert 4_000 < per_cpu(rows)[LAST] <= 5_020
     assert all(row["delay"]["count"] == row["count"] for row in rows)
     assert max(rows, key=lambda row: row["count"])["parent"]["class"] == "irq"
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/membarrier.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -17,6 +18,7 @@
 #define SLEEPERS 64
 
 static int fd;
+static atomic_bool partner_seen;
 
 static void open_reads(const struct settings *settings)
 {
@@ -81,6 +83,16 @@ static void run_timeouts(unsigned int count)
 
 static void stay_on_cpu(void)
 {
+	if (!partner_seen)
+		partner_seen = true;
+}
+
+/* Else, while another task has the partner's CPU, a whole round would pass with no interrupt. */
+static void wait_for_partner(void)
+{
+	partner_seen = false;
+	while (!partner_seen)
+		;
 }
 
 /* Only a CPU that is running one of this process's threads is sent an interrupt. */
@@ -92,12 +104,14 @@ static void open_other_cpu(const struct settings *settings)
 
 static void run_membarriers(unsigned int count)
 {
+	wait_for_partner();
 	while (count--)
 		must(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0));
 }
 
 static void run_munmaps(unsigned int count)
 {
+	wait_for_partner();
 	while (count--) {
 		long page = must(mmap(NULL, 1, PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
