@@ -70,9 +70,10 @@ void table_print_sentence(const struct output *output, const char *style, int in
 }
 
 /* A column of nothing but these is not worth its room. */
-static bool is_empty(const char *cell)
+static bool is_empty(const struct column *column, const char *cell)
 {
-	return !strcmp(cell, "-") || !strcmp(cell, "0") || !strcmp(cell, "0 ns");
+	return !strcmp(cell, "-") ||
+	       (column->unit != UNIT_TEXT && (!strcmp(cell, "0") || !strcmp(cell, "0 ns")));
 }
 
 static void fill_grid(struct grid *grid)
@@ -86,7 +87,7 @@ static void fill_grid(struct grid *grid)
 	for (size_t i = 0; i < view->nr_lines; i++) {
 		for (size_t k = 0; k < layout->nr_columns; k++, cell++) {
 			*cell = column_format(&layout->columns[k], view, &view->lines[i]);
-			if (!is_empty(*cell))
+			if (!is_empty(&layout->columns[k], *cell))
 				widths[k] = MAX(widths[k], MIN(text_width(*cell), widest));
 		}
 	}

@@ -14,7 +14,9 @@
 
 enum {
 	RANK_VITAL = 2,	 /* counts, and counters: text is cut to a stub before they go */
+	RANK_BASIC = 4,	 /* what is left when several columns hold long names */
 	RANK_USEFUL = 6, /* these and lower matter more than the tail of a long name */
+	RANK_KNOWN = 19, /* the same in every row, as the user asked */
 	RANK_SPARE = 20, /* these and higher are only for a screen that has room to spare */
 	NEVER = 99,
 };
@@ -27,19 +29,19 @@ static const struct {
 } defaults[] = {
 	{ "class",		{ 3,	 2,	3 } },
 	{ "name",		{ 0,	 0,	0 } },
-	{ "cpus",		{ 9,	 9,	9 } },
+	{ "cpus",		{ 5,	 9,	9 } },
 	{ "task",		{ 0,	 0,	0 } },
 	{ "cgroup",		{ 0,	 0,	0 } },
 	{ "source",		{ 0,	 0,	0 } },
 	{ "source-cgroup",	{ 0,	 0,	0 } },
 	{ "count",		{ 2,	 2,	NEVER } },
 	{ "rate",		{ 26,	 NEVER,	1 } },
-	{ "cpu",		{ 1,	 NEVER,	NEVER } },
+	{ "cpu",		{ 0,	 NEVER,	NEVER } },
 	{ "percent",		{ 4,	 NEVER,	0 } },
 	{ "run.avg",		{ 7,	 NEVER,	7 } },
 	{ "run.p50",		{ 27,	 NEVER,	27 } },
 	{ "run.p99",		{ 11,	 NEVER,	11 } },
-	{ "run.max",		{ 5,	 NEVER,	5 } },
+	{ "run.max",		{ 6,	 NEVER,	5 } },
 	{ "run.task",		{ 21,	 NEVER,	21 } },
 	{ "delay.avg",		{ 10,	 1,	10 } },
 	{ "delay.p50",		{ 28,	 12,	28 } },
@@ -156,6 +158,9 @@ static unsigned int rank_in(const struct scope *scope, const char *name, unsigne
 	if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
 	    (!strcmp(name, "class") && (scope->by & BY_SUMS)))
 		return 0;
+	if ((!strcmp(name, "cpus") && cpus_count(&scope->cpus) == 1) ||
+	    (!strcmp(name, "class") && __builtin_popcount(scope->classes) == 1))
+		return RANK_KNOWN;
 	if (is_either(name, "packets-per-poll", "full-polls") &&
 	    !(scope->classes & CLASS_BIT(CLASS_NAPI)))
 		return NEVER;
@@ -294,7 +299,11 @@ static int make_room(struct fitting *fitting, int room, bool may_cut)
 	static const struct {
 		unsigned int rank;
 		int text_limit;
-	} stages[] = { { RANK_SPARE - 1, 60 }, { RANK_USEFUL, 32 }, { RANK_VITAL, 22 }, { 0, 15 } };
+	} stages[] = { { RANK_SPARE - 1, 60 },
+		       { RANK_USEFUL, 32 },
+		       { RANK_BASIC, 30 },
+		       { RANK_VITAL, 22 },
+		       { 0, 15 } };
 	int limit = room;
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)

@@ -167,12 +167,21 @@ void text_append(char **text, const char *format, ...)
 	va_end(args);
 }
 
+/* The last space up to text[fits], or one that ends a clause shortly before it. */
+static const char *find_break(const char *text, size_t fits)
+{
+	for (size_t at = fits; at > fits * 2 / 3; at--)
+		if (text[at] == ' ' && strchr(",;.", text[at - 1]))
+			return text + at;
+	return memrchr(text, ' ', fits + 1);
+}
+
 void text_wrap(FILE *file, const char *text, int indent, int width)
 {
 	for (;;) {
 		int cells = width > indent ? width - indent : INT_MAX;
 		size_t fits = measure(text, &cells);
-		const char *end = text[fits] ? memrchr(text, ' ', fits + 1) : NULL;
+		const char *end = text[fits] ? find_break(text, fits) : NULL;
 
 		if (!end)
 			end = strchrnul(text + fits, ' ');

@@ -6,9 +6,9 @@ import io
 
 import pytest
 
+from console import on_terminal
 from generate import HOSTILE, encode
 from harness import ROOT, json_lines
-from terminal import on_terminal
 
 SAMPLE = ROOT / "tests/cli/samples/schema-1-timehist.json"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from console import on_terminal
 from harness import Program, json_lines, total, wait_until, works
-from terminal import on_terminal
 
 pytestmark = pytest.mark.root
 

@@ -9,9 +9,9 @@ import unicodedata
 
 import pytest
 
-from generate import HOSTILE, encode, figure, report, reports, row
+from console import environment, on_terminal
+from generate import HOSTILE, encode, figure, flight, report, reports, row
 from harness import ROOT
-from terminal import environment, on_terminal
 
 SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
 NET_RX = {"class": "softirq", "name": "NET_RX"}
@@ -155,6 +155,45 @@ def test_fits_a_terminal_whatever_the_names(kworkbpf, hostile, subcommand, colum
     assert max(map(width, table)) <= columns
     assert [line for line in text.splitlines() if width(line) > columns and "longlong" not in line
             and columns > 40] == []
+
+
+@pytest.fixture
+def narrow(kworkbpf, tmp_path):
+    def run(line, works=WORKS, **more):
+        path = tmp_path / "run.json"
+        path.write_bytes(encode(report(works, cpus=8, **more)))
+        return on_terminal(kworkbpf, 80, "report", "-i", path, *line.split(), NO_COLOR="1")
+    return run
+
+
+@pytest.mark.parametrize("cpu", [0, 3])
+def test_80_columns_say_where_work_ran(narrow, cpu):
+    works = [row("workqueue", "flush_to_ldisc", on=(cpu,), queue="events_unbound")]
+    assert dict(zip(*cells(narrow("", works))))["CPUS"] == str(cpu)
+
+
+def test_a_source_takes_its_room_from_figures_before_names(narrow):
+    works = [{**WORKS[2], "name": "sched_tick_remote",
+              "source": {"kind": "work", "class": "workqueue", "name": "vmstat_shepherd"}}]
+    assert cells(narrow("--workqueue", works, by=["source"]))[1][:2] == [
+        "sched_tick_remote (writeback)", "workqueue/vmstat_shepherd"]
+
+
+def test_what_the_user_chose_gives_way_first(narrow):
+    works = [{**WORKS[2], "name": "flush_memcg_stats_dwork"}]
+    headings = cells(narrow("--workqueue", works))[0]
+    assert "CLASS" not in headings and {"CPUS", "%CPU"} <= set(headings)
+
+
+def test_a_long_line_breaks_after_a_clause(narrow):
+    hung = flight("wb_workfn", 10**9, queue="writeback", cpu=0, tid=12, comm="kworker/u8:1",
+                  at_least=True)
+    assert "on CPU 0,\nkworker/u8:1 pid 12\n" in narrow("", in_flight=[hung])
+
+
+def test_long_names_never_push_out_the_cpu_time(kworkbpf, hostile):
+    text = kworkbpf.run("-i", hostile, env=environment(COLUMNS="80")).stdout
+    assert cells(text)[0] == ["NAME", "CPU TIME"]
 
 
 def test_columns_line_up_around_wide_letters(kworkbpf, hostile):
