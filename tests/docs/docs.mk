@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+.PHONY: cookbook
+
+cookbook: ## stage the troubles of docs/cookbook.md in a guest, and write their output there
+	tools/install-packages tools/packages.txt tests/packages.txt tests/lab/packages.txt
+	PYTHONPATH=tests:tools /usr/bin/python3 tests/docs/cookbook.py
+
+$(BUILD)/pour: $(BUILD)/tests/docs/pour.o
+	$(CC) $(CFLAGS) $(ALL_LDFLAGS) -o $@ $^
