@@ -18,6 +18,8 @@
 #define READ_PERIOD_NS (2 * NS_PER_S)
 #define FINE_READ_PERIOD_NS (100 * NS_PER_MS)
 
+#define BASELINE_TRIES 5
+
 #define STREAM_PERIOD_NS (15 * NS_PER_MS)
 #define STREAM_HOLD_NS (20 * NS_PER_MS) /* how late another CPU's atom may reach the ring */
 
@@ -57,6 +59,7 @@ static void begin_interval(struct collector *collector)
 	*interval = (struct interval){ .start_ns = collector->read_ns };
 	interval->start_unix_ns =
 		clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - collector->read_ns);
+	ledger_begin_interval(&collector->ledger);
 	scope_copy(&interval->scope, &collector->scope);
 	uname(&machine);
 	memcpy(interval->host, machine.nodename, UTS_TEXT_LEN);
@@ -79,18 +82,20 @@ static void note_online_cpus(struct interval *interval)
 static void take_reading(struct collector *collector, bool last)
 {
 	struct interval *interval = &collector->interval;
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t now_ns;
 
-	ledger_read_finished(&collector->ledger, interval, now_ns);
-	running_read(&collector->ledger, last ? interval : NULL, now_ns);
+	/* Naming is slow, and whatever comes between the clock and the rows blurs the reading. */
+	ledger_name_new_rows(&collector->ledger);
+	now_ns = clock_ns(CLOCK_MONOTONIC);
+	running_read(&collector->ledger, interval, last, now_ns);
+	interval->elapsed_ns = now_ns - interval->start_ns;
 	note_online_cpus(interval);
-	ledger_credit_cpu_time(&collector->ledger, interval, now_ns - collector->read_ns);
+	ledger_credit_cpu_time(&collector->ledger, interval);
 	if (last || now_ns - collector->waiting.swept_ns >= READ_PERIOD_NS)
 		waiting_read(&collector->waiting, last ? interval : NULL, now_ns);
 	stream_deliver(&collector->stream, last ? now_ns : now_ns - STREAM_HOLD_NS);
 	ledger_recycle(&collector->ledger, now_ns);
 	interval_trim(interval, collector_max_rows(collector));
-	interval->elapsed_ns = now_ns - interval->start_ns;
 	collector->read_ns = now_ns;
 }
 
@@ -140,7 +145,12 @@ static void take_baseline(struct collector *collector)
 	collector->waiting.swept_ns = clock_ns(CLOCK_MONOTONIC);
 	collector->stream.from_ns = collector->waiting.swept_ns;
 	count_losses(collector, &collector->interval.lost);
-	take_reading(collector, false);
+	/* So is whatever ends while the rows are being read, so a slow reading is taken again. */
+	for (int tries = 0; tries < BASELINE_TRIES; tries++) {
+		take_reading(collector, false);
+		if (clock_ns(CLOCK_MONOTONIC) - collector->read_ns < NS_PER_MS)
+			break;
+	}
 	interval_free(&collector->interval);
 	begin_interval(collector);
 	set_timer(collector);

@@ -16,6 +16,7 @@ void ledger_open(struct ledger *ledger, struct tracer *tracer, struct names *nam
 		.tracer = tracer,
 		.names = names,
 		.accounts = xcalloc(tracer->nr_rows, sizeof(*ledger->accounts)),
+		.paid_ns = xcalloc(tracer->settings.nr_cpus, sizeof(*ledger->paid_ns)),
 	};
 }
 
@@ -31,6 +32,7 @@ void ledger_close(struct ledger *ledger)
 	for (uint32_t row = 0; row < ledger->nr_accounts; row++)
 		close_account(&ledger->accounts[row]);
 	free(ledger->accounts);
+	free(ledger->paid_ns);
 }
 
 struct account *ledger_account(struct ledger *ledger, uint32_t row)
@@ -88,27 +90,29 @@ static uint64_t read_account(struct ledger *ledger, uint32_t index, struct inter
 	return cpu_ns;
 }
 
-void ledger_read_finished(struct ledger *ledger, struct interval *interval, uint64_t now_ns)
+void ledger_read_row(struct ledger *ledger, uint32_t row, struct interval *interval,
+		     uint64_t now_ns)
+{
+	struct account *account = &ledger->accounts[row];
+	const struct sums *sums = &ledger->tracer->rows[row];
+	uint64_t cpu_ns = LOAD(sums->cpu_ns), steps = LOAD(sums->steps);
+
+	if (steps != account->steps || account->running || !account->active_ns)
+		account->active_ns = now_ns;
+	if (steps != account->steps && account->shown)
+		cpu_ns = read_account(ledger, row, interval);
+	account->steps = steps;
+	account->finished_ns = cpu_ns + LOAD(sums->moved_ns);
+	account->running = false;
+	account->running_ns = 0;
+}
+
+void ledger_read_rows(struct ledger *ledger, struct interval *interval, uint64_t now_ns)
 {
 	ledger_name_new_rows(ledger);
-	for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
-		struct account *account = &ledger->accounts[row];
-		const struct sums *sums = &ledger->tracer->rows[row];
-		uint64_t steps, cpu_ns;
-
-		if (!account->work)
-			continue;
-		cpu_ns = LOAD(sums->cpu_ns);
-		steps = LOAD(sums->steps);
-		if (steps != account->steps || account->running || !account->active_ns)
-			account->active_ns = now_ns;
-		if (steps != account->steps && account->shown)
-			cpu_ns = read_account(ledger, row, interval);
-		account->steps = steps;
-		account->finished_ns = cpu_ns + LOAD(sums->moved_ns);
-		account->running = false;
-		account->running_ns = 0;
-	}
+	for (uint32_t row = 1; row < ledger->nr_accounts; row++)
+		if (ledger->accounts[row].work)
+			ledger_read_row(ledger, row, interval, now_ns);
 }
 
 void ledger_add_running(struct ledger *ledger, uint32_t row, uint64_t cpu_ns)
@@ -139,32 +143,50 @@ static void credit(struct account *account, struct interval *interval, uint64_t 
 	row_add_share(row, &(struct cpu_share){ .cpu = account->cpu, .cpu_ns = cpu_ns });
 }
 
+enum turn {
+	TURN_FINISHED,
+	TURN_RUNNING_WORK,
+	TURN_RUNNING_TASK,
+	TURN_IDLE,
+	NR_TURNS,
+};
+
+static enum turn turn_of(const struct account *account)
+{
+	if (account->work->class != CLASS_SCHED)
+		return account->running ? TURN_RUNNING_WORK : TURN_FINISHED;
+	if (!account->work->number)
+		return TURN_IDLE;
+	return account->running ? TURN_RUNNING_TASK : TURN_FINISHED;
+}
+
 /*
  * Rows are read just after the clock, so a full CPU may seem to have had more time than there was.
- * The excess stays due until the next reading. It is most likely a task's, or a running work's, so
- * those are the last to be paid.
+ * The excess stays due until the next reading, from those whom the wait misrepresents least.
  */
-void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval, uint64_t elapsed_ns)
+void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval)
 {
-	uint64_t *paid_ns = xcalloc(ledger->tracer->settings.nr_cpus, sizeof(*paid_ns));
-
-	for (int turn = 0; turn < 3; turn++) {
+	for (enum turn turn = 0; turn < NR_TURNS; turn++) {
 		for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
 			struct account *account = &ledger->accounts[row];
+			uint64_t *paid_ns = &ledger->paid_ns[account->cpu];
 			uint64_t cpu_ns = due_ns(account);
 
-			if (!account->work || !cpu_ns ||
-			    turn != (account->work->class == CLASS_SCHED ? 2 : account->running))
+			if (!account->work || !cpu_ns || turn != turn_of(account))
 				continue;
 			if (!work_is_part(account->work)) {
-				cpu_ns = MIN(cpu_ns, elapsed_ns - paid_ns[account->cpu]);
-				paid_ns[account->cpu] += cpu_ns;
+				cpu_ns = MIN(cpu_ns, interval->elapsed_ns - *paid_ns);
+				*paid_ns += cpu_ns;
 			}
 			if (cpu_ns)
 				credit(account, interval, cpu_ns);
 		}
 	}
-	free(paid_ns);
+}
+
+void ledger_begin_interval(struct ledger *ledger)
+{
+	memset(ledger->paid_ns, 0, ledger->tracer->settings.nr_cpus * sizeof(*ledger->paid_ns));
 }
 
 /* Makes a row impossible to find. An atom that found it just before may still end up in it. */

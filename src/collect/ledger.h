@@ -23,6 +23,7 @@ struct ledger {
 	struct names *names;
 	struct account *accounts;
 	uint32_t nr_accounts; /* rows from this one on have never been used */
+	uint64_t *paid_ns;    /* the CPU time of each CPU in this interval */
 };
 
 void ledger_open(struct ledger *ledger, struct tracer *tracer, struct names *names);
@@ -32,11 +33,12 @@ void ledger_close(struct ledger *ledger);
 struct account *ledger_account(struct ledger *ledger, uint32_t row);
 void ledger_name_new_rows(struct ledger *ledger);
 
-/*
- * A reading has four steps. Finished atoms are read before those under way, so one that finishes
- * in between is missed for now rather than counted twice.
- */
-void ledger_read_finished(struct ledger *ledger, struct interval *interval, uint64_t now_ns);
+void ledger_begin_interval(struct ledger *ledger);
+
+/* The steps of a reading, in order. A row that has an account may be read again. */
+void ledger_read_rows(struct ledger *ledger, struct interval *interval, uint64_t now_ns);
+void ledger_read_row(struct ledger *ledger, uint32_t row, struct interval *interval,
+		     uint64_t now_ns);
 void ledger_add_running(struct ledger *ledger, uint32_t row, uint64_t cpu_ns);
-void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval, uint64_t elapsed_ns);
+void ledger_credit_cpu_time(struct ledger *ledger, struct interval *interval);
 void ledger_recycle(struct ledger *ledger, uint64_t now_ns);

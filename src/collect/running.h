@@ -4,5 +4,5 @@
 
 #include "collect/ledger.h"
 
-/* Tells the ledger their CPU time so far, and lists them as flights of an interval, if given. */
-void running_read(struct ledger *ledger, struct interval *interval, uint64_t now_ns);
+/* Reads them together with the ledger's rows, and if asked lists them as the interval's flights. */
+void running_read(struct ledger *ledger, struct interval *interval, bool list, uint64_t now_ns);
