@@ -91,6 +91,11 @@ static int take_subcommand(struct config *config, const char *word)
 
 static int take_operand(struct config *config, const char *word)
 {
+	/* The habit of vmstat, mpstat and bcc: "softirqs 1 10". */
+	if (config->subcommand != CMD_DIFF && *word && !word[strspn(word, "0123456789.")])
+		return log_fail(-EINVAL,
+				"unexpected '%s'; an interval and a count are given as -I %ss -c N",
+				word, word);
 	if (!config->subcommand_named)
 		return take_subcommand(config, word);
 	if (config->subcommand == CMD_DIFF && !config->files[1]) {

@@ -150,6 +150,17 @@ static void print_hint(const struct output *output, const struct view *view)
 	table_print_sentence(output, DIM, 0, text);
 }
 
+/* A name that found nothing may be that of a work in another class. */
+static void print_search_hint(const struct output *output, const struct scope *scope)
+{
+	if (scope->names.count && !output->nr_reports && !output->config->input &&
+	    !output->config->classes_named)
+		table_print_sentence(
+			output, DIM, 0,
+			xstrdup("Only the default classes were traced; -k all has timers, devices, "
+				"tasks and more."));
+}
+
 void table_print_closing(const struct output *output, const struct view *view)
 {
 	const struct losses *lost = &view->interval.lost;
@@ -163,4 +174,6 @@ void table_print_closing(const struct output *output, const struct view *view)
 	table_print_sentence(output, losses_any(lost) ? ALARM : PLAIN, 0, label_losses(lost));
 	if (view->nr_lines)
 		print_hint(output, view);
+	else
+		print_search_hint(output, &view->interval.scope);
 }

@@ -27,6 +27,12 @@ def test_a_saved_run_reads_back_the_same(kworkbpf, unprivileged, workload, publi
     assert again == live
 
 
+def test_a_name_that_finds_nothing_points_to_the_other_classes(kworkbpf):
+    search = ["-d", "10ms", "-n", "hrtimer_wakeup"]
+    assert "-k all" in kworkbpf.run(*search).stdout
+    assert "-k all" not in kworkbpf.run(*search, "--irq").stdout
+
+
 def test_count_of_intervals_that_follow_each_other(kworkbpf):
     reports = kworkbpf.json("-j", "-I", "50ms", "-c", "4")
     assert len(reports) == 4

@@ -18,6 +18,7 @@ SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
     ("-d", "-d needs its TIME"),
     ("-o ''", "empty FILE"),
     ("reprot", "unknown subcommand 'reprot'"),
+    ("--softirq 1 10", "-I 1s -c N"),
     ("record", "report -j -o FILE"),
     ("report sleep 1", "put -- before a command"),
     ("check now", "unexpected 'now'"),
