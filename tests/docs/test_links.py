@@ -29,6 +29,11 @@ def test_no_link_is_broken(page):
     assert broken_links(page) == []
 
 
+def test_readme_leads_to_every_page():
+    readme, *others = PAGES
+    assert set(others) - {file for file, _ in links(readme)} == set()
+
+
 def test_a_broken_link_is_found(tmp_path):
     page = tmp_path / "a.md"
     page.write_text("## The `-i` option\n[1](#the--i-option) [2](a.md#gone) [3](b.md) "
