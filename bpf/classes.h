@@ -42,6 +42,7 @@ enum work_class {
 #define HIST_UNIT_SHIFT 3
 #define HIST_STEPS 8
 #define HIST_BUCKETS 254
+#define LAST_BUCKET_NS (13ULL << 33)
 
 /* Two more sums in each row, for the classes that have something of their own to count. */
 enum {

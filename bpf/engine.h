@@ -151,7 +151,7 @@ RARE int enter_carefully(__u32 slot, __u64 now_ns, __u32 is_present)
 		frame->task_party = runs_for_host(cpu, frame->level)
 					    ? cpu->host_party
 					    : current_party(cpu, settings.task_wants, 0, now_ns);
-	if (!has_cached_row(cpu, frame, finest_id(cpu, frame), frame->func))
+	if (!has_cached_row(cpu, frame, finest_id(cpu, frame)))
 		assign_row(slot);
 	if (is_present && was_paused(cpu, now_ns)) {
 		struct instant now = steady_clocks(cpu, now_ns);
@@ -176,8 +176,7 @@ HOT void enter_at(struct cpu_state *cpu, __u64 slot, struct instant start, bool 
 	frame->base_ns = start.own_ns;
 	frame->raised_ns = entry->raise.ns;
 	key = describe(cpu, frame, slot, entry);
-	if (likely(!settings.careful &&
-		   has_cached_row(cpu, frame, key + cpu->context.cpu, entry->func) &&
+	if (likely(!settings.careful && has_cached_row(cpu, frame, key + cpu->context.cpu) &&
 		   !(is_present && was_paused(cpu, start.ns)))) {
 		barrier();
 		ONCE(frame->start_ns) = start.ns;
@@ -265,15 +264,18 @@ HOT bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, 
 	times.run_ns = now.ns - times.start_ns;
 	times.cpu_ns = now.own_ns - frame->base_ns;
 	times.delay_ns = waited ? times.start_ns - frame->raised_ns : 0;
+	/* A time that has gone negative looks like a long one. */
 	if (unlikely(settings.nr_meters || frame->kind != kind || !sums ||
-		     times.cpu_ns > times.run_ns || is_slow(&times, waited)))
+		     times.cpu_ns > times.run_ns ||
+		     (times.run_ns | times.delay_ns) >= tier_end_ns(QUICK_TIERS) ||
+		     is_slow(&times, waited)))
 		return false;
-	/* Inside the update, since the collector clears maxima. A negative time looks like one. */
+	/* Inside the update, since the collector clears maxima. */
 	begin_update(sums);
 	if (unlikely(times.run_ns > sums->run.max_ns || times.delay_ns > sums->delay.max_ns))
 		return false;
 	close_frame(cpu, frame, kind, now.ns, times.cpu_ns);
-	add_times(sums, &times, waited);
+	add_times(sums, &times, waited, QUICK_TIERS);
 	end_update(sums);
 	return true;
 }

@@ -4,27 +4,29 @@
 
 #include "bpf/rows.h"
 
-#define TABLE_DOUBLINGS 7 /* the bucket table is log-linear over this many */
-#define TABLE_END_NS ((__u64)BUCKET_TABLE_LEN << HIST_UNIT_SHIFT)
+/* BPF cannot count leading zeros, so a time is scaled down into a table, a tier at a time. */
+#define TIER_DOUBLINGS 7
+#define QUICK_TIERS 3 /* up to 134 ms */
+#define ALL_TIERS 5
 
-/* BPF cannot count leading zeros, so this scales the time down into a table. */
-HOT __u64 bucket_of(__u64 ns)
+HOT __u64 tier_end_ns(int tiers)
 {
-	__u64 bucket = 0;
+	return (__u64)BUCKET_TABLE_LEN << (HIST_UNIT_SHIFT + (tiers - 1) * TIER_DOUBLINGS);
+}
 
-	if (likely(ns < TABLE_END_NS))
-		return settings.buckets[bounded(ns >> HIST_UNIT_SHIFT, BUCKET_TABLE_LEN)];
+/* Without branches, which a time would take at random. */
+HOT __u64 bucket_of(__u64 ns, int tiers)
+{
+	__u64 doublings = 0, index;
+
+	if (tiers == ALL_TIERS && ns > LAST_BUCKET_NS)
+		ns = LAST_BUCKET_NS;
 #pragma unroll
-	for (int i = 0; i < 4; i++) {
-		ns >>= TABLE_DOUBLINGS;
-		bucket += TABLE_DOUBLINGS * HIST_STEPS;
-		if (ns < TABLE_END_NS)
-			break;
-	}
-	bucket += ns < TABLE_END_NS
-			  ? settings.buckets[bounded(ns >> HIST_UNIT_SHIFT, BUCKET_TABLE_LEN)]
-			  : HIST_BUCKETS;
-	return bounded(bucket < HIST_BUCKETS ? bucket : HIST_BUCKETS - 1, 256);
+	for (int tier = 1; tier < tiers; tier++)
+		doublings += (tier_end_ns(tier) - 1 - ns) >> 63;
+	doublings *= TIER_DOUBLINGS;
+	index = bounded(ns >> HIST_UNIT_SHIFT >> doublings, BUCKET_TABLE_LEN);
+	return bounded(settings.buckets[index] + doublings * HIST_STEPS, 256);
 }
 
 /* Work in a thread that exists to run such work is the affair of whom the thread displaced. */
@@ -65,18 +67,18 @@ HOT void end_update(struct sums *sums)
 	ONCE(sums->steps)++;
 }
 
-HOT void add_times(struct sums *sums, const struct times *times, bool waited)
+HOT void add_times(struct sums *sums, const struct times *times, bool waited, int tiers)
 {
 	sums->cpu_ns += times->cpu_ns;
 	sums->run.total_ns += times->run_ns;
 	barrier();
-	sums->run_buckets[bucket_of(times->run_ns)]++;
+	sums->run_buckets[bucket_of(times->run_ns, tiers)]++;
 	if (!waited)
 		return;
 	sums->delayed++;
 	sums->delay.total_ns += times->delay_ns;
 	barrier();
-	sums->delay_buckets[bucket_of(times->delay_ns)]++;
+	sums->delay_buckets[bucket_of(times->delay_ns, tiers)]++;
 }
 
 HOT bool is_slow(const struct times *times, bool waited)
@@ -144,7 +146,7 @@ HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sum
 	if (here.delay_ns > delay_max_ns)
 		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame);
 	barrier();
-	add_times(sums, &here, frame->raised_ns);
+	add_times(sums, &here, frame->raised_ns, ALL_TIERS);
 	end_update(sums);
 	if (slow)
 		send_slow_atom(cpu, frame, times);

@@ -19,13 +19,24 @@ struct {
 
 __u64 rows_taken CACHE_ALIGNED; /* ever */
 __u64 rows_in_use;		/* less the "(other)" rows; the collector takes from it */
-__u64 modules_freed CACHE_ALIGNED;
+__u32 modules_freed;
 
-/* Another module may now put another function at the same address, so all tags must change. */
+RARE int clear_row_cache(__u32 cpu_id)
+{
+	struct cpu_state *cpu = element(&cpus, cpu_id);
+
+	for (int i = 0; cpu && i < ROW_CACHE_LEN; i++)
+		ONCE(cpu->row_cache[i]) = 0;
+	return 0;
+}
+
+/* Another module may now put another function at the same address. */
 SEC("?raw_tp/module_free")
 int rows__watch_modules(void *ctx)
 {
 	__sync_fetch_and_add(&modules_freed, 1);
+	for (__u32 cpu = 0; cpu < settings.nr_cpus; cpu++)
+		clear_row_cache(cpu);
 	return 0;
 }
 
@@ -48,14 +59,9 @@ HOT __u64 finest_id(struct cpu_state *cpu, const struct frame *frame)
 	return key + cpu->context.cpu;
 }
 
-HOT __u64 tag_of(__u64 id, __u64 func)
+HOT __u64 *cache_entry(struct cpu_state *cpu, __u64 id)
 {
-	return func ? id + (modules_freed << 32) : id;
-}
-
-HOT __u32 *cache_entry(struct cpu_state *cpu, __u64 id)
-{
-	return &cpu->row_cache[id >> (64 - ROW_CACHE_BITS)];
+	return &cpu->row_cache[bounded(id, ROW_CACHE_LEN)];
 }
 
 HOT void name_function(struct label *label)
@@ -66,6 +72,7 @@ HOT void name_function(struct label *label)
 	long size;
 
 	label->in_module = true;
+	label->modules_freed = modules_freed;
 	if (!settings.has_snprintf) {
 		bpf_ringbuf_output(&ring, &doorbell, sizeof(doorbell), BPF_RB_FORCE_WAKEUP);
 		return;
@@ -145,19 +152,10 @@ RARE int row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	__u32 *known = bpf_map_lookup_elem(&row_ids, &id);
 	__u32 row = known ? *known : 0;
 	struct label *label = element(&labels, row);
-	struct sums *sums = element(&rows, row);
 
-	if (!label || !sums)
-		return 0;
-	if (!row || (label->in_module && sums->tag != tag_of(id, label->name.func))) {
-		row = new_row(slot, id, grain, overflow);
-		label = element(&labels, row);
-		sums = element(&rows, row);
-		if (!row || !label || !sums)
-			return 0;
-	}
-	sums->tag = tag_of(id, label->name.func);
-	return (int)row;
+	if (row && label && !(label->in_module && label->modules_freed != modules_freed))
+		return (int)row;
+	return new_row(slot, id, grain, overflow);
 }
 
 /* Gives a frame its row at the finest grain for which there is room. */
@@ -177,7 +175,8 @@ RARE int assign_row(__u32 slot)
 
 	frame->row = row_with_id(
 		slot, id, fine || frame->class == CLASS_SCHED ? GRAIN_FINE : GRAIN_WORK, false);
-	*cache_entry(cpu, id) = frame->row;
+	if (frame->row)
+		ONCE(*cache_entry(cpu, id)) = id ^ frame->row;
 	if (!frame->row && fine && frame->class != CLASS_SCHED)
 		frame->row = row_with_id(slot, frame->key + cpu->context.cpu, GRAIN_WORK, true);
 	if (!frame->row) {
@@ -190,11 +189,10 @@ RARE int assign_row(__u32 slot)
 	return 0;
 }
 
-HOT bool has_cached_row(struct cpu_state *cpu, struct frame *frame, __u64 id, __u64 func)
+HOT bool has_cached_row(struct cpu_state *cpu, struct frame *frame, __u64 id)
 {
-	__u32 row = *cache_entry(cpu, id);
-	struct sums *sums = element(&rows, row);
+	__u64 row = ONCE(*cache_entry(cpu, id)) ^ id;
 
 	frame->row = row;
-	return sums && sums->tag == tag_of(id, func);
+	return row < ROW_LIMIT;
 }

@@ -88,13 +88,11 @@ struct tally {
 
 /* The sums of one work on one CPU. Only that CPU writes them, so no update is atomic. */
 struct sums {
-	__u64 tag;   /* says whose they are; 0 while the row is free or retiring */
 	__u64 steps; /* twice the count, and odd while an atom is being added */
 	__u64 cpu_ns;
 	__u64 delayed; /* atoms with a delay */
 	struct tally run;
 	struct tally delay;
-
 	__u64 untimed;	/* atoms whose entry was not seen */
 	__u64 moved_ns; /* CPU time of atoms that went on in another row; added atomically */
 	__u64 extras[NR_EXTRAS];
@@ -126,6 +124,7 @@ enum grain {
 struct label {
 	__u64 id; /* its key in row_ids; written last, and 0 while the row is free */
 	struct name name;
+	__u32 modules_freed; /* as of when it was named */
 	__u32 cpu;
 	__u32 parent; /* the row of a part's parent */
 	bool is_part;
@@ -265,7 +264,9 @@ struct faults {
 	__u64 lines;
 };
 
-#define ROW_CACHE_BITS 11
+/* An entry of the row cache is a row's id ^ its number: one word, which no interrupt can tear. */
+#define ROW_CACHE_LEN 1024
+#define ROW_LIMIT (1 << 21)
 #define NR_MEMOS 32
 
 struct cpu_state {
@@ -291,7 +292,7 @@ struct cpu_state {
 
 	struct vector vectors[NR_VECTORS];
 	struct memo memos[NR_MEMOS];
-	__u32 row_cache[1 << ROW_CACHE_BITS];
+	__u64 row_cache[ROW_CACHE_LEN]; /* by the low bits of the id */
 };
 
 /* --- Atoms that wait --- */

@@ -189,16 +189,28 @@ void ledger_begin_interval(struct ledger *ledger)
 	memset(ledger->paid_ns, 0, ledger->tracer->settings.nr_cpus * sizeof(*ledger->paid_ns));
 }
 
+/* The entry of its CPU's cache that leads to a row, or NULL. */
+static __u64 *cache_entry(const struct tracer *tracer, uint32_t row)
+{
+	const struct label *label = &tracer->labels[row];
+	__u64 *entry = &tracer->cpus[label->cpu].row_cache[label->id % ROW_CACHE_LEN];
+
+	return LOAD(*entry) == (label->id ^ row) ? entry : NULL;
+}
+
 /* Makes a row impossible to find. An atom that found it just before may still end up in it. */
 static void retire(struct tracer *tracer, uint32_t row)
 {
 	int row_ids = bpf_map__fd(tracer->bpf->maps.row_ids);
 	const __u64 *id = &tracer->labels[row].id;
 	uint32_t current;
+	__u64 *cached;
 
 	if (!bpf_map_lookup_elem(row_ids, id, &current) && current == row)
 		bpf_map_delete_elem(row_ids, id);
-	STORE(tracer->rows[row].tag, 0);
+	cached = cache_entry(tracer, row);
+	if (cached)
+		STORE(*cached, 0);
 }
 
 static void free_row(struct tracer *tracer, uint32_t row)
@@ -214,9 +226,12 @@ static void free_row(struct tracer *tracer, uint32_t row)
 	__sync_fetch_and_sub(&tracer->bpf->bss->rows_in_use, 1);
 }
 
-static bool is_settled(const struct account *account, const struct sums *sums)
+static bool is_settled(const struct ledger *ledger, uint32_t row)
 {
-	return !LOAD(sums->tag) && LOAD(sums->steps) == account->steps && !due_ns(account);
+	const struct account *account = &ledger->accounts[row];
+
+	return !cache_entry(ledger->tracer, row) && !due_ns(account) &&
+	       LOAD(ledger->tracer->rows[row].steps) == account->steps;
 }
 
 /* Once half of the room is taken, idle rows are retired, and freed if they are idle next time. */
@@ -237,7 +252,7 @@ void ledger_recycle(struct ledger *ledger, uint64_t now_ns)
 		    !(crowded || account->retiring))
 			continue;
 		grain = tracer->labels[row].grain;
-		if (account->retiring && is_settled(account, &tracer->rows[row])) {
+		if (account->retiring && is_settled(ledger, row)) {
 			free_row(tracer, row);
 			close_account(account);
 		} else if (grain == GRAIN_FINE || (grain == GRAIN_WORK && idle_ns > WORK_IDLE_NS)) {

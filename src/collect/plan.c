@@ -10,6 +10,8 @@
 #include "collect/hooks.h"
 #include "util/base.h"
 
+_Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
+
 #define DEFAULT_ROWS 2000U
 #define DEFAULT_ROWS_PER_CPU 64
 
