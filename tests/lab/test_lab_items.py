@@ -79,8 +79,8 @@ def test_flush_barrier_has_no_delay(habits):
 
 
 def test_50000_pending_items_all_get_their_delay(habits):
-    assert habits.check("workqueue", "lab_pending")["delay"]["count"] == 50_000
     assert_nothing_lost(habits.report)
+    assert habits.check("workqueue", "lab_pending")["delay"]["count"] == 50_000
 
 
 def test_worst_delay_names_the_real_time_spinner(habits):

@@ -37,13 +37,14 @@ static ssize_t lab_write(struct file *file, const char __user *text, size_t size
 {
 	static cpumask_t allowed;
 	const struct scenario *scenario;
-	char line[32] = "", name[32] = "";
+	char line[32] = "", *cpu, *name;
 	int err;
 
 	if (size >= sizeof(line) || copy_from_user(line, text, size))
 		return -EINVAL;
-	here = 0;
-	if (sscanf(line, "%31s %d", name, &here) < 1 || here < 0 || here >= nr_cpu_ids)
+	cpu = strim(line);
+	name = strsep(&cpu, " ");
+	if (kstrtoint(cpu ?: "0", 10, &here) || here < 0 || here >= nr_cpu_ids)
 		return -EINVAL;
 	scenario = find_scenario(name);
 	if (!scenario)
