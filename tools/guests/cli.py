@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -86,6 +87,11 @@ def print_sysroot(args: argparse.Namespace) -> int:
     return 0
 
 
+def print_module_flags(args: argparse.Namespace) -> int:
+    print(shlex.join(KERNELS["6.1"].clang_flags()))
+    return 0
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="tools/lab", description="Runs kworkbpf on stock Debian kernels, under QEMU.",
@@ -119,6 +125,9 @@ def parser() -> argparse.ArgumentParser:
     sub = commands.add_parser("sysroot", help="print where the libraries for a cross build are")
     sub.add_argument("arch", choices=TRIPLETS)
     sub.set_defaults(action=print_sysroot)
+
+    sub = commands.add_parser("module-flags", help="print clang-tidy's flags for the test module")
+    sub.set_defaults(action=print_module_flags)
     return top
 
 

@@ -44,6 +44,18 @@ class Kernel:
 
         return cached("module", (headers, [source.read_bytes() for source in sources]), build)
 
+    def clang_flags(self) -> list[str]:
+        """What clang-tidy needs to read the test module against this x86 kernel's headers."""
+        headers = self.files() / "headers"
+        common = next(self.files().glob("usr/src/linux-headers-*-common"))
+        return ["-std=gnu11", "-nostdinc", "-w", "-D__KERNEL__", "-DMODULE", "-DCC_USING_FENTRY",
+                '-DKBUILD_MODNAME="lab"',
+                *(f"-include{common}/include/linux/{name}.h"
+                  for name in ("kconfig", "compiler_types")),
+                *(f"-isystem{tree}/{arch}include/{part}"
+                  for part in ("", "generated", "uapi", "generated/uapi")
+                  for arch in ("arch/x86/", "") for tree in (common, headers))]
+
     def _fetch(self, path: Path) -> None:
         self._keep_image(path)
         self._keep_headers(path)
