@@ -22,8 +22,12 @@ HOT __u64 bucket_of(__u64 ns, int tiers)
 	if (tiers == ALL_TIERS && ns > LAST_BUCKET_NS)
 		ns = LAST_BUCKET_NS;
 #pragma unroll
-	for (int tier = 1; tier < tiers; tier++)
-		doublings += (tier_end_ns(tier) - 1 - ns) >> 63;
+	for (int tier = 1; tier < tiers; tier++) {
+		__u64 room_ns = tier_end_ns(tier) - 1 - ns;
+
+		barrier_var(room_ns);
+		doublings += room_ns >> 63;
+	}
 	doublings *= TIER_DOUBLINGS;
 	index = bounded(ns >> HIST_UNIT_SHIFT >> doublings, BUCKET_TABLE_LEN);
 	return bounded(settings.buckets[index] + doublings * HIST_STEPS, 256);

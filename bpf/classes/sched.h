@@ -27,13 +27,13 @@ HOT struct instant slice_clocks(struct cpu_state *cpu, __u64 now_ns)
 	return clocks_at(cpu, now_ns);
 }
 
-HOT struct entry slice_entry(const struct task_id *thread, __u64 name_address)
+HOT struct entry slice_entry(__u32 tid, const char *name, __u64 name_address)
 {
 	return (struct entry){ .class = CLASS_SCHED,
 			       .level = LEVEL_NONE,
-			       .number = thread->pid,
+			       .number = tid,
 			       .text = name_address,
-			       .hash = mix_name(0, thread->comm) };
+			       .hash = mix_name(0, name) };
 }
 
 HOT __u64 name_address_of(__u64 task)
@@ -62,18 +62,16 @@ HOT void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct tas
 {
 	__u64 address = number_of(next, &cpu->scratch[CLASS_SCHED]);
 	struct frame *frame = &cpu->frames[SLICE];
-	struct task_id thread;
-	struct entry entry;
+	struct raise raise = take_raise(CLASS_SCHED, address, now_ns, ITEM_IDLE);
+	struct entry entry = slice_entry(next->pid, next->comm, name_address_of(address));
 
-	load_task_id(&thread, next->pid, next);
-	entry = slice_entry(&thread, name_address_of(address));
+	entry.raise = raise;
 	entry.flags = FRAME_HAS_TASK;
 	load_task_id(&frame->task, prev->tgid, prev->group_leader);
 	if (settings.task_wants)
 		frame->task_party = recall_party(
 			cpu, settings.task_wants, address, 0,
-			mix(address, next->cgroups->dfl_cgrp->kn->id) + thread.pid, now_ns);
-	entry.raise = take_raise(CLASS_SCHED, address, now_ns, ITEM_IDLE);
+			mix(address, next->cgroups->dfl_cgrp->kn->id) + entry.number, now_ns);
 	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), false, &entry);
 }
 
@@ -88,7 +86,7 @@ RARE int adopt_slice(__u64 task)
 	if (!cpu || cpu->frames[SLICE].start_ns)
 		return 0;
 	read_thread(&thread, (struct task_struct *)task);
-	entry = slice_entry(&thread, name_address_of(task));
+	entry = slice_entry(thread.pid, thread.comm, name_address_of(task));
 	entry.flags = FRAME_UNTIMED;
 	if (settings.task_wants)
 		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
@@ -110,7 +108,7 @@ int sched__enter_renamed(__u64 *ctx)
 	frame = &cpu->frames[SLICE];
 	bpf_probe_read_kernel_str(thread.comm, sizeof(thread.comm), (void *)ctx[1]);
 	settle(frame, steady_clocks(cpu, bpf_ktime_get_ns()).own_ns);
-	entry = slice_entry(&thread, ctx[1]);
+	entry = slice_entry(thread.pid, thread.comm, ctx[1]);
 	entry.flags = frame->flags;
 	entry.raise.source_party = frame->source_party;
 	describe(cpu, frame, SLICE, &entry);
