@@ -193,6 +193,8 @@ HOT bool has_cached_row(struct cpu_state *cpu, struct frame *frame, __u64 id)
 {
 	__u64 row = ONCE(*cache_entry(cpu, id)) ^ id;
 
+	if (unlikely(row >= ROW_LIMIT))
+		return false;
 	frame->row = row;
-	return row < ROW_LIMIT;
+	return true;
 }

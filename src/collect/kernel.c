@@ -140,6 +140,14 @@ static bool has_string_loads(const struct btf *btf)
 					       BTF_KIND_TYPEDEF));
 }
 
+int kernel_refusal(void)
+{
+	return log_fail(
+		-EPERM,
+		"the kernel refuses BPF: a user namespace, seccomp or a security policy may forbid it.\n"
+		"Before Linux 5.11, raise 'ulimit -l' or grant CAP_SYS_RESOURCE");
+}
+
 static int check_permission(void)
 {
 	const char *missing = privilege_missing();
@@ -148,10 +156,7 @@ static int check_permission(void)
 		return log_fail(-EPERM, "tracing needs %s: run it as root, for example with sudo",
 				missing);
 	if (libbpf_probe_bpf_prog_type(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL) <= 0)
-		return log_fail(
-			-EPERM,
-			"the kernel refuses BPF tracing: it needs CONFIG_BPF_EVENTS, and capabilities\n"
-			"in the initial user namespace that no seccomp or security policy overrides");
+		return kernel_refusal();
 	if (!can_read_memory())
 		return log_fail(
 			-EPERM,

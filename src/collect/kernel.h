@@ -26,6 +26,9 @@ struct kernel {
 int kernel_probe(struct kernel *kernel);
 void kernel_free(struct kernel *kernel);
 
+/* Reports an EPERM from a kernel that was asked with the right capabilities. */
+int kernel_refusal(void);
+
 const struct tracepoint *kernel_tracepoint(const struct kernel *kernel, const char *name);
 void kernel_online_cpus(struct cpu_set *online);
 bool kernel_in_pid_namespace(void);

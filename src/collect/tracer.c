@@ -98,9 +98,7 @@ static int load(struct tracer *tracer, const struct scope *scope, const struct k
 		return log_fail(-ENOMEM, "the kernel has no memory for %u rows: lower --max-rows",
 				tracer->settings.max_fine_rows);
 	if (err == -EPERM)
-		return log_fail(err,
-				"the kernel refuses the BPF maps. Before Linux 5.11 they count as\n"
-				"locked memory: raise 'ulimit -l', or grant CAP_SYS_RESOURCE");
+		return kernel_refusal();
 	if (err)
 		return log_fail(-EIO, "the kernel rejects the BPF programs (%s): -v shows why",
 				strerror(-err));
