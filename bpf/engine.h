@@ -151,7 +151,7 @@ RARE int enter_carefully(__u32 slot, __u64 now_ns, __u32 is_present)
 		frame->task_party = runs_for_host(cpu, frame->level)
 					    ? cpu->host_party
 					    : current_party(cpu, settings.task_wants, 0, now_ns);
-	if (!has_cached_row(cpu, frame, finest_id(cpu, frame)))
+	if (!has_cached_row(cpu, frame, finest_id(frame)))
 		assign_row(slot);
 	if (is_present && was_paused(cpu, now_ns)) {
 		struct instant now = steady_clocks(cpu, now_ns);
@@ -176,7 +176,7 @@ HOT void enter_at(struct cpu_state *cpu, __u64 slot, struct instant start, bool 
 	frame->base_ns = start.own_ns;
 	frame->raised_ns = entry->raise.ns;
 	key = describe(cpu, frame, slot, entry);
-	if (likely(!settings.careful && has_cached_row(cpu, frame, key + cpu->context.cpu) &&
+	if (likely(!settings.careful && has_cached_row(cpu, frame, key) &&
 		   !(is_present && was_paused(cpu, start.ns)))) {
 		barrier();
 		ONCE(frame->start_ns) = start.ns;

@@ -45,18 +45,18 @@ HOT bool is_refused(const struct frame *frame)
 	return (settings.task_wants & WANT_FILTER) && is_shown(frame->class) && !frame->task_party;
 }
 
-/* Without splits and filters, it is just the key plus the CPU. */
-HOT __u64 finest_id(struct cpu_state *cpu, const struct frame *frame)
+/* Without splits and filters, it is just the key. */
+HOT __u64 finest_id(const struct frame *frame)
 {
 	__u64 key = frame->key;
 
 	if (is_refused(frame))
-		return ~key + cpu->context.cpu;
+		return ~key;
 	if (settings_split(&settings, frame->class)) {
 		key = mix(key, settings.task_wants ? frame->task_party : 0);
 		key = mix(key, settings.split_by_source ? frame->source_party : 0);
 	}
-	return key + cpu->context.cpu;
+	return key;
 }
 
 HOT __u64 *cache_entry(struct cpu_state *cpu, __u64 id)
@@ -142,14 +142,15 @@ RARE int new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	ONCE(label->id) = id;
 
 	ONCE(cpu->in_maps)++;
-	bpf_map_update_elem(&row_ids, &id, &row, BPF_ANY);
+	bpf_map_update_elem(&row_ids, &(__u64){ row_key(id, label->cpu) }, &row, BPF_ANY);
 	ONCE(cpu->in_maps)--;
 	return (int)row;
 }
 
 RARE int row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 {
-	__u32 *known = bpf_map_lookup_elem(&row_ids, &id);
+	__u64 key = row_key(id, bpf_get_smp_processor_id());
+	__u32 *known = bpf_map_lookup_elem(&row_ids, &key);
 	__u32 row = known ? *known : 0;
 	struct label *label = element(&labels, row);
 
@@ -171,17 +172,16 @@ RARE int assign_row(__u32 slot)
 	frame = frame_at(cpu, slot);
 	refused = is_refused(frame);
 	fine = !refused && settings_split(&settings, frame->class);
-	id = finest_id(cpu, frame);
+	id = finest_id(frame);
 
 	frame->row = row_with_id(
 		slot, id, fine || frame->class == CLASS_SCHED ? GRAIN_FINE : GRAIN_WORK, false);
 	if (frame->row)
 		ONCE(*cache_entry(cpu, id)) = id ^ frame->row;
 	if (!frame->row && fine && frame->class != CLASS_SCHED)
-		frame->row = row_with_id(slot, frame->key + cpu->context.cpu, GRAIN_WORK, true);
+		frame->row = row_with_id(slot, frame->key, GRAIN_WORK, true);
 	if (!frame->row) {
-		id = mix(~0ULL, frame->class << 2 | refused << 1 | frame->is_part) +
-		     cpu->context.cpu;
+		id = mix(~0ULL, frame->class << 2 | refused << 1 | frame->is_part);
 		frame->row = row_with_id(slot, id, GRAIN_CLASS, true);
 	}
 	if (!frame->row)

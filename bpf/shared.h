@@ -122,7 +122,7 @@ enum grain {
 };
 
 struct label {
-	__u64 id; /* its key in row_ids; written last, and 0 while the row is free */
+	__u64 id; /* of its work and splits; written last, and 0 while the row is free */
 	struct name name;
 	__u32 modules_freed; /* as of when it was named */
 	__u32 cpu;
@@ -133,6 +133,12 @@ struct label {
 	bool hidden;   /* it has atoms that a filter refused */
 	bool in_module;
 };
+
+/* A row's key in row_ids. */
+static inline __u64 row_key(__u64 id, __u32 cpu)
+{
+	return id + cpu;
+}
 
 /* A task or a source. What was not asked for is zero. */
 struct party {

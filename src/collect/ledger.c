@@ -202,12 +202,12 @@ static __u64 *cache_entry(const struct tracer *tracer, uint32_t row)
 static void retire(struct tracer *tracer, uint32_t row)
 {
 	int row_ids = bpf_map__fd(tracer->bpf->maps.row_ids);
-	const __u64 *id = &tracer->labels[row].id;
+	__u64 key = row_key(tracer->labels[row].id, tracer->labels[row].cpu);
 	uint32_t current;
 	__u64 *cached;
 
-	if (!bpf_map_lookup_elem(row_ids, id, &current) && current == row)
-		bpf_map_delete_elem(row_ids, id);
+	if (!bpf_map_lookup_elem(row_ids, &key, &current) && current == row)
+		bpf_map_delete_elem(row_ids, &key);
 	cached = cache_entry(tracer, row);
 	if (cached)
 		STORE(*cached, 0);
