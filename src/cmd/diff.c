@@ -11,7 +11,6 @@
 #include "util/base.h"
 #include "view/cell.h"
 
-
 struct diff {
 	const struct config *config;
 	struct interval runs[NR_SIDES];
