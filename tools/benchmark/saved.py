@@ -49,10 +49,12 @@ def day(context: Context) -> Iterator[Result]:
     """A day of one-second intervals, read with -i"""
     hour, whole = (generate(intervals=count, cpus=2, works=5) for count in (3600, 86400))
     measure = f"-i, a day of intervals ({size(whole)})"
-    ours_ms, day_mb = time_and_memory([context.binary, "report", "-i", whole])
-    jq_ms, _ = time_and_memory(["jq", "empty", whole])
+    turns = [(time_and_memory([context.binary, "report", "-i", whole]),
+              time_and_memory(["jq", "empty", whole])) for _ in range(3)]
+    day_mb = max(memory_mb for (_, memory_mb), _ in turns)
     _, hour_mb = time_and_memory([context.binary, "report", "-i", hour])
-    yield Result(measure, Figure(ours_ms / 1e3, "s"), "jq empty", Figure(jq_ms / 1e3, "s"), 1)
+    ours, jq = (Figure.median([ms / 1e3 for ms, _ in runs], "s") for runs in zip(*turns))
+    yield Result(measure, ours, "jq empty", jq, 1)
     yield Result(f"{measure}, memory", Figure(day_mb, "MB"), "an hour", Figure(hour_mb, "MB"), 1.1)
 
 
