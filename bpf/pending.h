@@ -39,10 +39,13 @@ HOT struct pending *way_at(__u32 index)
 	return set ? &set->ways[bounded(index, PENDING_WAYS)] : NULL;
 }
 
-/* The nth way in which to look for an item: its own set's, then some of its own choosing. */
+/*
+ * The nth way in which to look for an item: its own set's, then those of sets chosen at random.
+ * A fixed stride would not do, since an array of items fills a long run of sets.
+ */
 HOT __u32 nth_way(__u64 id, __u32 n)
 {
-	__u32 set = pending_home(id) + n / PENDING_WAYS * (__u32)(mix(0, id) | 1);
+	__u32 set = n < PENDING_WAYS ? pending_home(id) : mix(mix(id, n / PENDING_WAYS), id) >> 48;
 
 	return set % PENDING_SETS * PENDING_WAYS + n % PENDING_WAYS;
 }
