@@ -4,8 +4,8 @@
 
 #include "cli/options.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/column.h"
-#include "view/text.h"
 
 #define HELP_WIDTH 79
 #define OPTION_INDENT 26

@@ -3,9 +3,9 @@
 
 #include "cli/take.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/column.h"
 #include "view/label.h"
-#include "view/text.h"
 
 #define ALL_FORMATS ((1U << NR_FORMATS) - 1)
 #define PLAIN_FORMATS (1U << FORMAT_TABLE | 1U << FORMAT_JSON | 1U << FORMAT_CSV)

@@ -4,7 +4,7 @@
 #include "cmd/cmd.h"
 #include "collect/survey.h"
 #include "output/sink.h"
-#include "view/text.h"
+#include "util/text.h"
 
 int cmd_check(const struct config *config)
 {

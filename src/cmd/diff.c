@@ -9,7 +9,6 @@
 #include "diff/write.h"
 #include "output/sink.h"
 #include "util/base.h"
-#include "view/cell.h"
 
 struct diff {
 	const struct config *config;

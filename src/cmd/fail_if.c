@@ -10,10 +10,10 @@
 #include "cli/values.h"
 #include "cmd/cmd.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/describe.h"
 #include "view/filter.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define SIGNS "<>=!"

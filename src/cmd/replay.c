@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "util/base.h"
-#include "view/cell.h"
 #include "view/label.h"
+#include "view/view.h"
 
 static int narrow_classes(struct scope *scope, const struct config *config)
 {

@@ -4,9 +4,9 @@
 
 #include "diff/write.h"
 #include "output/table.h"
+#include "util/text.h"
 #include "view/describe.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define CHANGE NR_SIDES

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "html/html.h"
+#include "util/text.h"
 #include "view/describe.h"
 #include "view/label.h"
-#include "view/text.h"
 
 void html_text(FILE *out, const char *raw)
 {

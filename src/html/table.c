@@ -5,8 +5,8 @@
 
 #include "html/html.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 
 static void draw_heading(FILE *out, const struct column *column, const struct order *order)
 {

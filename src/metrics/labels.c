@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "output/buffer.h"
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 static void put(struct buffer *labels, const char *name, const char *value)

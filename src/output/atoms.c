@@ -6,9 +6,9 @@
 #include "output/csv.h"
 #include "output/json.h"
 #include "output/table.h"
+#include "util/text.h"
 #include "view/filter.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define CACHED_WORKS 1021

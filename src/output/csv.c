@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "output/output.h"
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 void csv_put_number(struct buffer *line, const char *digits)

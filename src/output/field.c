@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "output/json.h"
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 /* The kernel's stacks stop at 127. */

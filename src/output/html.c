@@ -7,9 +7,9 @@
 #include "html/timeline.h"
 #include "output/output.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/describe.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define STUCK_NS NS_PER_S

@@ -9,7 +9,7 @@
 
 #include "output/field.h"
 #include "output/json.h"
-#include "view/text.h"
+#include "util/text.h"
 
 #define CHUNK_SIZE (64 << 10)
 #define MAX_OBJECT_MB 1024

@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 
 #define RESET "\033[0m"
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "output/table.h"
+#include "util/text.h"
 #include "view/describe.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define FINE_BARS 8 /* buckets are joined, up to a doubling, until there are no more than this */

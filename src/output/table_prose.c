@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "output/table.h"
+#include "util/text.h"
 #include "view/describe.h"
 #include "view/filter.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define FLIGHTS_ON_TERMINAL 10

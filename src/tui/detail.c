@@ -9,9 +9,9 @@
 #include "tui/chart.h"
 #include "tui/page.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/filter.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define MAX_SHARES 8

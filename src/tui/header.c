@@ -8,8 +8,8 @@
 
 #include "tui/actions.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 #define WIDTH_FOR_BRAND 50

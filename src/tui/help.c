@@ -7,7 +7,7 @@
 #include "tui/keys.h"
 #include "tui/page.h"
 #include "util/base.h"
-#include "view/text.h"
+#include "util/text.h"
 
 #define KEYS_WIDTH 9
 #define KEYS_NAMED 2

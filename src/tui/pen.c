@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "util/base.h"
-#include "view/text.h"
+#include "util/text.h"
 
 struct pen pen_in(struct box box)
 {

@@ -2,7 +2,7 @@
 #include "tui/scroll.h"
 
 #include "util/base.h"
-#include "view/text.h"
+#include "util/text.h"
 
 void scroll_to(struct scroll *scroll, int height, int nr_lines, int line)
 {

@@ -8,7 +8,7 @@
 #include "tui/actions.h"
 #include "tui/chart.h"
 #include "util/base.h"
-#include "view/text.h"
+#include "util/text.h"
 
 #define MARGIN 1
 #define MIN_SPARK 8

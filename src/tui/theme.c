@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "util/base.h"
-#include "view/text.h"
+#include "util/text.h"
 
 #define DEFAULT (-1)
 

@@ -17,7 +17,7 @@ uint64_t clock_ns(clockid_t clock)
 static void *must(void *memory)
 {
 	if (!memory) {
-		log_note("out of memory");
+		fputs("kworkbpf: out of memory\n", stderr); /* log_note() would allocate */
 		abort();
 	}
 	return memory;

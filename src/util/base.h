@@ -11,6 +11,7 @@
 #include "util/log.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define UNUSED __attribute__((unused))
 
 #define NS_PER_US 1000ULL

@@ -3,6 +3,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
 
 static bool is_verbose;
 static void (*diversion)(const char *message, void *context);
@@ -24,6 +28,17 @@ void log_divert(void (*sink)(const char *message, void *context), void *context)
 	diversion_context = context;
 }
 
+/* Messages quote what users typed and what files hold, so only their newlines are let through. */
+static void print(char *message)
+{
+	for (const char *prefix = "kworkbpf: "; message; prefix = "") {
+		char *line = text_printable(strsep(&message, "\n"));
+
+		fprintf(stderr, "%s%s\n", prefix, line);
+		free(line);
+	}
+}
+
 static void say(const char *format, va_list args)
 {
 	char message[2048];
@@ -32,7 +47,7 @@ static void say(const char *format, va_list args)
 	if (diversion)
 		diversion(message, diversion_context);
 	else
-		fprintf(stderr, "kworkbpf: %s\n", message);
+		print(message);
 }
 
 int log_fail(int err, const char *format, ...)

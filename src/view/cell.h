@@ -14,6 +14,3 @@ struct cell {
 
 /* The column of a scope's counter. */
 struct column counter_column(const struct scope *scope, unsigned int index);
-
-/* The counter of this name or its synonym in a scope, or -ENOENT. */
-int counter_find(const struct scope *scope, const char *name);

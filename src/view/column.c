@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "util/base.h"
+#include "util/text.h"
 #include "view/cell.h"
 #include "view/label.h"
-#include "view/text.h"
 #include "view/units.h"
 
 char *column_key(const struct column *column)

@@ -69,6 +69,9 @@ char *column_plain(const struct column *column, const struct view *view, const s
 /* Its name for programs, with the unit: "delay_p99_ns". Free it. */
 char *column_key(const struct column *column);
 
+/* The counter of this name or its synonym in a scope, or -ENOENT. */
+int counter_find(const struct scope *scope, const char *name);
+
 /* A counter that ran for part of the time is scaled up, and column_format() marks it. */
 uint64_t counter_scale(const struct counter *counter);
 bool counter_is_scaled(const struct counter *counter);

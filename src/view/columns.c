@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "util/base.h"
+#include "util/text.h"
 #include "view/cell.h"
 #include "view/label.h"
-#include "view/text.h"
 
 #define MAX_HEADING_LEN 32
 

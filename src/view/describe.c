@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "util/base.h"
+#include "util/text.h"
 #include "view/label.h"
-#include "view/text.h"
 
 char *describe_keys(const struct row *row, unsigned int by)
 {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "util/base.h"
-#include "view/text.h"
+#include "util/text.h"
 #include "view/units.h"
 
 char *label_work(const struct work *work)

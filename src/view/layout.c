@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "util/base.h"
+#include "util/text.h"
 #include "view/cell.h"
-#include "view/text.h"
 
 #define MIN_TEXT_WIDTH 8
 

@@ -7,8 +7,6 @@
 #include "util/base.h"
 #include "view/view.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* A row's value under one key, worked out once. */
 struct value {
 	long double number;

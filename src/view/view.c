@@ -46,7 +46,7 @@ static int compare_ages(const void *left, const void *right)
 {
 	const struct flight *a = left, *b = right;
 
-	return (a->age_ns < b->age_ns) - (a->age_ns > b->age_ns);
+	return COMPARE(b->age_ns, a->age_ns);
 }
 
 static void add_load(struct load *load, enum work_class class, uint64_t ns)

@@ -18,6 +18,8 @@ SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
     ("-d", "-d needs its TIME"),
     ("-o ''", "empty FILE"),
     ("reprot", "unknown subcommand 'reprot'"),
+    ("'report\r'", "unknown subcommand 'report\\x0d'"),
+    ("-k '\x1b[2J'", "unknown class '\\x1b[2J'"),
     ("--softirq 1 10", "-I 1s -c N"),
     ("record", "report -j -o FILE"),
     ("report sleep 1", "put -- before a command"),

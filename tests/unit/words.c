@@ -5,7 +5,7 @@
 
 #include "cli/values.h"
 #include "unit.h"
-#include "view/text.h"
+#include "util/text.h"
 #include "view/units.h"
 
 TEST(times_as_people_type_them)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "view/text.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <langinfo.h>
