@@ -4,7 +4,7 @@
 
 #include <event2/event.h>
 
-#include "output/buffer.h"
+#include "util/buffer.h"
 
 struct server;
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "output/buffer.h"
+#include "util/buffer.h"
 #include "util/text.h"
 #include "view/label.h"
 #include "view/units.h"

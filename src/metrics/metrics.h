@@ -7,7 +7,7 @@
 
 #include <uthash.h>
 
-#include "output/buffer.h"
+#include "util/buffer.h"
 #include "view/view.h"
 
 /* Each kind has metrics of its own, so that no sum over one of them counts any time twice. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/interval.h"
-#include "output/buffer.h"
+#include "util/buffer.h"
 
 /* Adds a cell of text, or an empty one for NULL, in a form that a spreadsheet will not run. */
 void csv_put_text(struct buffer *line, const char *raw);

@@ -6,7 +6,7 @@
 
 #include "model/atom.h"
 #include "model/interval.h"
-#include "output/buffer.h"
+#include "util/buffer.h"
 
 struct field;
 struct view;

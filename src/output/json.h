@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "model/atom.h"
-#include "output/buffer.h"
+#include "util/buffer.h"
 #include "view/view.h"
 
 #define SCHEMA_VERSION 1

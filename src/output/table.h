@@ -2,8 +2,8 @@
 /* The pieces of a report for people. */
 #pragma once
 
-#include "output/buffer.h"
 #include "output/output.h"
+#include "util/buffer.h"
 
 /* Select Graphic Rendition codes that suit light and dark backgrounds alike. */
 #define PLAIN ""
