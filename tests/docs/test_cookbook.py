@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Each of the cookbook's commands names the culprit that was staged, and so does the page."""
 
-import platform
 import re
 
 import pytest
 from cookbook import EXAMPLE, TROUBLES, play, sections, staging_guest
-from guests.debian import NoMirror
+from host import Unavailable
 
 FIRST_ROW = r"^(?:CLASS|NAME) .*\n"
 
@@ -22,12 +21,10 @@ CULPRITS = {
 
 @pytest.fixture(scope="module")
 def guest():
-    if platform.machine() != "x86_64":
-        pytest.skip("the lab's QEMU and kernel build tools are for x86-64 hosts")
     try:
         with staging_guest() as booted:
             yield booted
-    except NoMirror as error:
+    except Unavailable as error:
         pytest.skip(str(error))
 
 

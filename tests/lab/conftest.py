@@ -2,25 +2,22 @@
 """Each test here runs on each kernel in $LAB_KERNELS, which tools/lab sets."""
 
 import os
-import platform
 
 import pytest
 
 pytest.register_assert_rewrite("counts", "known")
 
-from guests.debian import NoMirror  # noqa: E402
 from guests.kernels import KERNELS, QUICK_KERNELS  # noqa: E402
+from host import Unavailable  # noqa: E402
 from known import Lab  # noqa: E402
 
 
 @pytest.fixture(scope="session", params=os.environ.get("LAB_KERNELS", "").split() or QUICK_KERNELS)
 def session_lab(request, record_testsuite_property):
-    if platform.machine() != "x86_64":
-        pytest.skip("the lab's QEMU and kernel build tools are for x86-64 hosts")
     with Lab(KERNELS[request.param]) as lab:
         try:
             lab.revive()
-        except NoMirror as error:
+        except Unavailable as error:
             pytest.skip(str(error))
         record_testsuite_property("release", lab.release)
         yield lab

@@ -12,8 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from host import BUILD, ROOT, Failure, run
+
 from . import footprint, hooks, lines, loads, network, resident, saved
-from .context import BUILD, ROOT, Context, Failure, progress, run
+from .context import Context, progress
 from .results import Result, markdown_table, text_table, worst_first
 from .tracers import FAMILIES, PERF
 

@@ -10,15 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kworkbpf"
-
 Argv = Sequence[str | int | Path]
-
-
-class Failure(Exception):
-    """A measurement could not be made."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +28,6 @@ class Context:
 
 def progress(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
-
-
-def run(*argv: str | int | Path) -> str:
-    result = subprocess.run([str(arg) for arg in argv], capture_output=True, text=True)
-    if result.returncode:
-        raise Failure(f"{argv[0]} failed: {(result.stderr or result.stdout).strip()[-500:]}")
-    return result.stdout
 
 
 @contextlib.contextmanager

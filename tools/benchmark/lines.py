@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .context import BUILD, Argv, Context, Failure, progress, run
+from host import BUILD, Failure, run
+
+from .context import Argv, Context, progress
 from .loads import WORK
 from .results import Figure, Result
 from .tracers import PERF

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .context import BUILD, Argv, Context, Failure, ask, run, spawn
+from host import BUILD, Failure, run
+
+from .context import Argv, Context, ask, spawn
 
 FAR_NETNS = Path("/run/netns/far")
 FAR_ADDRESS = "192.0.2.2"

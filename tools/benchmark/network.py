@@ -5,7 +5,9 @@ import contextlib
 import json
 from collections.abc import Callable, Iterator
 
-from .context import Context, Failure, run, spawn
+from host import Failure, run
+
+from .context import Context, spawn
 from .hooks import by_default
 from .loads import FAR_ADDRESS, FAR_NETNS, Load
 from .results import Figure, Result

@@ -13,8 +13,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from http.client import HTTPConnection
 
+from host import BUILD, ROOT, Failure, run
+
 from . import loads, procfs
-from .context import BUILD, ROOT, Context, Failure, run, spawn
+from .context import Context, spawn
 from .results import Figure, Result
 from .saved import generate
 

@@ -6,8 +6,10 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from host import Failure
+
 from . import procfs
-from .context import Context, Failure, progress
+from .context import Context, progress
 from .loads import Load
 from .results import Figure, Result
 from .tracers import Floor, Tracer

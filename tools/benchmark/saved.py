@@ -7,7 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from .context import BUILD, ROOT, Argv, Context, Failure
+from host import BUILD, ROOT, Failure
+
+from .context import Argv, Context
 from .results import Figure, Result
 
 GENERATOR = ROOT / "tests/cli/generate.py"

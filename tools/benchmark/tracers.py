@@ -11,8 +11,10 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from host import BUILD, CACHE, Failure
+
 from . import scripts
-from .context import BUILD, CACHE, Argv, Context, Failure, ask, spawn
+from .context import Argv, Context, ask, spawn
 from .loads import WORK_HOOKS, Load, pair
 
 PERF = CACHE / "perf"

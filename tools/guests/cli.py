@@ -10,9 +10,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from host import ROOT, Failure
+
+from .cache import LAB_CACHE
 from .debian import TRIPLETS, sysroot
 from .guest import TIMEOUT_S, boot
-from .host import CACHE, REPO, LabError
 from .kernels import KERNELS, QUICK_KERNELS
 from .matrix import pytest_process, run_matrix
 from .rootfs import standard_files
@@ -29,8 +31,8 @@ def install_packages(kernels: Iterable[str]) -> None:
     lists = ["tools/packages.txt", "tests/packages.txt", "tests/lab/packages.txt"]
     if any(KERNELS[name].arch == "arm64" for name in kernels):
         lists.append("tools/guests/arm64-packages.txt")
-    if subprocess.run([REPO / "tools/install-packages", *lists], cwd=REPO).returncode:
-        raise LabError("the host lacks packages that the lab needs")
+    if subprocess.run([ROOT / "tools/install-packages", *lists], cwd=ROOT).returncode:
+        raise Failure("the host lacks packages that the lab needs")
 
 
 def split_kernels(words: list[str], default: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -38,7 +40,7 @@ def split_kernels(words: list[str], default: Iterable[str]) -> tuple[list[str], 
     count = next((i for i, word in enumerate(words) if word.startswith("-")), len(words))
     for word in words[:count]:
         if word not in KERNELS:
-            raise LabError(f"no such kernel: {word}; there are {', '.join(KERNELS)}")
+            raise Failure(f"no such kernel: {word}; there are {', '.join(KERNELS)}")
     kernels = list(dict.fromkeys(words[:count] or default))
     install_packages(kernels)
     return kernels, words[count:]
@@ -60,8 +62,8 @@ def endure(args: argparse.Namespace) -> int:
 
 
 def clean(args: argparse.Namespace) -> int:
-    if CACHE.exists():
-        shutil.rmtree(CACHE)
+    if LAB_CACHE.exists():
+        shutil.rmtree(LAB_CACHE)
     return 0
 
 
@@ -71,7 +73,7 @@ def minutes(text: str) -> float:
     return float(text)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_command(args: argparse.Namespace) -> int:
     install_packages([args.kernel])
     kernel = KERNELS[args.kernel]
     files = {} if args.bare else standard_files(kernel)
@@ -95,7 +97,7 @@ def print_module_flags(args: argparse.Namespace) -> int:
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="tools/lab", description="Runs kworkbpf on stock Debian kernels, under QEMU.",
-        epilog=f"Kernels: {', '.join(KERNELS)}. Downloads are kept in {CACHE}.")
+        epilog=f"Kernels: {', '.join(KERNELS)}. Downloads are kept in {LAB_CACHE}.")
     commands = top.add_subparsers(required=True, metavar="SUBCOMMAND")
 
     sub = commands.add_parser("run", help="run a shell command in a guest")
@@ -105,7 +107,7 @@ def parser() -> argparse.ArgumentParser:
                      metavar="FILE[:PLACE]", help="copy a file in; by default to /usr/bin")
     sub.add_argument("--bare", action="store_true", help="leave out kworkbpf and the test module")
     sub.add_argument("--timeout", type=float, default=TIMEOUT_S, metavar="SECONDS")
-    sub.set_defaults(action=run)
+    sub.set_defaults(action=run_command)
 
     for action, default, text in (
             (test, " and ".join(QUICK_KERNELS), "run the guest tests"),
@@ -138,7 +140,7 @@ def main() -> int:
     args.words = words
     try:
         return int(args.action(args))
-    except LabError as error:
+    except Failure as error:
         print(f"lab: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -11,15 +11,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .host import CACHE, LabError, cached, locked, output
+from host import Unavailable, run
+
+from .cache import LAB_CACHE, cached, locked
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 TRIPLETS = {"amd64": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu"}
 BASE_SUITE = "bookworm"  # of the guests' programs, and of the libraries for arm64
-
-
-class NoMirror(LabError):
-    pass
 
 
 @cache
@@ -27,9 +25,9 @@ def mirror(label: str) -> str:
     """Where apt gets the archive with this label: "Debian" or "Debian-Security"."""
     if chosen := os.environ.get("DEBIAN_MIRROR"):
         return chosen.rstrip("/") + label.lower().removeprefix("debian")
-    found = output("apt-get", "indextargets", "--format", "$(REPO_URI)", f"Label: {label}").split()
+    found = run("apt-get", "indextargets", "--format", "$(REPO_URI)", f"Label: {label}").split()
     if not found:
-        raise NoMirror(f"apt knows no {label} mirror: run apt-get update, or set DEBIAN_MIRROR")
+        raise Unavailable(f"apt knows no {label} mirror: run apt-get update, or set DEBIAN_MIRROR")
     return found[0]
 
 
@@ -42,7 +40,7 @@ class Archive:
 
     @property
     def state(self) -> Path:
-        return CACHE / "apt" / f"{self.suite}-{self.arch}"
+        return LAB_CACHE / "apt" / f"{self.suite}-{self.arch}"
 
     def apt(self, *args: str, cwd: Path | None = None) -> str:
         settings = {
@@ -60,7 +58,7 @@ class Archive:
         }
         options = [f"-o{name}={value}" for name, value in settings.items()]
         with locked(self.state):
-            return output("apt-get", "-q", *options, *args, cwd=cwd)
+            return run("apt-get", "-q", *options, *args, cwd=cwd)
 
     @cache
     def update(self) -> None:
@@ -83,9 +81,9 @@ class Archive:
     def unpack(self, packages: list[str], into: Path) -> None:
         print(f"lab: fetching {into.name} from {self.suite}", file=sys.stderr)
         self.update()
-        with tempfile.TemporaryDirectory(dir=CACHE) as debs, ThreadPoolExecutor(2) as pool:
+        with tempfile.TemporaryDirectory(dir=LAB_CACHE) as debs, ThreadPoolExecutor(2) as pool:
             self.apt("download", *packages, cwd=Path(debs))
-            list(pool.map(lambda deb: output("dpkg-deb", "-x", deb, into), Path(debs).iterdir()))
+            list(pool.map(lambda deb: run("dpkg-deb", "-x", deb, into), Path(debs).iterdir()))
 
     def tree(self, name: str, *packages: str) -> Path:
         """A directory that holds these packages, with the libraries that they need."""

@@ -5,16 +5,19 @@ import contextlib
 import socket
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from host import Failure
+
 from .debian import Archive, loader
-from .host import LabError
 from .kernels import Kernel
 from .rootfs import write_initramfs
 
 TIMEOUT_S = 300.0
+BOOT_TRIES = 3
 
 # QEMU's package, program and options, and the kernel's console, for each architecture.
 MACHINES: dict[str, tuple[str, str, list[str], str]] = {
@@ -22,6 +25,12 @@ MACHINES: dict[str, tuple[str, str, list[str], str]] = {
     "arm64": ("qemu-system-arm", "qemu-system-aarch64",
               ["-M", "virt", "-cpu", "max,pauth-impdef=on,sve=off,sme=off,lpa2=off"], "ttyAMA0"),
 }
+
+
+class Died(Failure):
+    def __init__(self, console: str) -> None:
+        super().__init__(f"the guest died or hung. Its console ends:\n{console[-6000:]}")
+        self.console = console
 
 
 @dataclass(frozen=True)
@@ -42,10 +51,6 @@ class Guest:
         self._console = console
         self._ask(b"")
 
-    def console(self) -> str:
-        """What the kernel and QEMU have printed."""
-        return self._console.read_text(errors="replace")
-
     def put(self, path: str, data: bytes) -> None:
         self._ask(f"put {len(data)} {path}\n".encode() + data)
 
@@ -58,7 +63,7 @@ class Guest:
         """The output of a script in which every command must succeed."""
         result = self.run(f"set -e\n{script}", timeout_s)
         if result.status:
-            raise LabError(f"status {result.status} in the guest from: {script}\n{result.stderr}")
+            raise Failure(f"status {result.status} in the guest from: {script}\n{result.stderr}")
         return result.stdout
 
     def _read(self, size: int) -> str:
@@ -73,7 +78,7 @@ class Guest:
                 reply = self._replies.readline()
         if not reply:
             self.alive = False
-            raise LabError(f"the guest died or hung. Its console ends:\n{self.console()[-6000:]}")
+            raise Died(self._console.read_text(errors="replace"))
         return reply
 
 
@@ -95,8 +100,7 @@ def qemu_command(kernel: Kernel, options: Sequence[str]) -> list[str]:
 
 
 @contextlib.contextmanager
-def boot(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str] = ()) -> Iterator[Guest]:
-    """A guest that has these files, under QEMU with these further options."""
+def boot_once(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str]) -> Iterator[Guest]:
     ours, theirs = socket.socketpair()
     with ours, theirs, tempfile.TemporaryDirectory(prefix="kworkbpf-lab-") as scratch:
         console = Path(scratch, "console")
@@ -113,3 +117,19 @@ def boot(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str] = ())
                 yield Guest(kernel, ours, console)
             finally:
                 qemu.kill()
+
+
+@contextlib.contextmanager
+def boot(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str] = ()) -> Iterator[Guest]:
+    """A guest that has these files, under QEMU with these further options."""
+    with contextlib.ExitStack() as stack:
+        for tries in range(1, BOOT_TRIES + 1):
+            try:
+                guest = stack.enter_context(boot_once(kernel, files, options))
+                break
+            except Died as death:
+                # Even QEMU 10 now and then runs a breakpoint that the kernel has just patched out.
+                if "Oops: int3" not in death.console or tries == BOOT_TRIES:
+                    raise
+                warnings.warn('QEMU crashed the guest as it booted ("Oops: int3"); booting again')
+        yield guest

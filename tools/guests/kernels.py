@@ -2,12 +2,15 @@
 """The kernels of the matrix: where each comes from, and building the test module for it."""
 
 import lzma
+import platform
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from host import ROOT, Unavailable, run
+
+from .cache import cached
 from .debian import TRIPLETS, Archive, wrap_in_loader
-from .host import REPO, cached, output
 
 # The driver of the port that the host talks through. Some are built in.
 PORT_MODULES = ("virtio", "virtio_ring", "virtio_pci_modern_dev", "virtio_pci_legacy_dev",
@@ -27,20 +30,22 @@ class Kernel:
 
     def files(self) -> Path:
         """A directory with vmlinuz, the port's modules, and headers/ to build against."""
+        if platform.machine() != "x86_64":
+            raise Unavailable("the lab's QEMU and kernel build tools are for x86-64 hosts")
         return cached(f"linux-{self.archive.suite}-{self.flavour}", PORT_MODULES, self._fetch)
 
     def module(self) -> Path:
         """The test module, built for this kernel."""
-        sources = sorted((REPO / "tests/lab/module").iterdir())
+        sources = sorted((ROOT / "tests/lab/module").iterdir())
         headers = (self.files() / "headers").resolve()
 
         def build(path: Path) -> None:
             for source in sources:
                 shutil.copy(source, path)
             # The headers describe the compiler that built the kernel, which may be newer.
-            output("make", "-j2", "-C", headers, f"M={path}", f"CC={TRIPLETS[self.arch]}-gcc",
-                   f"CROSS_COMPILE={TRIPLETS[self.arch]}-", "CONFIG_DEBUG_INFO_BTF_MODULES=",
-                   "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=", "KCFLAGS=-Wno-attributes", "modules")
+            run("make", "-j2", "-C", headers, f"M={path}", f"CC={TRIPLETS[self.arch]}-gcc",
+                f"CROSS_COMPILE={TRIPLETS[self.arch]}-", "CONFIG_DEBUG_INFO_BTF_MODULES=",
+                "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=", "KCFLAGS=-Wno-attributes", "modules")
 
         return cached("module", (headers, [source.read_bytes() for source in sources]), build)
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from typing import IO
 from xml.etree import ElementTree
 
-from .host import REPO
+from host import BUILD, ROOT
 
-LOGS = REPO / "build" / "lab"
+LOGS = BUILD / "lab"
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Outcome:
 
 def pytest_process(kernels: Sequence[str], arguments: Sequence[str],
                    log: IO[str] | None = None) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run([sys.executable, "-m", "pytest", *arguments], cwd=REPO, stdout=log,
+    return subprocess.run([sys.executable, "-m", "pytest", *arguments], cwd=ROOT, stdout=log,
                           stderr=log, env=os.environ | {"LAB_KERNELS": " ".join(kernels)})
 
 

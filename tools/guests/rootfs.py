@@ -9,8 +9,10 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from host import BUILD, ROOT, run
+
+from .cache import locked
 from .debian import BASE_SUITE, Archive, library_dirs
-from .host import REPO, locked, output
 from .kernels import Kernel
 
 STATIC_TARGETS = {"amd64": "static", "arm64": "static-arm64"}
@@ -20,9 +22,9 @@ STATIC_TARGETS = {"amd64": "static", "arm64": "static-arm64"}
 def static_program(arch: str, name: str) -> dict[str, Path]:
     """A program of ours, by its place in a guest."""
     target = STATIC_TARGETS[arch]
-    with locked(REPO / "build" / target):
-        output("make", f"-j{os.cpu_count()}", "-C", REPO, "BUILD=build", f"PROGRAM={name}", target)
-    return {f"/usr/bin/{name}": REPO / "build" / target / name}
+    with locked(BUILD / target):
+        run("make", f"-j{os.cpu_count()}", "-C", ROOT, "BUILD=build", f"PROGRAM={name}", target)
+    return {f"/usr/bin/{name}": BUILD / target / name}
 
 
 @cache
@@ -32,7 +34,7 @@ def debian_program(arch: str, package: str, path: str) -> dict[str, Path]:
     files = {f"/usr/bin/{Path(path).name}": tree / path}
     unread = [tree / path]
     while unread:
-        elf = output("readelf", "--dynamic", "--program-headers", unread.pop())
+        elf = run("readelf", "--dynamic", "--program-headers", unread.pop())
         for name in re.findall(r"(?:Shared library: \[|interpreter: )(.+)\]", elf):
             place = os.path.join("/lib", name)
             if place not in files:
@@ -60,7 +62,7 @@ def write_initramfs(kernel: Kernel, files: Mapping[str, Path], scratch: Path) ->
         copy = root / place.lstrip("/")
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, copy)
-    output("chmod", "-R", "a+rX", root)
+    run("chmod", "-R", "a+rX", root)
     names = "\0".join(str(path.relative_to(root)) for path in sorted(root.rglob("*")))
     subprocess.run(["cpio", "--quiet", "-o0", "-Hnewc", "-R0:0", "-F", image], cwd=root,
                    input=os.fsencode(names + "\0"), check=True)
