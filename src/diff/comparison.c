@@ -96,7 +96,7 @@ static int compare_pairs(const void *left, const void *right)
 	for (size_t i = 0; i < MAX_SORT_KEYS; i++)
 		if (a->changes[i] != b->changes[i])
 			return a->changes[i] > b->changes[i] ? -1 : 1;
-	return (a->rank > b->rank) - (a->rank < b->rank);
+	return COMPARE(a->rank, b->rank);
 }
 
 void comparison_match(struct comparison *comparison, const struct order *order)

@@ -6,7 +6,7 @@
 #include "diff/write.h"
 #include "output/csv.h"
 #include "output/json.h"
-#include "view/units.h"
+#include "output/token.h"
 
 #define NR_VALUES 3
 
@@ -21,12 +21,14 @@ static const char *spell_number(char *buffer, long double number)
 	return buffer;
 }
 
-static void get_values(long double values[NR_VALUES], const struct comparison *comparison,
-		       const struct pair *pair, const struct column *column)
+/* A side's number, or after those their difference. */
+static long double get_value(const struct comparison *comparison, const struct pair *pair,
+			     const struct column *column, int index)
 {
-	values[BEFORE] = pair_number(comparison, pair, BEFORE, column);
-	values[AFTER] = pair_number(comparison, pair, AFTER, column);
-	values[NR_SIDES] = values[AFTER] - values[BEFORE];
+	if (index < NR_SIDES)
+		return pair_number(comparison, pair, index, column);
+	return pair_number(comparison, pair, AFTER, column) -
+	       pair_number(comparison, pair, BEFORE, column);
 }
 
 static char *get_text(const struct comparison *comparison, const struct pair *pair,
@@ -39,85 +41,75 @@ static char *get_text(const struct comparison *comparison, const struct pair *pa
 
 static const char *get_status(const struct pair *pair)
 {
-	return pair_fate(pair) ? pair_fate(pair) : "both";
+	return pair_fate(pair) ?: "both";
 }
 
-static struct json_object *json_from_number(long double number)
+static void put_json_number(struct buffer *line, const char *key, long double number)
 {
-	char digits[NUMBER_LEN];
-
-	return spell_number(digits, number) ? json_object_new_double_s((double)number, digits)
-					    : NULL;
+	token_key(line, key);
+	token_put(line, spell_number(NUMBER_BUFFER, number) ?: "null");
 }
 
-static struct json_object *json_from_cell(const struct comparison *comparison,
-					  const struct pair *pair, const struct column *column)
+static void put_json_cell(struct buffer *line, const struct comparison *comparison,
+			  const struct pair *pair, const struct column *column)
 {
-	long double values[NR_VALUES];
-	struct json_object *json;
+	char *key = column_key(column);
 
+	token_text_key(line, key);
+	free(key);
 	if (column->unit == UNIT_TEXT) {
 		char *text = get_text(comparison, pair, column);
 
-		json = json_from_text(text);
+		token_text(line, text);
 		free(text);
-		return json;
+		return;
 	}
-	get_values(values, comparison, pair, column);
-	json = json_object_new_object();
+	token_put(line, "{");
 	for (int i = 0; i < NR_VALUES; i++)
-		json_object_object_add(json, value_keys[i], json_from_number(values[i]));
-	return json;
+		put_json_number(line, value_keys[i], get_value(comparison, pair, column, i));
+	buffer_put(line, "}");
 }
 
-static struct json_object *json_from_pair(const struct layout *layout,
-					  const struct comparison *comparison,
-					  const struct pair *pair)
+/* A report's own header, with the total in place of its rows. */
+static void put_json_side(struct buffer *line, const struct comparison *comparison, enum side side)
 {
-	struct json_object *json = json_object_new_object();
-
-	json_object_object_add(json, "status", json_from_text(get_status(pair)));
-	for (size_t i = 0; i < layout->nr_columns; i++) {
-		char *key = column_key(&layout->columns[i]);
-
-		json_object_object_add(json, key,
-				       json_from_cell(comparison, pair, &layout->columns[i]));
-		free(key);
-	}
-	return json;
-}
-
-/* A report's own heading, with the total in place of its rows. */
-static struct json_object *json_from_side(const struct comparison *comparison, enum side side)
-{
-	static const char *const omitted[] = { "schema", "type", "works", "in_flight" };
 	const struct view *view = &comparison->views[side];
-	struct view heading = { .interval = view->interval };
-	struct json_object *json = json_from_view(&heading);
 
-	for (size_t i = 0; i < ARRAY_SIZE(omitted); i++)
-		json_object_object_del(json, omitted[i]);
-	json_object_object_add(json, "file", json_from_text(comparison->files[side]));
-	json_object_object_add(json, "percent",
-			       json_from_number(view_percent(view, view->total.work_ns)));
-	return json;
+	token_key(line, value_keys[side]);
+	token_put(line, "{");
+	json_put_header(line, &view->interval);
+	token_key(line, "file");
+	token_text(line, comparison->files[side]);
+	put_json_number(line, "percent", view_percent(view, view->total.work_ns));
+	buffer_put(line, "}");
 }
 
 void diff_write_json(const struct output *output, const struct comparison *comparison)
 {
-	struct json_object *json = json_object_new_object(), *works = json_object_new_array();
+	const struct layout *layout = output->layout;
+	struct buffer line = { 0 };
 
-	json_object_object_add(json, "schema", json_object_new_int(SCHEMA_VERSION));
-	json_object_object_add(json, "type", json_from_text("diff"));
+	token_put(&line, "{");
+	token_key(&line, "schema");
+	token_number(&line, SCHEMA_VERSION);
+	token_key(&line, "type");
+	token_text(&line, "diff");
 	for (enum side side = 0; side < NR_SIDES; side++)
-		json_object_object_add(json, value_keys[side], json_from_side(comparison, side));
-	for (size_t i = 0; i < comparison->nr_pairs; i++)
-		json_object_array_add(
-			works, json_from_pair(output->layout, comparison, &comparison->pairs[i]));
-	json_object_object_add(json, "works", works);
-	fprintf(output->file, "%s\n",
-		json_object_to_json_string_ext(json, JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(json);
+		put_json_side(&line, comparison, side);
+	token_key(&line, "works");
+	token_put(&line, "[");
+	for (size_t i = 0; i < comparison->nr_pairs; i++) {
+		token_put(&line, "{");
+		token_key(&line, "status");
+		token_text(&line, get_status(&comparison->pairs[i]));
+		for (size_t k = 0; k < layout->nr_columns; k++)
+			put_json_cell(&line, comparison, &comparison->pairs[i],
+				      &layout->columns[k]);
+		buffer_put(&line, "}");
+	}
+	buffer_put(&line, "]}");
+	buffer_write_line(&line, output->file);
+	free(line.data);
 }
 
 static void put_csv_headings(struct buffer *line, const struct column *column)
@@ -138,8 +130,6 @@ static void put_csv_headings(struct buffer *line, const struct column *column)
 static void put_csv_cells(struct buffer *line, const struct comparison *comparison,
 			  const struct pair *pair, const struct column *column)
 {
-	long double values[NR_VALUES];
-
 	if (column->unit == UNIT_TEXT) {
 		char *text = get_text(comparison, pair, column);
 
@@ -147,9 +137,9 @@ static void put_csv_cells(struct buffer *line, const struct comparison *comparis
 		free(text);
 		return;
 	}
-	get_values(values, comparison, pair, column);
 	for (int i = 0; i < NR_VALUES; i++)
-		csv_put_number(line, spell_number(NUMBER_BUFFER, values[i]));
+		csv_put_number(line,
+			       spell_number(NUMBER_BUFFER, get_value(comparison, pair, column, i)));
 }
 
 void diff_write_csv(const struct output *output, const struct comparison *comparison)

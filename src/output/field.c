@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "output/json.h"
 #include "util/text.h"
 #include "view/label.h"
 #include "view/units.h"
@@ -14,55 +13,7 @@
 /* The kernel's stacks stop at 127. */
 #define MAX_FRAMES 1000
 
-void write_comma(struct coding *coding)
-{
-	char last = coding->out->data[coding->out->length - 1];
-
-	if (last != '{' && last != '[')
-		buffer_put(coding->out, ",");
-}
-
-void write_key(struct coding *coding, const char *key)
-{
-	write_comma(coding);
-	buffer_put(coding->out, "\"");
-	buffer_put(coding->out, key);
-	buffer_put(coding->out, "\":");
-}
-
-void write_number(struct coding *coding, uint64_t number)
-{
-	char digits[NUMBER_LEN];
-
-	buffer_put(coding->out, format_fixed(digits, number, 0));
-}
-
-struct json_object *json_from_text(const char *raw)
-{
-	char *text = raw ? text_utf8(raw) : NULL;
-	struct json_object *json = text ? json_object_new_string(text) : NULL;
-
-	free(text);
-	return json;
-}
-
-void write_text(struct coding *coding, const char *raw)
-{
-	struct json_object *json;
-
-	if (raw && text_is_plain(raw) && !strchr(raw, '"') && !strchr(raw, '\\')) {
-		buffer_put(coding->out, "\"");
-		buffer_put(coding->out, raw);
-		buffer_put(coding->out, "\"");
-		return;
-	}
-	json = json_from_text(raw);
-	buffer_put(coding->out,
-		   json_object_to_json_string_ext(json, JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(json);
-}
-
-static void write_members(struct coding *coding, const struct field *fields, const void *base)
+void members_write(struct coding *coding, const struct field *fields, const void *base)
 {
 	for (const struct field *field = fields; field->codec; field++) {
 		const void *value = (const char *)base + field->offset;
@@ -70,9 +21,9 @@ static void write_members(struct coding *coding, const struct field *fields, con
 		if (field->present && !field->present(coding, field, base))
 			continue;
 		if (field->key)
-			write_key(coding, field->key);
+			token_key(coding->out, field->key);
 		if (field->is_null && field->is_null(value))
-			buffer_put(coding->out, "null");
+			token_put(coding->out, "null");
 		else
 			field->codec->write(coding, field, value);
 	}
@@ -80,8 +31,8 @@ static void write_members(struct coding *coding, const struct field *fields, con
 
 void fields_write(struct coding *coding, const struct field *fields, const void *base)
 {
-	buffer_put(coding->out, "{");
-	write_members(coding, fields, base);
+	token_put(coding->out, "{");
+	members_write(coding, fields, base);
 	buffer_put(coding->out, "}");
 }
 
@@ -155,7 +106,7 @@ WRITER(object)
 	if (field->key)
 		fields_write(coding, field->members, value);
 	else
-		write_members(coding, field->members, value);
+		members_write(coding, field->members, value);
 }
 
 READER(object)
@@ -167,7 +118,7 @@ CODEC(object, "an object");
 
 WRITER(number)
 {
-	write_number(coding, *(const uint64_t *)value);
+	token_number(coding->out, *(const uint64_t *)value);
 }
 
 READER(number)
@@ -180,9 +131,9 @@ CODEC(number, "a whole number from 0 up");
 WRITER(int)
 {
 	if (*(const int *)value < 0)
-		buffer_put(coding->out, "null");
+		token_put(coding->out, "null");
 	else
-		write_number(coding, *(const int *)value);
+		token_number(coding->out, *(const int *)value);
 }
 
 static bool read_below(struct json_object *json, int max, int *value)
@@ -211,7 +162,7 @@ const struct codec cpu_codec = { "a CPU's number", int_write, cpu_read };
 
 WRITER(bool)
 {
-	buffer_put(coding->out, *(const bool *)value ? "true" : "false");
+	token_put(coding->out, *(const bool *)value ? "true" : "false");
 }
 
 READER(bool)
@@ -224,7 +175,7 @@ CODEC(bool, "true or false");
 
 WRITER(text)
 {
-	write_text(coding, *(const char *const *)value);
+	token_text(coding->out, *(const char *const *)value);
 }
 
 READER(text)
@@ -240,7 +191,7 @@ WRITER(chars)
 	char text[UTS_TEXT_LEN + 1];
 
 	*(char *)mempcpy(text, value, field->argument) = '\0';
-	write_text(coding, text[0] ? text : NULL);
+	token_text(coding->out, text[0] ? text : NULL);
 }
 
 READER(chars)
@@ -266,14 +217,14 @@ CODEC(chars, "text");
 
 WRITER(constant)
 {
-	buffer_put(coding->out, field->constant);
+	token_put(coding->out, field->constant);
 }
 
 const struct codec constant_codec = { .write = constant_write };
 
 WRITER(class)
 {
-	write_text(coding, class_name(*(const enum work_class *)value));
+	token_text(coding->out, class_name(*(const enum work_class *)value));
 }
 
 READER(class)
@@ -288,7 +239,7 @@ CODEC(class, "a class that this version knows");
 
 WRITER(instant)
 {
-	buffer_put(coding->out, format_instant(NUMBER_BUFFER, *(const uint64_t *)value));
+	token_put(coding->out, format_instant(NUMBER_BUFFER, *(const uint64_t *)value));
 }
 
 READER(instant)
@@ -307,7 +258,7 @@ CODEC(instant, "a time in seconds");
 
 WRITER(date)
 {
-	write_text(coding, format_date(NUMBER_BUFFER, *(const uint64_t *)value));
+	token_text(coding->out, format_date(NUMBER_BUFFER, *(const uint64_t *)value));
 }
 
 READER(date)
@@ -335,20 +286,18 @@ WRITER(stack)
 	const char *stack = *(const char *const *)value;
 	int length;
 
-	buffer_put(coding->out, stack ? "[" : "null");
+	token_put(coding->out, stack ? "[" : "null");
 	for_each_frame(frame, length, stack) {
 		char *name = xasprintf("%.*s", length, frame);
 
-		write_comma(coding);
-		write_text(coding, name);
+		token_text(coding->out, name);
 		free(name);
 	}
 	buffer_put(coding->out, stack ? "]" : "");
 }
 
-static bool read_frame(struct coding *coding, struct json_object *json, void *stack)
+static bool read_frame(UNUSED struct coding *coding, struct json_object *json, void *stack)
 {
-	(void)coding;
 	if (!read_text(json))
 		return false;
 	buffer_put(stack, read_text(json));

@@ -6,7 +6,7 @@
 
 #include "model/atom.h"
 #include "model/interval.h"
-#include "util/buffer.h"
+#include "output/token.h"
 
 struct field;
 struct view;
@@ -45,15 +45,13 @@ struct field {
 
 #define AT(type, member) .offset = offsetof(struct type, member)
 
+/* The first writes an object, and the second only its members, into one that is open. */
 void fields_write(struct coding *coding, const struct field *fields, const void *base);
+void members_write(struct coding *coding, const struct field *fields, const void *base);
 bool fields_read(struct coding *coding, const struct field *fields, struct json_object *json,
 		 void *base);
 
-/* For codecs. The first two put a comma before all but the first. */
-void write_key(struct coding *coding, const char *key);
-void write_comma(struct coding *coding);
-void write_number(struct coding *coding, uint64_t number);
-void write_text(struct coding *coding, const char *raw);
+/* For codecs. */
 bool read_number(struct json_object *json, uint64_t max, uint64_t *number);
 const char *read_text(struct json_object *json); /* NULL if it is not text */
 bool read_each(struct coding *coding, struct json_object *array, void *value,

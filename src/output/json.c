@@ -18,12 +18,11 @@
 /* A mask, as a list of names. With an argument they are --by keys, and otherwise classes. */
 WRITER(mask)
 {
-	buffer_put(coding->out, "[");
+	token_put(coding->out, "[");
 	for (unsigned int mask = *(const unsigned int *)value; mask; mask &= mask - 1) {
 		int bit = __builtin_ctz(mask);
 
-		write_comma(coding);
-		write_text(coding, field->argument ? by_name(bit) : class_name(bit));
+		token_text(coding->out, field->argument ? by_name(bit) : class_name(bit));
 	}
 	buffer_put(coding->out, "]");
 }
@@ -57,7 +56,7 @@ WRITER(cpus)
 {
 	char *list = cpus_format(value);
 
-	write_text(coding, list[0] ? list : NULL);
+	token_text(coding->out, list[0] ? list : NULL);
 	free(list);
 }
 
@@ -73,7 +72,7 @@ static CODEC(cpus, "a list of CPUs such as \"0,2-5\"");
 
 WRITER(cpu_count)
 {
-	write_number(coding, cpus_count(value));
+	token_number(coding->out, cpus_count(value));
 }
 
 /* "online" follows, and says which they are. */
@@ -94,11 +93,9 @@ WRITER(texts)
 {
 	const struct texts *texts = value;
 
-	buffer_put(coding->out, "[");
-	for (size_t i = 0; i < texts->count; i++) {
-		write_comma(coding);
-		write_text(coding, texts->items[i]);
-	}
+	token_put(coding->out, "[");
+	for (size_t i = 0; i < texts->count; i++)
+		token_text(coding->out, texts->items[i]);
 	buffer_put(coding->out, "]");
 }
 
@@ -121,11 +118,9 @@ WRITER(pids)
 {
 	const struct scope *scope = value;
 
-	buffer_put(coding->out, "[");
-	for (size_t i = 0; i < scope->nr_pids; i++) {
-		write_comma(coding);
-		write_number(coding, scope->pids[i]);
-	}
+	token_put(coding->out, "[");
+	for (size_t i = 0; i < scope->nr_pids; i++)
+		token_number(coding->out, scope->pids[i]);
 	buffer_put(coding->out, "]");
 }
 
@@ -177,10 +172,7 @@ static const struct field loss_fields[] = {
 	{ 0 },
 };
 
-/* The options come before the works, whose keys depend on them. */
-const struct field report_fields[] = {
-	{ SCHEMA },
-	{ TYPE("report") },
+static const struct field header_fields[] = {
 	{ "host", &chars_codec, AT(interval, host), .argument = UTS_TEXT_LEN },
 	{ "kernel", &chars_codec, AT(interval, kernel), .argument = UTS_TEXT_LEN },
 	{ "cpus", &cpu_count_codec, AT(interval, online), .required = true },
@@ -190,9 +182,22 @@ const struct field report_fields[] = {
 	{ "elapsed_ns", &number_codec, AT(interval, elapsed_ns), .required = true },
 	{ "options", &object_codec, AT(interval, scope), .members = scope_fields,
 	  .required = true },
+	{ 0 },
+};
+
+static const struct field footer_fields[] = {
+	{ "lost", &object_codec, AT(interval, lost), .members = loss_fields, .required = true },
+	{ 0 },
+};
+
+/* The options come before the works, whose keys depend on them. */
+const struct field report_fields[] = {
+	{ SCHEMA },
+	{ TYPE("report") },
+	{ NULL, &object_codec, .members = header_fields },
 	{ "works", &rows_codec, .required = true },
 	{ "in_flight", &flights_codec, .offset = 0 },
-	{ "lost", &object_codec, AT(interval, lost), .members = loss_fields, .required = true },
+	{ NULL, &object_codec, .members = footer_fields },
 	{ 0 },
 };
 
@@ -230,32 +235,20 @@ const struct field end_fields[] = {
 	{ 0 },
 };
 
-static void put_report(struct buffer *line, const struct view *view)
-{
-	struct coding coding = { .out = line, .view = view, .scope = &view->interval.scope };
-
-	fields_write(&coding, report_fields, &view->interval);
-}
-
 void json_write(FILE *file, const struct view *view)
 {
 	struct buffer line = { 0 };
 
-	put_report(&line, view);
+	fields_write(&(struct coding){ .out = &line, .view = view, .scope = &view->interval.scope },
+		     report_fields, &view->interval);
 	buffer_write_line(&line, file);
 	free(line.data);
 }
 
-struct json_object *json_from_view(const struct view *view)
+void json_put_header(struct buffer *line, const struct interval *interval)
 {
-	struct buffer line = { 0 };
-	struct json_object *json;
-
-	put_report(&line, view);
-	buffer_add(&line, "", 1);
-	json = json_tokener_parse(line.data);
-	free(line.data);
-	return json;
+	members_write(&(struct coding){ .out = line }, header_fields, interval);
+	members_write(&(struct coding){ .out = line }, footer_fields, interval);
 }
 
 void json_put_atom(struct buffer *line, const struct atom *atom)

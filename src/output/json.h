@@ -2,7 +2,6 @@
 /* The stored format: one JSON object on one line for each report. */
 #pragma once
 
-#include <json.h>
 #include <stdio.h>
 
 #include "model/atom.h"
@@ -18,6 +17,5 @@ void json_write(FILE *file, const struct view *view);
 void json_put_atom(struct buffer *line, const struct atom *atom);
 void json_put_end(struct buffer *line, const struct losses *lost);
 
-/* A report as an object, and a string that is valid whatever its bytes (null for NULL). */
-struct json_object *json_from_view(const struct view *view);
-struct json_object *json_from_text(const char *raw);
+/* The members of a report that are not its type or its rows, into an object that is open. */
+void json_put_header(struct buffer *line, const struct interval *interval);

@@ -12,19 +12,14 @@ WRITER(histogram)
 {
 	const struct histogram *histogram = value;
 
-	buffer_put(coding->out, "[");
+	token_put(coding->out, "[");
 	for (unsigned int i = 0; i < histogram->length; i++) {
-		uint64_t numbers[] = { bucket_low_ns(histogram->first + i),
-				       bucket_high_ns(histogram->first + i), histogram->counts[i] };
-
 		if (!histogram->counts[i])
 			continue;
-		write_comma(coding);
-		buffer_put(coding->out, "[");
-		for (size_t k = 0; k < ARRAY_SIZE(numbers); k++) {
-			write_comma(coding);
-			write_number(coding, numbers[k]);
-		}
+		token_put(coding->out, "[");
+		token_number(coding->out, bucket_low_ns(histogram->first + i));
+		token_number(coding->out, bucket_high_ns(histogram->first + i));
+		token_number(coding->out, histogram->counts[i]);
 		buffer_put(coding->out, "]");
 	}
 	buffer_put(coding->out, "]");
@@ -68,8 +63,8 @@ static CODEC(histogram, "a list of [low_ns, high_ns, count]");
 
 WRITER(statistic)
 {
-	write_number(coding, field->argument ? figure_percentile_ns(value, field->argument)
-					     : figure_avg_ns(value));
+	token_number(coding->out, field->argument ? figure_percentile_ns(value, field->argument)
+						  : figure_avg_ns(value));
 }
 
 static const struct codec statistic_codec = { .write = statistic_write };
@@ -107,11 +102,9 @@ WRITER(shares)
 {
 	const struct row *row = value;
 
-	buffer_put(coding->out, "[");
-	for (size_t i = 0; i < row->nr_shares; i++) {
-		write_comma(coding);
+	token_put(coding->out, "[");
+	for (size_t i = 0; i < row->nr_shares; i++)
 		fields_write(coding, share_fields, &row->shares[i]);
-	}
 	buffer_put(coding->out, "]");
 }
 
@@ -152,19 +145,17 @@ WRITER(counters)
 {
 	const struct counter *counters = *(struct counter *const *)value;
 
-	buffer_put(coding->out, "{");
+	token_put(coding->out, "{");
 	for (size_t i = 0; i < coding->scope->counters.count; i++) {
 		struct counter counter = counters ? counters[i] : (struct counter){ 0 };
 
 		if (field->argument && counter.running_ns)
 			continue;
-		write_comma(coding);
-		write_text(coding, coding->scope->counters.items[i]);
-		buffer_put(coding->out, ":");
+		token_text_key(coding->out, coding->scope->counters.items[i]);
 		if (field->argument)
-			write_number(coding, counter.enabled_ns);
+			token_number(coding->out, counter.enabled_ns);
 		else if (!counter.running_ns)
-			buffer_put(coding->out, "null");
+			token_put(coding->out, "null");
 		else
 			fields_write(coding, counter_fields,
 				     &(struct counter_record){ counter, counter_scale(&counter),
@@ -254,13 +245,12 @@ static const struct field row_fields[] = {
 
 WRITER(rows)
 {
-	buffer_put(coding->out, "[");
+	token_put(coding->out, "[");
 	for (size_t i = 0; i < coding->view->nr_lines; i++) {
 		const struct line *line = &coding->view->lines[i];
 
 		if (line->kind == LINE_OWN)
 			continue;
-		write_comma(coding);
 		fields_write(coding, row_fields,
 			     &(struct row_record){ *line->row->work, *line->row });
 	}
@@ -309,7 +299,7 @@ static const char *const state_names[] = {
 
 WRITER(state)
 {
-	write_text(coding, state_names[*(const enum flight_state *)value]);
+	token_text(coding->out, state_names[*(const enum flight_state *)value]);
 }
 
 READER(state)
@@ -351,11 +341,10 @@ WRITER(flights)
 {
 	const struct interval *interval = value;
 
-	buffer_put(coding->out, "[");
+	token_put(coding->out, "[");
 	for (size_t i = 0; i < interval->nr_flights; i++) {
 		const struct flight *flight = &interval->flights[i];
 
-		write_comma(coding);
 		fields_write(coding, flight_fields,
 			     &(struct flight_record){ *flight->work, *flight });
 	}

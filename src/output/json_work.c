@@ -68,7 +68,7 @@ WRITER(source)
 	else if (!task_is_null(&source->task))
 		fields_write(coding, task_source_fields, source);
 	else
-		buffer_put(coding->out, "null");
+		token_put(coding->out, "null");
 }
 
 static bool is_kind(struct json_object *source, const char *kind)
@@ -87,9 +87,9 @@ READER(source)
 
 CODEC(source, "a source of kind task or work");
 
-static bool is_split(const struct coding *coding, const struct field *field, const void *blame)
+static bool is_split(const struct coding *coding, const struct field *field,
+		     UNUSED const void *blame)
 {
-	(void)blame;
 	return coding->scope->by & field->argument;
 }
 
@@ -120,11 +120,8 @@ static const struct field other_fields[] = {
 
 WRITER(blame)
 {
-	const struct field inner = { .members = ((const struct blame *)value)->other
-							? other_fields
-							: known_fields };
-
-	object_codec.write(coding, &inner, value);
+	members_write(coding, ((const struct blame *)value)->other ? other_fields : known_fields,
+		      value);
 }
 
 /* A task may call itself "(other)", but it still has a pid. */

@@ -19,11 +19,10 @@ static void sample(struct output *output, const struct view *view)
 	metrics_add(output->state, view);
 }
 
-static void report(struct output *output, const struct view *view)
+static void report(struct output *output, UNUSED const struct view *view)
 {
 	struct buffer text = { 0 };
 
-	(void)view;
 	metrics_write(output->state, &text);
 	fwrite(text.data, 1, text.length, output->file);
 	free(text.data);
