@@ -2,149 +2,13 @@
 #include "cli/config.h"
 
 #include <errno.h>
-#include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/options.h"
+#include "cli/take.h"
 #include "util/base.h"
 
 #define DEFAULT_SLOWER_NS NS_PER_MS
-#define OPERAND 1	      /* what getopt_long() gives for a word that is no option */
-#define FIRST_LONG_CODE 0x100 /* codes from here on are an option_id */
-#define MIN_ABBREVIATION 3
-
-struct getopt_tables {
-	char letters[3 + 2 * NR_OPTIONS];
-	struct option names[NR_OPTIONS + 1];
-};
-
-static void fill_tables(struct getopt_tables *tables)
-{
-	/* Operands come in their place, and getopt prints nothing. */
-	char *at = stpcpy(tables->letters, "-:");
-
-	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
-		const struct option_spec *spec = &option_specs[id];
-		int has_arg = spec->optional ? optional_argument : spec->kind != ARG_NONE;
-
-		tables->names[id] =
-			(struct option){ spec->name, has_arg, NULL, (int)(FIRST_LONG_CODE + id) };
-		if (!spec->letter)
-			continue;
-		*at++ = spec->letter;
-		if (has_arg)
-			*at++ = ':';
-	}
-}
-
-static enum option_id id_of(int code)
-{
-	enum option_id id = 0;
-
-	if (code >= FIRST_LONG_CODE)
-		return code - FIRST_LONG_CODE;
-	while (option_specs[id].letter != code)
-		id++;
-	return id;
-}
-
-static int take_option(struct config *config, enum option_id id, const char *argument)
-{
-	const struct option_spec *spec = &option_specs[id];
-	const char *before = config->given[id];
-
-	if (argument && !*argument)
-		return log_fail(-EINVAL, "--%s was given an empty %s", spec->name, spec->argument);
-	config->given[id] = argument ? argument : "";
-	if (before && !spec->repeatable) {
-		if (!strcmp(before, config->given[id]))
-			return 0;
-		return log_fail(-EINVAL, "--%s was given twice, as '%s' and as '%s'", spec->name,
-				before, argument);
-	}
-	return spec->take ? spec->take(config, spec->kind == ARG_NONE ? spec->name : argument) : 0;
-}
-
-static int take_subcommand(struct config *config, const char *word)
-{
-	size_t length = strlen(word);
-
-	/* perf kwork takes "rep", "lat" and "tim". */
-	for (enum subcommand subcommand = 0; subcommand < NR_SUBCOMMANDS; subcommand++) {
-		if (length >= MIN_ABBREVIATION &&
-		    !strncasecmp(word, subcommand_specs[subcommand].name, length)) {
-			config->subcommand = subcommand;
-			config->subcommand_named = true;
-			return 0;
-		}
-	}
-	if (!strcmp(word, "help"))
-		return take_option(config, OPT_HELP, NULL);
-	if (!strcmp(word, "record"))
-		return log_fail(-EINVAL, "there is nothing to record: save a report with "
-					 "'report -j -o FILE', and read it with -i");
-	return log_fail(-EINVAL,
-			"unknown subcommand '%s'; see --help, or put -- before a command to run",
-			word);
-}
-
-static int take_operand(struct config *config, const char *word)
-{
-	/* The habit of vmstat, mpstat and bcc: "softirqs 1 10". */
-	if (config->subcommand != CMD_DIFF && *word && !word[strspn(word, "0123456789.")])
-		return log_fail(-EINVAL,
-				"unexpected '%s'; an interval and a count are given as -I %ss -c N",
-				word, word);
-	if (!config->subcommand_named)
-		return take_subcommand(config, word);
-	if (config->subcommand == CMD_DIFF && !config->files[1]) {
-		config->files[config->files[0] != NULL] = word;
-		return 0;
-	}
-	if (subcommand_specs[config->subcommand].runs_command)
-		return log_fail(
-			-EINVAL,
-			"unexpected '%s'; put -- before a command to run, or -i before a saved file",
-			word);
-	return log_fail(-EINVAL, "unexpected '%s'; see 'kworkbpf %s --help'", word,
-			subcommand_specs[config->subcommand].name);
-}
-
-static int fail_option(int code, const char *word)
-{
-	if (code == ':')
-		return log_fail(-EINVAL, "%s needs its %s; see --help", word,
-				option_specs[id_of(optopt)].argument);
-	if (optopt >= FIRST_LONG_CODE)
-		return log_fail(-EINVAL, "--%s takes no argument",
-				option_specs[id_of(optopt)].name);
-	if (optopt)
-		return log_fail(-EINVAL, "unknown option '-%c'; see --help", optopt);
-	return log_fail(-EINVAL, "unknown or ambiguous option '%s'; see --help", word);
-}
-
-static int take_arguments(struct config *config, int argc, char **argv)
-{
-	struct getopt_tables tables = { 0 };
-	int code, err = 0;
-
-	fill_tables(&tables);
-	optind = 0;
-	while (!err && (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1) {
-		if (code == OPERAND)
-			err = take_operand(config, optarg);
-		else if (code == ':' || code == '?')
-			err = fail_option(code, argv[optind - 1]);
-		else
-			err = take_option(config, id_of(code), optarg);
-	}
-	while (!err && config->subcommand == CMD_DIFF && optind < argc)
-		err = take_operand(config, argv[optind++]);
-	if (optind < argc)
-		config->command = argv + optind;
-	return err;
-}
 
 /* The first option that was given and that this subcommand does not take, or NULL. */
 static const struct option_spec *stray_option(const struct config *config,
@@ -176,7 +40,7 @@ static void fill_defaults(struct config *config, bool on_terminal)
 	config->stacks = given[OPT_CALL_GRAPH];
 	config->output = given[OPT_OUTPUT];
 	config->input = given[OPT_INPUT];
-	config->listen = given[OPT_LISTEN];
+	config->listen = given[OPT_LISTEN] ?: DEFAULT_LISTEN;
 }
 
 static int check_subcommand(const struct config *config)
@@ -219,8 +83,6 @@ static int check_contradictions(const struct config *config)
 		  "--slower delay: needs delays, which --no-delay turns off" },
 		{ (scope->by & BY_QUEUE) && !(scope->classes & CLASS_BIT(CLASS_WORKQUEUE)),
 		  "--by queue sums workqueue items, which are not selected; add --workqueue" },
-		{ given[OPT_JSON] && given[OPT_FORMAT] && strcasecmp(given[OPT_FORMAT], "json"),
-		  "-j and --format ask for different formats" },
 		{ config->histograms && format != FORMAT_TABLE,
 		  "-H draws histograms in a table only; json, html and prometheus always have them" },
 		{ given[OPT_FIELDS] && (format == FORMAT_JSON || format == FORMAT_PROMETHEUS),
@@ -245,6 +107,18 @@ static int check_contradictions(const struct config *config)
 	return 0;
 }
 
+/* It is better learnt before a long run than after it. */
+static void note_table_in_disguise(const struct config *config)
+{
+	const char *dot = config->output ? strrchr(config->output, '.') : NULL;
+	int format = dot ? option_find_choice(&option_specs[OPT_FORMAT], dot + 1) : -ENOENT;
+
+	if (!config->format_named && format > FORMAT_TABLE &&
+	    (subcommand_specs[config->subcommand].formats & 1U << format))
+		log_note("%s will hold a table; for %s, add --format %s", config->output, dot + 1,
+			 format_name(format));
+}
+
 int config_parse(struct config *config, int argc, char **argv, bool on_terminal)
 {
 	const char *const *given = config->given;
@@ -255,8 +129,10 @@ int config_parse(struct config *config, int argc, char **argv, bool on_terminal)
 	if (err || given[OPT_HELP] || given[OPT_VERSION] || given[OPT_LIST_FIELDS])
 		return err;
 	fill_defaults(config, on_terminal);
-	err = check_subcommand(config);
-	return err ? err : check_contradictions(config);
+	err = check_subcommand(config) ?: check_contradictions(config);
+	if (!err)
+		note_table_in_disguise(config);
+	return err;
 }
 
 void config_free(struct config *config)

@@ -5,6 +5,8 @@
 #include "model/atom.h"
 #include "model/scope.h"
 
+#define DEFAULT_LISTEN "127.0.0.1:9759"
+
 enum subcommand {
 	CMD_TOP,
 	CMD_REPORT,
@@ -81,6 +83,7 @@ struct config {
 	struct texts fields; /* the same */
 	bool histograms;
 	enum format format;
+	bool format_named;
 	const char *output;
 	const char *input;
 
@@ -88,7 +91,7 @@ struct config {
 	bool slower_names_delay;
 	bool stacks;	       /* timehist */
 	struct texts fail_ifs; /* as typed */
-	const char *listen;    /* serve; as typed */
+	const char *listen;    /* serve; as typed, or the default */
 	const char *files[2];  /* diff */
 };
 

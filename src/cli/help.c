@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/options.h"
 #include "util/base.h"
@@ -28,17 +27,10 @@ static void print_option(FILE *file, const struct option_spec *spec)
 {
 	char *term = spec->letter ? xasprintf("-%c, --%s", spec->letter, spec->name)
 				  : xasprintf("    --%s", spec->name);
-	char *text = xstrdup(spec->help);
+	char *text = option_help(spec);
 
 	if (spec->argument)
-		text_append(&term, spec->optional ? "[=%s]" : " %s", spec->argument);
-	/* Columns are too many, and have --list-fields. */
-	if (spec->choice && spec->choice != option_specs[OPT_FIELDS].choice) {
-		char *choices = option_choices(spec);
-
-		text_append(&text, ": %s", choices);
-		free(choices);
-	}
+		text_append(&term, spec->implied ? "[=%s]" : " %s", spec->argument);
 	print_entry(file, term, OPTION_INDENT, text);
 	free(term);
 	free(text);
@@ -82,7 +74,8 @@ void help_print(FILE *file, const struct config *config)
 	}
 	fputs("Usage: kworkbpf [SUBCOMMAND] [OPTIONS] [-- COMMAND [ARGS...]]\n\n"
 	      "Shows where the kernel spends time on its own work (interrupts, softirqs,\n"
-	      "workqueue items), how long that work waited, and who caused it.\n\n"
+	      "workqueue items), how long that work waited, and who caused it. A work is one\n"
+	      "handler, vector or function, and an atom is one run of it.\n\n"
 	      "Subcommands (the default is top on a terminal, and otherwise report):\n",
 	      file);
 	for (enum subcommand subcommand = 0; subcommand < NR_SUBCOMMANDS; subcommand++) {

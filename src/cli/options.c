@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/options.h"
 
+#include <errno.h>
+#include <stdlib.h>
+
 #include "cli/take.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/column.h"
 #include "view/label.h"
+
+#define DEFAULT_COUNTERS "cycles,instructions"
 
 #define ALL_FORMATS ((1U << NR_FORMATS) - 1)
 #define PLAIN_FORMATS (1U << FORMAT_TABLE | 1U << FORMAT_JSON | 1U << FORMAT_CSV)
@@ -51,6 +56,14 @@ static const char *column_choice(size_t index)
 	return column_at(index) ? column_at(index)->name : NULL;
 }
 
+int option_find_choice(const struct option_spec *spec, const char *word)
+{
+	for (size_t i = 0; spec->choice && spec->choice(i); i++)
+		if (text_same_word(word, spec->choice(i)))
+			return (int)i;
+	return -ENOENT;
+}
+
 char *option_choices(const struct option_spec *spec)
 {
 	char *list = NULL;
@@ -60,32 +73,39 @@ char *option_choices(const struct option_spec *spec)
 	return list;
 }
 
-/* An option with no argument passes its own name to take(). */
+char *option_help(const struct option_spec *spec)
+{
+	/* Columns are too many, and have --list-fields. */
+	char *choices = spec->choice && spec->choice != column_choice ? option_choices(spec) : NULL;
+	char *help = choices ? xasprintf("%s: %s", spec->help, choices) : xstrdup(spec->help);
+
+	free(choices);
+	return help;
+}
+
 /* clang-format off */
 const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_IRQ] = {
 		.section = "Choosing work",
-		.name = "irq", .repeatable = true, .subcommands = FILTERED, .take = take_classes,
+		.name = "irq", .subcommands = FILTERED, .take = take_class,
 		.help = "interrupt handlers, threaded ones too",
 	},
 	[OPT_SOFTIRQ] = {
-		.name = "softirq", .repeatable = true, .subcommands = FILTERED,
-		.take = take_classes,
+		.name = "softirq", .subcommands = FILTERED, .take = take_class,
 		.help = "softirq vectors",
 	},
 	[OPT_WORKQUEUE] = {
-		.name = "workqueue", .repeatable = true, .subcommands = FILTERED,
-		.take = take_classes,
+		.name = "workqueue", .subcommands = FILTERED, .take = take_class,
 		.help = "workqueue items; these three are the default",
 	},
 	[OPT_SCHED] = {
-		.name = "sched", .repeatable = true, .subcommands = FILTERED, .take = take_classes,
+		.name = "sched", .subcommands = FILTERED, .take = take_class,
 		.help = "tasks, less the kernel work on them",
 	},
 	[OPT_KWORK] = {
 		.name = "kwork", .letter = 'k', .argument = "LIST", .kind = ARG_CHOICES,
 		.choice = class_choice, .repeatable = true, .subcommands = FILTERED,
-		.take = take_classes,
+		.take_each = take_class,
 		.help = "classes by name",
 	},
 	[OPT_CPU] = {
@@ -96,11 +116,11 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_NAME] = {
 		.name = "name", .letter = 'n', .argument = "GLOB", .kind = ARG_TEXT,
 		.repeatable = true, .subcommands = FILTERED, .take = take_name,
-		.help = "only works with this name or queue; repeatable",
+		.help = "only works with this name or queue, such as 'eth*'; repeatable",
 	},
 	[OPT_PID] = {
 		.name = "pid", .letter = 'p', .argument = "LIST", .kind = ARG_PIDS,
-		.repeatable = true, .subcommands = TRACERS, .take = take_pids,
+		.repeatable = true, .subcommands = TRACERS, .take_each = take_pid,
 		.help = "only work that took the CPU from these processes",
 	},
 	[OPT_CGROUP] = {
@@ -128,19 +148,19 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 		.section = "Rows and columns",
 		.name = "by", .argument = "LIST", .kind = ARG_CHOICES, .choice = by_name,
 		.repeatable = true, .subcommands = FILTERED & ~CMD_BIT(CMD_TIMEHIST),
-		.take = take_by,
+		.take_each = take_key,
 		.help = "split rows, or with the last two keys sum them",
 	},
 	[OPT_SORT] = {
 		.name = "sort", .letter = 's', .argument = "LIST", .kind = ARG_CHOICES,
 		.choice = column_choice, .repeatable = true,
-		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take = take_sort,
+		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take_each = take_sort_key,
 		.help = "sort by these columns; a leading - reverses one",
 	},
 	[OPT_FIELDS] = {
 		.name = "fields", .letter = 'F', .argument = "LIST", .kind = ARG_CHOICES,
 		.choice = column_choice, .repeatable = true,
-		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take = take_fields,
+		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take_each = take_field,
 		.help = "show these columns; +p999 adds one and -cpus takes one away",
 	},
 	[OPT_HIST] = {
@@ -148,10 +168,10 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 		.help = "draw each row's histograms",
 	},
 	[OPT_COUNTERS] = {
-		.name = "counters", .argument = "LIST", .kind = ARG_TEXT, .optional = true,
-		.repeatable = true, .subcommands = TABLES | CMD_BIT(CMD_SERVE),
-		.take = take_counters,
-		.help = "performance counters for each work, by perf's names; the default is cycles,instructions",
+		.name = "counters", .argument = "LIST", .kind = ARG_TEXT,
+		.implied = DEFAULT_COUNTERS, .repeatable = true,
+		.subcommands = TABLES | CMD_BIT(CMD_SERVE), .take_each = take_counter,
+		.help = "performance counters for each work, by perf's names; the default is " DEFAULT_COUNTERS,
 	},
 	[OPT_SLOWER] = {
 		.section = "Slow atoms",
@@ -166,7 +186,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_FORMAT] = {
 		.section = "Output and input",
 		.name = "format", .argument = "FORMAT", .kind = ARG_CHOICE, .choice = format_name,
-		.subcommands = WRITERS, .take = take_format,
+		.subcommands = WRITERS, .take_each = take_format,
 		.help = "how to write the report",
 	},
 	[OPT_JSON] = {
@@ -191,7 +211,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_LISTEN] = {
 		.name = "listen", .argument = "ADDR:PORT", .kind = ARG_TEXT,
 		.subcommands = CMD_BIT(CMD_SERVE),
-		.help = "where serve listens; the default is 127.0.0.1:9759",
+		.help = "where serve listens; the default is " DEFAULT_LISTEN,
 	},
 	[OPT_NO_DELAY] = {
 		.section = "Cost",

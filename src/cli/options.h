@@ -31,13 +31,16 @@ struct option_spec {
 	const char *name;
 	const char *argument; /* its placeholder, such as "LIST"; NULL with ARG_NONE */
 	enum argument_kind kind;
-	char letter;   /* or 0 */
-	bool optional; /* the argument may be left out, so it needs "=" */
+	char letter; /* or 0 */
 	bool repeatable;
-	unsigned int subcommands;	     /* CMD_BIT() of those that take it */
+	const char *implied;	  /* if set, the argument may be left out, and needs "=" */
+	unsigned int subcommands; /* CMD_BIT() of those that take it */
 	const char *(*choice)(size_t index); /* NULL past the last */
 	const char *help;		     /* a phrase, not wrapped */
+	/* At most one: for the whole argument, or for each word of a list. A flag gives its name.
+	 */
 	int (*take)(struct config *config, const char *argument);
+	int (*take_each)(struct config *config, const char *word);
 };
 
 struct example {
@@ -51,8 +54,12 @@ extern const struct example examples[]; /* ends with a zeroed one */
 
 const char *format_name(size_t format); /* NULL past the last */
 
-/* All that choice() gives, as "a, b, c". Free it. */
+/* Which of an option's choices this word is, however it is spelled, or -ENOENT. */
+int option_find_choice(const struct option_spec *spec, const char *word);
+
+/* All that choice() gives, as "a, b, c"; and the help, with those after it. Free them. */
 char *option_choices(const struct option_spec *spec);
+char *option_help(const struct option_spec *spec);
 
 /* --help. It lists only the options of the subcommand, if one was named. */
 void help_print(FILE *file, const struct config *config);

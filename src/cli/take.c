@@ -11,57 +11,40 @@
 #include "cli/values.h"
 #include "collect/collector.h"
 #include "util/base.h"
+#include "util/text.h"
 #include "view/filter.h"
-#include "view/label.h"
 
 #define MIN_INTERVAL_NS NS_PER_MS
 
-static int take_each(struct config *config, enum option_id id, const char *list,
-		     int (*take_word)(struct config *config, char *word))
+static int find_choice(enum option_id id, const char *what, const char *word)
 {
-	struct texts words = { 0 };
-	int err = 0;
+	int index = option_find_choice(&option_specs[id], word);
+	char *choices;
 
-	if (!parse_list(list, &words))
-		err = log_fail(-EINVAL, "--%s was given an empty list", option_specs[id].name);
-	for (size_t i = 0; i < words.count && !err; i++)
-		err = take_word(config, words.items[i]);
-	texts_free(&words);
-	return err;
-}
-
-static int fail_choice(enum option_id id, const char *what, const char *word)
-{
-	char *choices = option_choices(&option_specs[id]);
-
+	if (index >= 0)
+		return index;
+	choices = option_choices(&option_specs[id]);
 	log_note("unknown %s '%s'; choose from %s", what, word, choices);
 	free(choices);
 	return -EINVAL;
 }
 
-static int take_class(struct config *config, char *word)
+int take_class(struct config *config, const char *name)
 {
-	int class = class_find(word);
-	unsigned int required = 0, optional = 0;
+	int class = find_choice(OPT_KWORK, "class", name);
+	unsigned int required = 0, optional = ALL_CLASSES;
 
-	if (!strcasecmp(word, "all"))
-		optional = ALL_CLASSES;
-	else if (class < 0)
-		return fail_choice(OPT_KWORK, "class", word);
-	else
+	if (class < 0)
+		return class;
+	if (class < NR_CLASSES) {
 		required = CLASS_BIT(class);
-	if (class == CLASS_IRQ)
-		optional = CLASS_BIT(CLASS_IRQ_THREAD);
+		optional = class == CLASS_IRQ ? CLASS_BIT(CLASS_IRQ_THREAD) : 0;
+	}
 	config->optional_classes |= optional & ~config->scope.classes;
 	config->optional_classes &= ~required;
 	config->scope.classes |= required | optional;
 	config->classes_named = true;
 	return 0;
-}
-
-int take_classes(struct config *config, const char *list)
-{
-	return take_each(config, OPT_KWORK, list, take_class);
 }
 
 int take_cpus(struct config *config, const char *list)
@@ -78,11 +61,13 @@ int take_name(struct config *config, const char *glob)
 {
 	if (config->scope.names.count == MAX_NAMES)
 		return log_fail(-EINVAL, "-n can be given at most %d times; try a glob", MAX_NAMES);
+	if (strchr(glob, ','))
+		log_note("-n '%s' is one name, comma and all; for several, repeat -n", glob);
 	texts_add(&config->scope.names, glob);
 	return 0;
 }
 
-static int take_pid(struct config *config, char *word)
+int take_pid(struct config *config, const char *word)
 {
 	struct scope *scope = &config->scope;
 	uint64_t pid;
@@ -93,11 +78,6 @@ static int take_pid(struct config *config, char *word)
 		return log_fail(-EINVAL, "-p takes at most %d processes; try --cgroup", MAX_PIDS);
 	*APPEND(scope->pids, scope->nr_pids) = (int)pid;
 	return 0;
-}
-
-int take_pids(struct config *config, const char *list)
-{
-	return take_each(config, OPT_PID, list, take_pid);
 }
 
 int take_cgroup(struct config *config, const char *path)
@@ -150,109 +130,86 @@ int take_count(struct config *config, const char *number)
 	return 0;
 }
 
-static int take_key(struct config *config, char *word)
+int take_key(struct config *config, const char *name)
 {
-	unsigned int key = by_find(word);
+	int key = find_choice(OPT_BY, "--by key", name);
 
-	config->scope.by |= key;
-	return key ? 0 : fail_choice(OPT_BY, "--by key", word);
-}
-
-int take_by(struct config *config, const char *list)
-{
-	return take_each(config, OPT_BY, list, take_key);
-}
-
-static int take_sort_key(struct config *config, char *word)
-{
-	texts_add(&config->sort, word);
+	if (key < 0)
+		return key;
+	config->scope.by |= 1U << key;
 	return 0;
 }
 
-int take_sort(struct config *config, const char *list)
+int take_sort_key(struct config *config, const char *name)
 {
-	return take_each(config, OPT_SORT, list, take_sort_key);
-}
-
-static int take_field(struct config *config, char *word)
-{
-	texts_add(&config->fields, word);
+	texts_add(&config->sort, name);
 	return 0;
 }
 
-int take_fields(struct config *config, const char *list)
+int take_field(struct config *config, const char *name)
 {
-	return take_each(config, OPT_FIELDS, list, take_field);
+	texts_add(&config->fields, name);
+	return 0;
 }
 
-static int take_counter(struct config *config, char *word)
+int take_counter(struct config *config, const char *name)
 {
 	struct texts *counters = &config->scope.counters;
 
-	for (char *at = word; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
 	for (size_t i = 0; i < counters->count; i++)
-		if (!strcmp(counters->items[i], word))
+		if (!strcasecmp(counters->items[i], name))
 			return 0;
 	if (counters->count == MAX_COUNTERS)
 		return log_fail(-EINVAL, "--counters takes at most %d counters", MAX_COUNTERS);
-	texts_add(counters, word);
+	texts_add(counters, name);
+	for (char *at = counters->items[counters->count - 1]; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
 	return 0;
 }
 
-int take_counters(struct config *config, const char *list)
-{
-	return take_each(config, OPT_COUNTERS, list ? list : "cycles,instructions", take_counter);
-}
-
-static int take_threshold(struct config *config, char *text)
+static int take_threshold(struct config *config, const char *figure, const char *time)
 {
 	struct thresholds *slower = &config->slower;
-	char *time = strchr(text, ':');
-	struct texts figure = { 0 };
-	uint64_t *ns = NULL;
-	int err;
 
-	if (!time) {
-		err = take_time("--slower", text, 0, &slower->cpu_ns);
-		slower->delay_ns = slower->cpu_ns;
-		return err;
-	}
-	*time++ = '\0';
-	if (parse_list(text, &figure) == 1) {
-		if (!strcasecmp(figure.items[0], "cpu"))
-			ns = &slower->cpu_ns;
-		else if (!strcasecmp(figure.items[0], "run"))
-			ns = &slower->run_ns;
-		else if (!strcasecmp(figure.items[0], "delay"))
-			ns = &slower->delay_ns;
-	}
-	texts_free(&figure);
-	config->slower_names_delay |= ns == &slower->delay_ns;
-	if (!ns)
-		return log_fail(-EINVAL,
-				"--slower: unknown figure '%s'; choose from cpu, run, delay", text);
-	return take_time("--slower", time, 0, ns);
+	if (!strcasecmp(figure, "cpu"))
+		return take_time("--slower", time, 0, &slower->cpu_ns);
+	if (!strcasecmp(figure, "run"))
+		return take_time("--slower", time, 0, &slower->run_ns);
+	if (!strcasecmp(figure, "delay"))
+		return take_time("--slower", time, 0, &slower->delay_ns);
+	return log_fail(-EINVAL, "--slower: unknown figure '%s'; choose from cpu, run, delay",
+			figure);
 }
 
 int take_slower(struct config *config, const char *threshold)
 {
-	char *copy = xstrdup(threshold);
-	int err = take_threshold(config, copy);
+	const char *colon = strchr(threshold, ':');
+	char *copy, *figure;
+	int err;
 
+	if (!colon)
+		return take_threshold(config, "cpu", threshold)
+			       ?: take_threshold(config, "delay", threshold);
+	copy = xasprintf("%.*s", (int)(colon - threshold), threshold);
+	figure = text_trim(copy);
+	config->slower_names_delay |= !strcasecmp(figure, "delay");
+	err = take_threshold(config, figure, colon + 1);
 	free(copy);
 	return err;
 }
 
 int take_format(struct config *config, const char *name)
 {
-	for (enum format format = 0; format < NR_FORMATS; format++) {
-		if (!strcasecmp(name, format_name(format))) {
-			config->format = format;
-			return 0;
-		}
-	}
-	return fail_choice(OPT_FORMAT, "format", name);
+	int format = find_choice(OPT_FORMAT, "format", name);
+
+	if (format < 0)
+		return format;
+	if (config->format_named && config->format != (enum format)format)
+		return log_fail(-EINVAL, "%s and %s are different formats; choose one",
+				format_name(config->format), format_name(format));
+	config->format = format;
+	config->format_named = true;
+	return 0;
 }
 
 int take_fail_if(struct config *config, const char *expression)

@@ -4,18 +4,21 @@
 
 #include "cli/config.h"
 
-int take_classes(struct config *config, const char *list);
+/* The whole command line, which it hands to those below. */
+int take_arguments(struct config *config, int argc, char **argv);
+
+int take_class(struct config *config, const char *name);
 int take_cpus(struct config *config, const char *list);
 int take_name(struct config *config, const char *glob);
-int take_pids(struct config *config, const char *list);
+int take_pid(struct config *config, const char *word);
 int take_cgroup(struct config *config, const char *path);
 int take_duration(struct config *config, const char *time);
 int take_interval(struct config *config, const char *time);
 int take_count(struct config *config, const char *number);
-int take_by(struct config *config, const char *list);
-int take_sort(struct config *config, const char *list);
-int take_fields(struct config *config, const char *list);
-int take_counters(struct config *config, const char *list);
+int take_key(struct config *config, const char *name);
+int take_sort_key(struct config *config, const char *name);
+int take_field(struct config *config, const char *name);
+int take_counter(struct config *config, const char *name);
 int take_slower(struct config *config, const char *threshold);
 int take_format(struct config *config, const char *name);
 int take_fail_if(struct config *config, const char *expression);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "util/base.h"
+#include "util/text.h"
 
-#define SPACES " \t\r\n"
 #define DIGITS "0123456789"
 
 /* Far beyond any run, and far enough from 2^64 that adding it to a clock is safe. */
@@ -81,14 +81,12 @@ int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number)
 	return errno || *number < min || *number > max ? -ERANGE : 0;
 }
 
-size_t parse_list(const char *text, struct texts *words)
+void parse_list(const char *text, struct texts *words)
 {
 	char *copy = xstrdup(text), *rest = copy, *word;
-	size_t before = words->count;
 
 	while ((word = strsep(&rest, "," SPACES)))
 		if (*word)
 			texts_add(words, word);
 	free(copy);
-	return words->count - before;
 }

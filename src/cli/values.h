@@ -15,5 +15,5 @@ int parse_time(const char *text, uint64_t bare_unit_ns, uint64_t *ns);
 /* A whole decimal number. Gives -EINVAL or -ERANGE. */
 int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number);
 
-/* Appends the words between commas or spaces, and gives how many there were. */
-size_t parse_list(const char *text, struct texts *words);
+/* Appends the words between commas or spaces. */
+void parse_list(const char *text, struct texts *words);

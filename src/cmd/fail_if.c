@@ -46,17 +46,6 @@ struct fail_if {
 	bool held;
 };
 
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
-
 /* Names may hold any sign, so it is the last that counts. Gives what follows it, or NULL. */
 static char *cut_operator(char *text, unsigned int *holds_if)
 {
@@ -91,13 +80,13 @@ static int parse_works(struct condition *condition, char *text, const struct sco
 	char *slash = strchr(text, '/');
 	int class;
 
-	condition->glob = trim(slash ? slash + 1 : text);
+	condition->glob = text_trim(slash ? slash + 1 : text);
 	if (!*condition->glob)
 		condition->glob = "*";
 	if (!slash)
 		return 0;
 	*slash = '\0';
-	text = trim(text);
+	text = text_trim(text);
 	if (!strcmp(text, "*"))
 		return 0;
 	class = class_find(text);
@@ -141,7 +130,7 @@ static bool parse_amount(char *text, enum unit unit, long double *amount)
 	*amount = strtold(text, &rest);
 	if (rest == text || !isfinite(*amount))
 		return false;
-	rest = trim(rest);
+	rest = text_trim(rest);
 	if (!*rest || unit == UNIT_PERCENT)
 		return !*rest || !strcmp(rest, "%");
 	scale = strchr(scales, toupper(*rest));
@@ -194,8 +183,8 @@ static int parse_condition(struct condition *condition, const char *typed,
 		err = parse_works(condition, pieces, scope);
 	}
 	if (!err)
-		err = parse_figure(condition, trim(colon ? colon + 1 : pieces), config, scope);
-	return err ? err : parse_limit(condition, trim(limit));
+		err = parse_figure(condition, text_trim(colon ? colon + 1 : pieces), config, scope);
+	return err ?: parse_limit(condition, text_trim(limit));
 }
 
 int fail_if_open(struct fail_if **fail_if, const struct config *config, const struct scope *scope)
@@ -220,18 +209,19 @@ static void tell(const struct fail_if *fail_if, const struct condition *conditio
 	char *label = label_work(line->row->work);
 	char *keys = describe_keys(line->row, view->interval.scope.by);
 	char *value = column_format(&condition->column, view, line);
-	char *raw = xasprintf("--fail-if '%s' held: %s/%s%s has %s %s", condition->typed,
-			      class_name(line->row->work->class), label, keys,
-			      condition->column.name, value);
-	char *text;
+	char *text = xasprintf("--fail-if '%s' held: %s/%s%s has %s %s", condition->typed,
+			       class_name(line->row->work->class), label, keys,
+			       condition->column.name, value);
+	char *shown;
 
 	if (fail_if->in_intervals)
-		text_append(&raw, " in the interval from %s",
+		text_append(&text, " in the interval from %s",
 			    format_date(NUMBER_BUFFER, view->interval.start_unix_ns));
-	text = text_printable(raw);
-	log_note("%s", text);
+	/* A newline in a name must not begin a line. */
+	shown = text_printable(text);
+	log_note("%s", shown);
+	free(shown);
 	free(text);
-	free(raw);
 	free(value);
 	free(keys);
 	free(label);

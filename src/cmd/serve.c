@@ -45,28 +45,25 @@ static void on_scrape(struct buffer *out, void *context)
 	metrics_write(&exporter->metrics, out);
 }
 
-static void on_feed(evutil_socket_t fd, short events, void *context)
+static void on_feed(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct exporter *exporter = context;
 
-	(void)fd, (void)events;
 	feed_service(exporter->feed);
 }
 
 /* Reading lets the kernel use rows again, so it goes on when nobody scrapes. */
-static void on_step(evutil_socket_t fd, short events, void *context)
+static void on_step(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct exporter *exporter = context;
 
-	(void)fd, (void)events;
 	if (!exporter->scraped)
 		read_interval(exporter);
 	exporter->scraped = false;
 }
 
-static void on_stop(evutil_socket_t fd, short events, void *base)
+static void on_stop(UNUSED evutil_socket_t fd, UNUSED short events, void *base)
 {
-	(void)fd, (void)events;
 	event_base_loopbreak(base);
 }
 
@@ -75,7 +72,7 @@ static struct timeval timeval_of(uint64_t ns)
 	return (struct timeval){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S / NS_PER_US) };
 }
 
-static void run(struct exporter *exporter, const struct config *config, int fd)
+static void run_server(struct exporter *exporter, const struct config *config, int fd)
 {
 	struct event_base *base = event_base_new();
 	struct server *server = server_open(base, fd, on_scrape, exporter);
@@ -129,7 +126,7 @@ static int serve(struct exporter *exporter, const struct config *config)
 	if (err)
 		close(fd);
 	else
-		run(exporter, config, fd);
+		run_server(exporter, config, fd);
 	close(exporter->signal_fd);
 	return err;
 }

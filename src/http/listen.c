@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/base.h"
+#include "util/text.h"
 
 #define BACKLOG 128
 
@@ -22,7 +23,7 @@ static bool split_address(char *address, const char **host, const char **port)
 {
 	char *colon = strrchr(address, ':');
 
-	*host = DEFAULT_HOST;
+	*host = "127.0.0.1";
 	*port = colon ? colon + 1 : address;
 	if (colon && colon != address) {
 		bool bracketed = address[0] == '[' && colon[-1] == ']';
@@ -72,16 +73,16 @@ static int listen_on(const char *address, const char *host, const char *port)
 
 int listen_open(const char *address)
 {
-	const char *wanted = address ? address : DEFAULT_HOST ":" DEFAULT_PORT;
-	char *copy = xstrdup(wanted);
+	char *copy = xstrdup(address);
 	const char *host, *port;
 	int fd;
 
-	if (split_address(copy, &host, &port))
-		fd = listen_on(wanted, host, port);
+	if (split_address(text_trim(copy), &host, &port))
+		fd = listen_on(address, host, port);
 	else
-		fd = log_fail(-EINVAL, "--listen: '%s' is not ADDR:PORT, such as %s or [::1]:%s",
-			      wanted, DEFAULT_HOST ":" DEFAULT_PORT, DEFAULT_PORT);
+		fd = log_fail(-EINVAL,
+			      "--listen: '%s' is not ADDR:PORT, such as 0.0.0.0:9759 or [::1]:9759",
+			      address);
 	free(copy);
 	return fd;
 }

@@ -2,11 +2,8 @@
 /* The socket behind --listen. */
 #pragma once
 
-#define DEFAULT_HOST "127.0.0.1"
-#define DEFAULT_PORT "9759"
-
 /*
- * A socket that listens on ADDR:PORT, [IPV6]:PORT, :PORT or PORT; NULL is the default. It reports
+ * A socket that listens on ADDR:PORT, [IPV6]:PORT, or with :PORT or PORT on loopback. It reports
  * its own failure, and -EINVAL means wrong usage.
  */
 int listen_open(const char *address);

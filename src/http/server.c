@@ -48,11 +48,10 @@ static size_t unsent_bytes(const struct client *client)
 	return evbuffer_get_length(bufferevent_get_output(client->stream));
 }
 
-static void forget(struct evhttp_connection *connection, void *context)
+static void forget(UNUSED struct evhttp_connection *connection, void *context)
 {
 	struct client *client = context;
 
-	(void)connection;
 	TAILQ_REMOVE(&client->server->clients, client, link);
 	bufferevent_decref(client->stream);
 	free(client);
@@ -77,14 +76,13 @@ static void adopt_newcomers(struct server *server)
 	}
 }
 
-static void tidy(evutil_socket_t fd, short events, void *context)
+static void tidy(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct server *server = context;
 	size_t max_unsent = MAX(MAX_UNSENT_BYTES, MAX_UNSENT_ANSWERS * server->answer_bytes);
 	size_t nr_clients = 0, unsent = 0;
 	struct client *client, *next;
 
-	(void)fd, (void)events;
 	adopt_newcomers(server);
 	for (client = TAILQ_FIRST(&server->clients); client; client = TAILQ_NEXT(client, link)) {
 		nr_clients++;
@@ -137,9 +135,8 @@ static void move_to_back(struct server *server, const struct evhttp_connection *
 	}
 }
 
-static void free_answer(const void *text, size_t size, void *context)
+static void free_answer(const void *text, UNUSED size_t size, UNUSED void *context)
 {
-	(void)size, (void)context;
 	free((void *)text);
 }
 
@@ -168,12 +165,11 @@ static void on_metrics(struct evhttp_request *request, void *context)
 	event_active(server->tidy, 0, 0);
 }
 
-static void on_index(struct evhttp_request *request, void *context)
+static void on_index(struct evhttp_request *request, UNUSED void *context)
 {
 	static const char page[] = "<!doctype html><title>kworkbpf</title>"
 				   "<h1>kworkbpf " VERSION "</h1><a href=metrics>Metrics</a>\n";
 
-	(void)context;
 	answer(request, "text/html; charset=utf-8", xstrdup(page), sizeof(page) - 1);
 }
 

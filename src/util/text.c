@@ -193,6 +193,13 @@ void text_wrap(FILE *file, const char *text, int indent, int width)
 	}
 }
 
+char *text_trim(char *text)
+{
+	for (char *end = text + strlen(text); end > text && strchr(SPACES, end[-1]);)
+		*--end = '\0';
+	return text + strspn(text, SPACES);
+}
+
 static int fold(char letter)
 {
 	return letter == '_' || letter == '.' ? '-' : tolower((unsigned char)letter);

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names are other people's bytes. These keep them text. Every result is the caller's to free. */
+/* Names are other people's bytes. These keep them text. New text is the caller's to free. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 
 #include "util/log.h"
+
+#define SPACES " \t\r\n"
 
 /* Printable in this locale: anything else, escape codes included, is spelled \xNN. */
 char *text_printable(const char *raw);
@@ -33,6 +35,9 @@ PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
 
 /* Writes printable text and a newline, broken at spaces. The cursor is already at the indent. */
 void text_wrap(FILE *file, const char *text, int indent, int width);
+
+/* Cuts the spaces off its end, and gives where it begins without those at its start. */
+char *text_trim(char *text);
 
 /* Whether two keywords differ only in letter case, and in which of "-", "_" and "." they use. */
 bool text_same_word(const char *a, const char *b);

@@ -21,12 +21,20 @@ SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
     ("'report\r'", "unknown subcommand 'report\\x0d'"),
     ("-k '\x1b[2J'", "unknown class '\\x1b[2J'"),
     ("--softirq 1 10", "-I 1s -c N"),
+    ("run.json", "-i before a saved file"),
+    ("version", "did you mean --version?"),
+    ("-k irq timer", "did you mean --kwork timer?"),
+    ("--napi", "did you mean --kwork napi?"),
+    ("report --csv", "did you mean --format csv?"),
+    ("-d 1 -no-delay", "did you mean --no-delay?"),
+    ("--counters cycles", "write --counters=cycles"),
     ("record", "report -j -o FILE"),
     ("report sleep 1", "put -- before a command"),
     ("check now", "unexpected 'now'"),
     ("diff one.json", "two saved reports"),
     ("-k irq,sofirq", "unknown class 'sofirq'; choose from irq, softirq"),
     ("-k ,", "empty list"),
+    (f"-k Irq-Thread -i {SAMPLE}", "without class irq_thread"),
     ("--by proc", "unknown --by key 'proc'; choose from cpu, task"),
     ("-F name,colour", "unknown column 'colour'"),
     ("-s speed", "unknown column 'speed'"),
@@ -84,7 +92,9 @@ def test_wrong_usage(unprivileged, line, cause):
     ("--by CPU,Source_Cgroup", "--by cpu --by source-cgroup"),
     ("-C ' 1, 0'", "-C 0-1"),
     ("-F 'NAME, Run_Max_NS'", "-F name,run.max"),
-    ("--format CSV", "--format=csv"),
+    ("--format ' CSV\r'", "--format=csv"),
+    ("-j --format ' JSON'", "-j"),
+    ("--counters=CYCLES,cycles report -n -irq -n net_rx", "--counters=cycles -n -irq -n net_rx"),
     ("-I '1000 MS'", "-c 2"),
     ("-k irq,softirq rep -b -s runtime,count", "report --irq --softirq -s run.total,count"),
     ("report -s max,avg", "report -s run.max,run.avg"),
@@ -93,6 +103,16 @@ def test_wrong_usage(unprivileged, line, cause):
 def test_spellings_agree(kworkbpf, typed, clean):
     outputs = [kworkbpf.run("-i", SAMPLE, *shlex.split(line)).stdout for line in (typed, clean)]
     assert outputs[0] == outputs[1] and "NET_RX" in outputs[0]
+
+
+@pytest.mark.parametrize("line, note", [
+    ("-o run.JSON", "run.JSON will hold a table; for JSON, add --format json"),
+    ("-o run.json --format table", None), ("-o run.txt", None), ("-jo run.json", None),
+    ("-n NET_RX,TIMER", "-n 'NET_RX,TIMER' is one name, comma and all; for several, repeat -n"),
+])
+def test_a_likely_slip_gets_a_note(kworkbpf, tmp_path, line, note):
+    result = kworkbpf.run("-i", SAMPLE, *line.split(), cwd=tmp_path)
+    assert result.stderr == (f"kworkbpf: {note}\n" if note else "")
 
 
 def test_help_fits_a_terminal_and_the_manual_has_all_its_options(kworkbpf):

@@ -101,7 +101,7 @@ def test_it_stops_after_a_duration(kworkbpf, saved):
     assert "serving" in result.stderr and not result.stdout
 
 
-@pytest.mark.parametrize("listen", ["0", ":0", "127.0.0.1:0"])
+@pytest.mark.parametrize("listen", ["0", ":0", "127.0.0.1:0", " 127.0.0.1:0\r\n"])
 def test_it_stays_on_loopback(kworkbpf, saved, listen):
     with serving(kworkbpf, "serve", "-i", saved, listen=listen) as running:
         assert running.address[0] == "127.0.0.1"

@@ -18,10 +18,10 @@ static bool takes(const struct subcommand_spec *subcommand, const struct option_
 	return option->subcommands & CMD_BIT(subcommand - subcommand_specs);
 }
 
-static void put_choices(const struct option_spec *option, const char *between)
+static void put_choices(const struct option_spec *option)
 {
-	for (size_t i = 0; option->choice(i); i++)
-		printf("%s%s", i ? between : "", option->choice(i));
+	for (size_t i = 0; option->choice && option->choice(i); i++)
+		printf("%s%s", i ? " " : "", option->choice(i));
 }
 
 static void put_scdoc(const char *text)
@@ -55,19 +55,16 @@ static void man_subcommands(void)
 static void man_option(const struct option_spec *option)
 {
 	const char *before = " (";
+	char *help = option_help(option);
 
 	if (option->letter)
 		printf("*-%c*, ", option->letter);
 	printf("*--%s*", option->name);
 	if (option->argument)
-		printf(option->optional ? "[=_%s_]" : " _%s_", option->argument);
+		printf(option->implied ? "[=_%s_]" : " _%s_", option->argument);
 	printf("\n\t");
-	put_scdoc(option->help);
-	/* The columns have a section of their own. */
-	if (option->choice && option->choice != option_specs[OPT_FIELDS].choice) {
-		printf(": ");
-		put_choices(option, ", ");
-	}
+	put_scdoc(help);
+	free(help);
 	if (option->subcommands != CMD_BIT(NR_SUBCOMMANDS) - 1) {
 		for_each_spec(subcommand, subcommand_specs)
 		{
@@ -132,8 +129,7 @@ static void bash_argument(const struct option_spec *option, const char *key)
 	};
 
 	printf("\t\t[%s%s]='%s ", key[1] ? "--" : "-", key, kinds[option->kind]);
-	if (option->choice)
-		put_choices(option, " ");
+	put_choices(option);
 	printf("'\n");
 }
 
@@ -141,7 +137,7 @@ static void bash_arguments(void)
 {
 	for_each_spec(option, option_specs)
 	{
-		if (option->kind == ARG_NONE || option->optional)
+		if (option->kind == ARG_NONE || option->implied)
 			continue;
 		bash_argument(option, option->name);
 		if (option->letter)
@@ -181,11 +177,10 @@ static void zsh_argument(const struct option_spec *option)
 		[ARG_CHOICES] = "_sequence compadd - ",
 	};
 
-	printf(option->optional ? "::" : ":");
+	printf(option->implied ? "::" : ":");
 	put_zsh(option->argument);
 	printf(":%s", actions[option->kind]);
-	if (option->choice)
-		put_choices(option, " ");
+	put_choices(option);
 }
 
 /* Each line is the subcommands that take an option, and the option as _arguments wants it. */
@@ -208,7 +203,7 @@ static void zsh_options(void)
 	{
 		bool bare = option->kind == ARG_NONE;
 		char *name = xasprintf("--%s%s%s", option->name, bare ? "" : "=",
-				       option->optional ? "-" : "");
+				       option->implied ? "-" : "");
 
 		zsh_option(option, name);
 		if (option->letter)
