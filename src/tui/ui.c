@@ -14,17 +14,6 @@
 #define FADE_TICKS 10
 #define MESSAGE_NS (4 * NS_PER_S)
 
-/* Items may sleep for a while in the ordinary way, but should never wait for long. */
-#define STUCK_RUNNING_NS NS_PER_S
-#define STUCK_PENDING_NS (100 * NS_PER_MS)
-
-bool flight_is_stuck(const struct flight *flight)
-{
-	if (flight->state == FLIGHT_PENDING)
-		return flight->age_ns >= STUCK_PENDING_NS;
-	return flight->age_ns >= STUCK_RUNNING_NS && flight->work->class != CLASS_SCHED;
-}
-
 const struct interval *ui_interval(const struct ui *ui)
 {
 	return ui->deck->wants_sum ? &ui->deck->sum : &ui->deck->latest;

@@ -93,9 +93,6 @@ size_t ui_sort_column(const struct ui *ui);
 const struct work *ui_whole_work(const struct ui *ui, const struct work *work);
 bool ui_is_same_work(const struct ui *ui, const struct work *a, const struct work *b);
 
-/* Whether work in flight has been so for long enough to raise the alarm. */
-bool flight_is_stuck(const struct flight *flight);
-
 /* Puts a message in place of the keys, for a few seconds. */
 PRINTF_LIKE(2) void ui_say(struct ui *ui, const char *format, ...);
 

@@ -19,6 +19,52 @@ struct node {
 	struct node *parent, *first_part, *next_part;
 };
 
+/* A node, and a number that puts it roughly in its place. */
+struct place {
+	uint32_t rough;
+	struct node *node;
+};
+
+typedef int compare_fn(const void *left, const void *right, void *context);
+
+/* Comparing costs far more than a radix sort, so it is left to break the ties of one. */
+static void sort_places(struct place *places, size_t count, compare_fn *compare, void *context)
+{
+	struct place *spare = xreallocarray(NULL, count, sizeof(*spare));
+
+	for (int byte = 0; byte < 4; byte++) {
+		struct place *from = byte % 2 ? spare : places, *to = byte % 2 ? places : spare;
+		size_t starts[UINT8_MAX + 2] = { 0 };
+
+		for (size_t i = 0; i < count; i++)
+			starts[(uint8_t)(from[i].rough >> 8 * byte) + 1]++;
+		for (int digit = 0; digit < UINT8_MAX; digit++)
+			starts[digit + 1] += starts[digit];
+		for (size_t i = 0; i < count; i++)
+			to[starts[(uint8_t)(from[i].rough >> 8 * byte)]++] = from[i];
+	}
+	free(spare);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && places[end].rough == places[first].rough)
+			end++;
+		if (end - first > 1)
+			qsort_r(places + first, end - first, sizeof(*places), compare, context);
+	}
+}
+
+/* From large to small. No figure is negative, and the bits of such floats rise with them. */
+static uint32_t rough_number(long double number, bool reversed)
+{
+	union {
+		float number;
+		uint32_t bits;
+	} rounded = { (float)number };
+
+	if (isnan(number))
+		return UINT32_MAX;
+	return reversed ? rounded.bits : INT32_MAX - rounded.bits;
+}
+
 static int compare_texts(const char *a, const char *b)
 {
 	return a && b ? strverscmp(a, b) : COMPARE(!a, !b);
@@ -49,7 +95,8 @@ static int compare_rows(const struct row *a, const struct row *b)
 
 static int compare_nodes(const void *left, const void *right, void *context)
 {
-	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+	const struct node *a = ((const struct place *)left)->node;
+	const struct node *b = ((const struct place *)right)->node;
 	const struct order *order = context;
 
 	for (size_t i = 0; i < order->nr_keys; i++) {
@@ -61,25 +108,28 @@ static int compare_nodes(const void *left, const void *right, void *context)
 	return compare_rows(a->row, b->row);
 }
 
-static void sort_nodes(const struct view *view, struct node **nodes, const struct order *order)
+static void sort_nodes(const struct view *view, struct place *places, const struct order *order)
 {
 	size_t nr_rows = view->interval.nr_rows, nr_values = nr_rows * order->nr_keys;
 	struct value *values = xcalloc(nr_values, sizeof(*values));
 
 	for (size_t i = 0; i < nr_rows; i++) {
-		struct line line = { .row = nodes[i]->row, .cpu_ns = nodes[i]->row->cpu_ns };
+		struct node *node = places[i].node;
+		struct line line = { .row = node->row, .cpu_ns = node->row->cpu_ns };
 
-		nodes[i]->values = values + i * order->nr_keys;
+		node->values = values + i * order->nr_keys;
 		for (size_t k = 0; k < order->nr_keys; k++) {
 			const struct column *column = &order->keys[k].column;
 
 			if (column->unit == UNIT_TEXT)
-				nodes[i]->values[k].text = column_plain(column, view, &line);
+				node->values[k].text = column_plain(column, view, &line);
 			else
-				nodes[i]->values[k].number = column_number(column, view, &line);
+				node->values[k].number = column_number(column, view, &line);
 		}
+		places[i].rough = rough_number(order->nr_keys ? node->values->number : line.cpu_ns,
+					       order->keys[0].reversed);
 	}
-	qsort_r(nodes, nr_rows, sizeof(struct node *), compare_nodes, (void *)order);
+	sort_places(places, nr_rows, compare_nodes, (void *)order);
 	for (size_t i = 0; i < nr_values; i++)
 		free(values[i].text);
 	free(values);
@@ -88,8 +138,8 @@ static void sort_nodes(const struct view *view, struct node **nodes, const struc
 /* A part and its parent have the same answer: the parent's name, and the keys that they share. */
 static int compare_families(const void *left, const void *right, void *context)
 {
-	const struct row *a = (*(struct node *const *)left)->row;
-	const struct row *b = (*(struct node *const *)right)->row;
+	const struct row *a = ((const struct place *)left)->node->row;
+	const struct row *b = ((const struct place *)right)->node->row;
 	const struct work *x = a->work, *y = b->work;
 	struct work_ref p = work_is_part(x) ? x->parent : (struct work_ref){ x->class, x->name };
 	struct work_ref q = work_is_part(y) ? y->parent : (struct work_ref){ y->class, y->name };
@@ -103,37 +153,43 @@ static int compare_families(const void *left, const void *right, void *context)
 }
 
 /* Parts hang only if one row is their parent: two lines may have handlers of one name. */
-static void link_family(struct node **family, size_t size)
+static void link_family(const struct place *family, size_t size)
 {
 	struct node *parent = NULL;
 
 	for (size_t i = 0; i < size; i++) {
-		if (work_is_part(family[i]->row->work))
+		if (work_is_part(family[i].node->row->work))
 			continue;
 		if (parent)
 			return;
-		parent = family[i];
+		parent = family[i].node;
 	}
 	for (size_t i = 0; i < size && parent; i++)
-		family[i]->parent = family[i] == parent ? NULL : parent;
+		family[i].node->parent = family[i].node == parent ? NULL : parent;
 }
 
-static void find_parents(const struct view *view, struct node **nodes)
+static void find_parents(const struct view *view, struct place *places)
 {
 	unsigned int by = view->interval.scope.by;
 	size_t nr_rows = view->interval.nr_rows, nr_parts = 0;
 	bool named = !(by & BY_SUMS);
 
-	for_each_row(row, &view->interval)
-		nr_parts += work_is_part(row->work);
+	for (size_t i = 0; i < nr_rows; i++) {
+		const struct row *row = places[i].node->row;
+		const struct work *work = row->work;
+
+		nr_parts += work_is_part(work);
+		places[i].rough = (uint32_t)row->cpu * NR_CLASSES +
+				  (work_is_part(work) ? work->parent.class : work->class);
+	}
 	/* A part has a source of its own, so it lies in no one row of a parent split by source. */
 	if (!nr_parts || (by & (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)))
 		return;
-	qsort_r(nodes, nr_rows, sizeof(struct node *), compare_families, &named);
+	sort_places(places, nr_rows, compare_families, &named);
 	for (size_t first = 0, end = 0; first < nr_rows; first = end) {
-		while (end < nr_rows && !compare_families(&nodes[first], &nodes[end], &named))
+		while (end < nr_rows && !compare_families(&places[first], &places[end], &named))
 			end++;
-		link_family(nodes + first, end - first);
+		link_family(places + first, end - first);
 	}
 }
 
@@ -161,27 +217,29 @@ void view_sort(struct view *view, const struct order *order)
 {
 	static const struct order by_cpu_time;
 	size_t nr_rows = view->interval.nr_rows;
-	struct node *storage = xcalloc(nr_rows, sizeof(*storage));
-	struct node **nodes = xcalloc(nr_rows, sizeof(struct node *));
+	struct node *nodes = xcalloc(nr_rows, sizeof(*nodes));
+	struct place *places = xcalloc(nr_rows, sizeof(*places));
 
 	for (size_t i = 0; i < nr_rows; i++) {
-		storage[i].row = &view->interval.rows[i];
-		nodes[i] = &storage[i];
+		nodes[i].row = &view->interval.rows[i];
+		places[i].node = &nodes[i];
 	}
-	find_parents(view, nodes);
-	sort_nodes(view, nodes, order ? order : &by_cpu_time);
+	find_parents(view, places);
+	sort_nodes(view, places, order ? order : &by_cpu_time);
 	for (size_t i = nr_rows; i-- > 0;) {
-		if (nodes[i]->parent) {
-			nodes[i]->next_part = nodes[i]->parent->first_part;
-			nodes[i]->parent->first_part = nodes[i];
+		struct node *node = places[i].node;
+
+		if (node->parent) {
+			node->next_part = node->parent->first_part;
+			node->parent->first_part = node;
 		}
 	}
 	/* A line of its own time takes a parent and a part. */
 	view->lines = xreallocarray(view->lines, nr_rows + nr_rows / 2, sizeof(*view->lines));
 	view->nr_lines = 0;
 	for (size_t i = 0; i < nr_rows; i++)
-		if (!nodes[i]->parent)
-			add_family(view, nodes[i]);
+		if (!places[i].node->parent)
+			add_family(view, places[i].node);
+	free(places);
 	free(nodes);
-	free(storage);
 }

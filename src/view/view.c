@@ -6,6 +6,10 @@
 #include "util/base.h"
 #include "view/filter.h"
 
+/* Items may sleep for a while in the ordinary way, but should never wait for long. */
+#define STUCK_RUNNING_NS NS_PER_S
+#define STUCK_PENDING_NS (100 * NS_PER_MS)
+
 /* Remembers the last answer of filter_work(), since globs are slow and rows share works. */
 struct sieve {
 	const struct scope *scope;
@@ -89,18 +93,24 @@ static void sum_loads(struct view *view)
 	}
 }
 
-void view_gather(struct view *view, const struct interval *interval, const struct scope *scope)
+static void gather(struct view *view, const struct interval *interval, const struct scope *scope,
+		   bool borrows)
 {
 	struct sieve sieve = { .scope = scope, .every_cpu = cpus_next(&scope->cpus, 0) < 0 };
 	struct interval *to = &view->interval;
 
-	*view = (struct view){ .busiest_cpu = NO_CPU };
+	*view = (struct view){ .busiest_cpu = NO_CPU, .borrows = borrows };
 	interval_copy_header(to, interval);
 	scope_copy(&to->scope, scope);
 	to->scope.classes &= interval->scope.classes;
-	for_each_row(row, interval)
-		if (passes(&sieve, row->work, row->cpu))
+	for_each_row(row, interval) {
+		if (!passes(&sieve, row->work, row->cpu))
+			continue;
+		if (borrows)
+			*interval_row(to, row->work, row->cpu) = *row;
+		else
 			add_row(to, row);
+	}
 	for (size_t i = 0; i < interval->nr_flights; i++)
 		if (passes(&sieve, interval->flights[i].work, interval->flights[i].cpu))
 			add_flight(to, &interval->flights[i]);
@@ -109,19 +119,34 @@ void view_gather(struct view *view, const struct interval *interval, const struc
 	sum_loads(view);
 }
 
+void view_gather(struct view *view, const struct interval *interval, const struct scope *scope)
+{
+	gather(view, interval, scope,
+	       scope->by == interval->scope.by && scope->delay == interval->scope.delay);
+}
+
 void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
 		const struct order *order)
 {
-	view_gather(view, interval, scope);
+	gather(view, interval, scope, false);
 	view_sort(view, order);
 }
 
 void view_free(struct view *view)
 {
+	while (view->borrows && view->interval.nr_rows)
+		work_release(view->interval.rows[--view->interval.nr_rows].work);
 	interval_free(&view->interval);
 	free(view->lines);
 	free(view->loads);
 	*view = (struct view){ .busiest_cpu = NO_CPU };
+}
+
+bool flight_is_stuck(const struct flight *flight)
+{
+	if (flight->state == FLIGHT_PENDING)
+		return flight->age_ns >= STUCK_PENDING_NS;
+	return flight->age_ns >= STUCK_RUNNING_NS && flight->work->class != CLASS_SCHED;
 }
 
 double view_percent(const struct view *view, uint64_t ns)

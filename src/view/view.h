@@ -47,6 +47,7 @@ struct view {
 	struct load *loads; /* by CPU number */
 	int nr_loads;	    /* covers every online CPU */
 	int busiest_cpu;    /* by work_ns; NO_CPU if there was no work */
+	bool borrows;	    /* see view_gather() */
 };
 
 /*
@@ -56,11 +57,18 @@ struct view {
 void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
 		const struct order *order);
 
-/* The same in two steps, between which empty rows may be added. */
+/*
+ * The same in two steps, between which empty rows may be added. If no rows need summing, the view
+ * borrows their histograms, shares and counters, which are not to be read once the interval
+ * changes.
+ */
 void view_gather(struct view *view, const struct interval *interval, const struct scope *scope);
 void view_sort(struct view *view, const struct order *order);
 
 void view_free(struct view *view);
+
+/* Whether work in flight has been so for long enough to raise the alarm. */
+bool flight_is_stuck(const struct flight *flight);
 
 /* A time as a percentage of one CPU over the view's interval. */
 double view_percent(const struct view *view, uint64_t ns);
