@@ -41,8 +41,7 @@ static void put_entry(const char *term, const char *text)
 
 static void man_subcommands(void)
 {
-	for_each_spec(spec, subcommand_specs)
-	{
+	for_each_spec(spec, subcommand_specs) {
 		printf("*%s*", spec->name);
 		if (spec->operands)
 			printf(" _%s_", spec->operands);
@@ -66,8 +65,7 @@ static void man_option(const struct option_spec *option)
 	put_scdoc(help);
 	free(help);
 	if (option->subcommands != CMD_BIT(NR_SUBCOMMANDS) - 1) {
-		for_each_spec(subcommand, subcommand_specs)
-		{
+		for_each_spec(subcommand, subcommand_specs) {
 			if (takes(subcommand, option)) {
 				printf("%s%s", before, subcommand->name);
 				before = ", ";
@@ -80,8 +78,7 @@ static void man_option(const struct option_spec *option)
 
 static void man_options(void)
 {
-	for_each_spec(option, option_specs)
-	{
+	for_each_spec(option, option_specs) {
 		if (option->section)
 			printf("## %s\n\n", option->section);
 		man_option(option);
@@ -112,11 +109,11 @@ static void man_examples(void)
 
 static void bash_subcommands(void)
 {
-	for_each_spec(subcommand, subcommand_specs)
-	{
+	for_each_spec(subcommand, subcommand_specs) {
 		printf("\t\t[%s]='", subcommand->name);
-		for_each_spec(option, option_specs) if (takes(subcommand, option))
-			printf(" --%s", option->name);
+		for_each_spec(option, option_specs)
+			if (takes(subcommand, option))
+				printf(" --%s", option->name);
 		printf("'\n");
 	}
 }
@@ -135,8 +132,7 @@ static void bash_argument(const struct option_spec *option, const char *key)
 
 static void bash_arguments(void)
 {
-	for_each_spec(option, option_specs)
-	{
+	for_each_spec(option, option_specs) {
 		if (option->kind == ARG_NONE || option->implied)
 			continue;
 		bash_argument(option, option->name);
@@ -158,8 +154,7 @@ static void put_zsh(const char *text)
 
 static void zsh_subcommands(void)
 {
-	for_each_spec(spec, subcommand_specs)
-	{
+	for_each_spec(spec, subcommand_specs) {
 		printf("\t'%s:", spec->name);
 		put_zsh(spec->help);
 		printf("'\n");
@@ -187,8 +182,9 @@ static void zsh_argument(const struct option_spec *option)
 static void zsh_option(const struct option_spec *option, const char *spelling)
 {
 	printf("\t'");
-	for_each_spec(subcommand, subcommand_specs) if (takes(subcommand, option))
-		printf(" %s", subcommand->name);
+	for_each_spec(subcommand, subcommand_specs)
+		if (takes(subcommand, option))
+			printf(" %s", subcommand->name);
 	printf(" ' '%s%s[", option->repeatable ? "*" : "", spelling);
 	put_zsh(option->help);
 	putchar(']');
@@ -199,8 +195,7 @@ static void zsh_option(const struct option_spec *option, const char *spelling)
 
 static void zsh_options(void)
 {
-	for_each_spec(option, option_specs)
-	{
+	for_each_spec(option, option_specs) {
 		bool bare = option->kind == ARG_NONE;
 		char *name = xasprintf("--%s%s%s", option->name, bare ? "" : "=",
 				       option->implied ? "-" : "");
