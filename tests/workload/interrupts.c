@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads that cause interrupts: from a disk, from timers and from another CPU. */
-#include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/membarrier.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -22,7 +19,8 @@ static atomic_bool partner_seen;
 
 static void open_reads(const struct settings *settings)
 {
-	fd = open_disk_file(settings, O_DIRECT);
+	(void)settings;
+	fd = open_disk_file(O_DIRECT);
 }
 
 static void run_reads(unsigned int count)
@@ -72,11 +70,8 @@ static void run_timeouts(unsigned int count)
 {
 	pthread_t threads[SLEEPERS];
 
-	for (unsigned int i = 0; i < count; i++) {
-		errno = pthread_create(&threads[i], NULL, time_out, NULL);
-		if (errno)
-			err(1, "cannot start a thread");
-	}
+	for (unsigned int i = 0; i < count; i++)
+		threads[i] = start_thread(time_out, NULL);
 	for (unsigned int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 }

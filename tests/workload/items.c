@@ -45,7 +45,8 @@ static void open_backlog(const struct settings *settings)
 
 static void open_disk_fsyncs(const struct settings *settings)
 {
-	open_aio(open_disk_file(settings, 0), 1);
+	(void)settings;
+	open_aio(open_disk_file(0), 1);
 }
 
 static void run_fsyncs(unsigned int count)

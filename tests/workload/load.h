@@ -2,13 +2,14 @@
 /* A load: one operation, repeated, each of which causes a known amount of kernel work. */
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
+#include <time.h>
 
 struct settings {
-	int partner_cpu;       /* for a load that needs a thread on another CPU */
-	const char *directory; /* on a disk */
-	const char *address;   /* of the receiving socket */
-	const char *netns;     /* of the receiving socket, as a path; or NULL */
+	int partner_cpu;     /* for a load that needs a thread on another CPU */
+	const char *address; /* of the receiving socket */
+	const char *netns;   /* of the receiving socket, as a path; or NULL */
 };
 
 struct load {
@@ -26,11 +27,13 @@ extern const struct load network_loads[], item_loads[], task_loads[], interrupt_
 #define must(call) must_succeed((long)(call), #call)
 long must_succeed(long result, const char *call);
 
+long long clock_ns(clockid_t clock);
 void pin_to(int cpu);
+pthread_t start_thread(void *(*run)(void *), void *argument);
 
-/* An unnamed file of one block, that is gone when the process is. */
+/* An unnamed file of one block, on a disk, that is gone when the process is. */
 #define BLOCK_BYTES 4096
-int open_disk_file(const struct settings *settings, int flags);
+int open_disk_file(int flags);
 
 /*
  * A partner repeats a step while a round lasts, and sleeps between rounds. It is a thread on the

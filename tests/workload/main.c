@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "load.h"
@@ -22,7 +21,6 @@ static void print_usage(FILE *out)
 	      "Does COUNT operations, then prints a line of JSON with the time that they took.\n\n"
 	      "  -C CPU      run on this CPU\n"
 	      "  -P CPU      run the second thread, if there is one, on this CPU\n"
-	      "  -D DIR      put the disk file here (default /var/tmp)\n"
 	      "  -a ADDRESS  bind the receiving socket here (default 127.0.0.1)\n"
 	      "  -n FILE     make the receiving socket in this network namespace\n"
 	      "  -R RATE     do no more than this many a second\n"
@@ -52,14 +50,6 @@ static int parse_number(const char *text, int least)
 	if (end == text || *end || number < least || number > INT_MAX)
 		errx(2, "not a number from %d up: %s", least, text);
 	return number;
-}
-
-static long long now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -100,7 +90,7 @@ static void run_round(const struct load *load, int count, int rate, bool quiet)
 	if (!each_ns)
 		err(1, "calloc");
 	set_partner_running(true);
-	start_ns = last_ns = now_ns();
+	start_ns = last_ns = clock_ns(CLOCK_MONOTONIC);
 	for (size_t i = 0; i < batches; i++) {
 		unsigned int size = MIN(load->batch, count - i * load->batch);
 		long long before_ns = last_ns;
@@ -108,7 +98,7 @@ static void run_round(const struct load *load, int count, int rate, bool quiet)
 		if (rate)
 			sleep_until(start_ns + i * load->batch * 1000000000LL / rate);
 		load->run(size);
-		last_ns = now_ns();
+		last_ns = clock_ns(CLOCK_MONOTONIC);
 		each_ns[i] = (double)(last_ns - before_ns) / size;
 	}
 	set_partner_running(false);
@@ -120,21 +110,18 @@ static void run_round(const struct load *load, int count, int rate, bool quiet)
 int main(int argc, char **argv)
 {
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
-	struct settings settings = { -1, "/var/tmp", "127.0.0.1", NULL };
+	struct settings settings = { .partner_cpu = -1, .address = "127.0.0.1" };
 	bool rounds = false, quiet = false;
 	const struct load *load;
 	int option, count, rate = 0;
 
-	while ((option = getopt_long(argc, argv, "C:P:D:a:n:R:rqh", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "C:P:a:n:R:rqh", options, NULL)) != -1) {
 		switch (option) {
 		case 'C':
 			pin_to(parse_number(optarg, 0));
 			break;
 		case 'P':
 			settings.partner_cpu = parse_number(optarg, 0);
-			break;
-		case 'D':
-			settings.directory = optarg;
 			break;
 		case 'a':
 			settings.address = optarg;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What several loads need: failing, pinning, a disk file and a partner. */
+/* What several loads need: failing, clocks, threads, a disk file and a partner. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -13,6 +12,8 @@
 #include <unistd.h>
 
 #include "load.h"
+
+#define DISK_DIRECTORY "/var/tmp"
 
 /* In shared memory, since the partner may be a process. */
 static struct partner {
@@ -30,6 +31,14 @@ long must_succeed(long result, const char *call)
 	return result;
 }
 
+long long clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
 void pin_to(int cpu)
 {
 	cpu_set_t set;
@@ -40,13 +49,23 @@ void pin_to(int cpu)
 		err(1, "cannot run on CPU %d", cpu);
 }
 
-int open_disk_file(const struct settings *settings, int flags)
+pthread_t start_thread(void *(*run)(void *), void *argument)
+{
+	pthread_t thread;
+
+	errno = pthread_create(&thread, NULL, run, argument);
+	if (errno)
+		err(1, "cannot start a thread");
+	return thread;
+}
+
+int open_disk_file(int flags)
 {
 	static _Alignas(BLOCK_BYTES) char block[BLOCK_BYTES];
-	int fd = open(settings->directory, O_TMPFILE | O_RDWR | flags, 0600);
+	int fd = open(DISK_DIRECTORY, O_TMPFILE | O_RDWR | flags, 0600);
 
 	if (fd < 0)
-		err(1, "cannot make a file in %s", settings->directory);
+		err(1, "cannot make a file in %s", DISK_DIRECTORY);
 	must(write(fd, block, sizeof(block)));
 	must(fsync(fd));
 	return fd;
@@ -87,12 +106,8 @@ static void make_partner(void (*step)(void), int cpu)
 
 void start_partner_thread(void (*step)(void), int cpu)
 {
-	pthread_t thread;
-
 	make_partner(step, cpu);
-	errno = pthread_create(&thread, NULL, be_partner, NULL);
-	if (errno)
-		err(1, "cannot start a thread");
+	start_thread(be_partner, NULL);
 }
 
 void start_partner_process(void (*step)(void))

@@ -2,13 +2,16 @@
 /* Loads that keep the scheduler busy. */
 #include <err.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "load.h"
 
+#define CROWD 2000
+
 static int there[2], back[2];
+static sem_t turns[CROWD];
 
 static void yield(void)
 {
@@ -66,19 +69,35 @@ static void run_forks(unsigned int count)
 	}
 }
 
-static long long cpu_time_us(void)
+static void *wait_for_turns(void *turn)
 {
-	struct timespec now;
+	while (!sem_wait(turn))
+		;
+	return NULL;
+}
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+static void open_crowd(const struct settings *settings)
+{
+	(void)settings;
+	for (unsigned int i = 0; i < CROWD; i++) {
+		sem_init(&turns[i], false, 0);
+		start_thread(wait_for_turns, &turns[i]);
+	}
+}
+
+static void wake_crowd(unsigned int count)
+{
+	static unsigned int next;
+
+	while (count--)
+		must(sem_post(&turns[next++ % CROWD]));
 }
 
 static void spin(unsigned int count)
 {
-	long long end_us = cpu_time_us() + count * 1000LL;
+	long long end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + count * 1000000LL;
 
-	while (cpu_time_us() < end_us)
+	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns)
 		;
 }
 
@@ -88,6 +107,7 @@ const struct load task_loads[] = {
 	{ "wakeups", "a byte to a second process, and back: two wake-ups", 32, open_wakeups,
 	  run_wakeups },
 	{ "forks", "a process that sends one datagram and exits", 1, open_datagrams, run_forks },
+	{ "crowd", "a wake-up of the next of 2,000 threads", 50, open_crowd, wake_crowd },
 	{ "spin", "a millisecond of CPU time", 1, NULL, spin },
 	{},
 };
