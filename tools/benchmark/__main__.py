@@ -29,7 +29,7 @@ SECTIONS: dict[str, Section] = {section.__name__.replace("_", "-"): section for 
     hooks.softirq, hooks.work, hooks.irq, hooks.switch, hooks.no_delay, hooks.two_cpus,
     hooks.other_loads, hooks.classes, hooks.splits, hooks.timehist, lines.lines,
     network.end_to_end, footprint.start, footprint.memory, resident.top, resident.serve,
-    saved.day, saved.formats,
+    resident.rows, saved.day, saved.formats,
 )}
 
 
@@ -84,7 +84,7 @@ def run_section(name: str, context: Context) -> tuple[list[Result], bool]:
     try:
         for result in SECTIONS[name](context):
             results.append(result)
-    except Failure as failure:
+    except (Failure, subprocess.TimeoutExpired) as failure:
         progress(f"  FAILED: {failure}\n")
         return results, False
     progress(f"  ({time.monotonic() - start:.0f} s)\n")

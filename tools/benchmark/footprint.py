@@ -1,54 +1,72 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sections that measure how long a tracer takes to start and stop, and the memory that it holds."""
 
+import contextlib
 import os
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 from . import loads, procfs
 from .context import Context
 from .results import Figure, Result
+from .rounds import turns
 from .tracers import Kworkbpf, Tracer, general_peers
 
 MODES = ("", "-k all", "--by task,source")
 
 
-def beside_peers(context: Context, measure: str, take: Callable[[Tracer], Figure],
-                 limit: float) -> Iterator[Result]:
-    figures = {mode: take(Kworkbpf("kworkbpf", context.binary, ["report", *mode.split()]))
-               for mode in MODES}
-    for mode, figure in figures.items():
-        yield Result.limited(f"{measure}, {mode}" if mode else measure, figure, limit)
-    for peer in general_peers():
-        if peer.family in context.tracers:
-            yield Result(measure, figures[""], peer.name, take(peer))
+def contenders(context: Context) -> list[Tracer]:
+    """kworkbpf in each mode, which is its name here, and the peers."""
+    return [*(Kworkbpf(mode, context.binary, ["report", *mode.split()]) for mode in MODES),
+            *(peer for peer in general_peers() if peer.family in context.tracers)]
+
+
+def beside_peers(measure: str, figures: Mapping[str, Figure], limit: float) -> Iterator[Result]:
+    for name, figure in figures.items():
+        if name in MODES:
+            yield Result.limited(f"{measure}, {name}" if name else measure, figure, limit)
+        else:
+            yield Result(measure, figures[""], name, figure)
 
 
 def start(context: Context) -> Iterator[Result]:
     """Start to tracing, and stop to exit"""
-    def once_ms(tracer: Tracer) -> float:
+    tracers = contenders(context)
+    times_ms: dict[str, list[float]] = {tracer.name: [] for tracer in tracers}
+    for tracer in turns(tracers, context.rounds(12)):
         start_s = time.monotonic()
         with tracer.tracing():
             pass
-        return (time.monotonic() - start_s) * 1e3
+        times_ms[tracer.name].append((time.monotonic() - start_s) * 1e3)
+    figures = {name: Figure.median(times, "ms") for name, times in times_ms.items()}
+    return beside_peers("start and stop", figures, 250)
 
-    def take(tracer: Tracer) -> Figure:
-        rounds = context.rounds(9 // tracer.stride)
-        return Figure.median([once_ms(tracer) for _ in range(rounds)], "ms")
 
-    return beside_peers(context, "start and stop", take, 250)
+def peak_mb(tracer: Tracer, ended: threading.Event) -> float:
+    """Maps come and go too, so the process's own high-water mark alone would not do."""
+    most_mb = 0.0
+    while not ended.wait(0.001):
+        with contextlib.suppress(OSError, KeyError):  # a process has ended
+            most_mb = max(most_mb, sum(map(procfs.recent_peak_mb, tracer.pids)))
+    return most_mb
 
 
 def memory(context: Context) -> Iterator[Result]:
     """Memory, kernel and user together"""
-    def taker(resident: str) -> Callable[[Tracer], Figure]:
-        def take(tracer: Tracer) -> Figure:
-            with tracer.tracing() as pids:
-                loads.make_rows(context)
-                return Figure(sum(procfs.memory_mb(pid, resident) for pid in pids), "MB")
-        return take
-
+    held, peaks = {}, {}
+    for tracer in contenders(context):
+        ended = threading.Event()
+        with ThreadPoolExecutor() as pool:
+            peak = pool.submit(peak_mb, tracer, ended)
+            try:
+                with tracer.tracing():
+                    loads.make_rows(context)
+                    held[tracer.name] = Figure(sum(map(procfs.memory_mb, tracer.pids)), "MB")
+            finally:
+                ended.set()
+        peaks[tracer.name] = Figure(peak.result(), "MB")
     limit_mb = 24 + 0.5 * (os.cpu_count() or 1)
-    yield from beside_peers(context, "memory", taker("VmRSS"), limit_mb)
-    yield Result.limited("memory, at its peak",
-                         taker("VmHWM")(Kworkbpf("kworkbpf", context.binary, ["report"])), limit_mb)
+    yield from beside_peers("memory", held, limit_mb)
+    yield from beside_peers("memory at its peak", peaks, limit_mb)

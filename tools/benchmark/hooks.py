@@ -8,11 +8,9 @@ from . import loads, scripts
 from .context import Context
 from .loads import Load, pair
 from .results import Result
-from .rounds import Comparison
+from .rounds import Comparison, Targets
 from .tracers import (DEFAULT_HOOKS, IRQ_HOOKS, SOFTIRQ_HOOKS, Bpftrace, Floor, Kworkbpf,
                       LibbpfTools, PerfKwork, Tracer, ours)
-
-Targets = dict[str, tuple[float | None, float | None]]
 
 PEER_TARGETS: Targets = {"bpftrace": (0.5, 1 / 3), "perf": (0.5, 1 / 3)}
 SOFTIRQ_TARGETS: Targets = {"floor": (1.25, 1.1), **PEER_TARGETS}
@@ -31,34 +29,36 @@ def work_peers() -> list[Tracer]:
     return [Bpftrace(scripts.workqueue()), PerfKwork("workqueue")]
 
 
-def compare(context: Context, load: Load, tracers: list[Tracer], rounds: int, targets: Targets,
-            suffix: str = "") -> Iterator[Result]:
-    yield from Comparison(context, [load], tracers, rounds).results(load, targets, suffix)
+def compare(context: Context, chosen: list[Load], tracers: list[Tracer], rounds: int,
+            targets: Targets, suffix: str = "") -> Iterator[Result]:
+    comparison = Comparison(context, chosen, tracers, rounds)
+    for load in chosen:
+        yield from comparison.results(load, targets, suffix)
 
 
 def softirq(context: Context) -> Iterator[Result]:
     """Added time for a softirq"""
-    return compare(context, loads.SOFTIRQ, by_default(context) + softirq_peers(), 32,
+    return compare(context, [loads.SOFTIRQ], by_default(context) + softirq_peers(), 32,
                    SOFTIRQ_TARGETS)
 
 
 def work(context: Context) -> Iterator[Result]:
     """Added time for a work item"""
-    return compare(context, loads.WORK, by_default(context) + work_peers(), 32, WORK_TARGETS)
+    return compare(context, [loads.WORK], by_default(context) + work_peers(), 32, WORK_TARGETS)
 
 
 def irq(context: Context) -> Iterator[Result]:
     """Added time for an interrupt"""
     peers = [LibbpfTools("hardirqs"), Bpftrace(scripts.IRQ), PerfKwork("irq", ["report"])]
     targets: Targets = {"floor": (1.25, 1.1), **{peer.family: (None, 1 / 3) for peer in peers}}
-    yield from compare(context, loads.DEVICE_IRQ, by_default(context) + peers, 12, targets)
+    yield from compare(context, [loads.DEVICE_IRQ], by_default(context) + peers, 12, targets)
     if os.uname().machine == "x86_64":
-        yield from compare(context, loads.TIMER_IRQ, by_default(context), 12, targets)
+        yield from compare(context, [loads.TIMER_IRQ], by_default(context), 12, targets)
 
 
 def switch(context: Context) -> Iterator[Result]:
     """Added time for a context switch"""
-    return compare(context, loads.SWITCH, by_default(context), 32, {"floor": (1.25, None)})
+    return compare(context, [loads.SWITCH], by_default(context), 32, {"floor": (1.25, None)})
 
 
 def no_delay(context: Context) -> Iterator[Result]:
@@ -67,7 +67,7 @@ def no_delay(context: Context) -> Iterator[Result]:
     peer.stride = 1
     tracers = [Floor(*IRQ_HOOKS, *pair("softirq")), peer,
                *ours(context, "report", "--softirq", "--no-delay")]
-    return compare(context, loads.SOFTIRQ, tracers, 32, {peer.family: (1, None)}, ", --no-delay")
+    return compare(context, [loads.SOFTIRQ], tracers, 32, {peer.family: (1, None)}, ", --no-delay")
 
 
 def two_cpus(context: Context) -> Iterator[Result]:
@@ -85,18 +85,18 @@ def two_cpus(context: Context) -> Iterator[Result]:
 
 def other_loads(context: Context) -> Iterator[Result]:
     """Added time under other loads"""
-    yield from compare(context, loads.TCP, by_default(context) + softirq_peers(), 16,
+    yield from compare(context, [loads.TCP], by_default(context) + softirq_peers(), 16,
                        SOFTIRQ_TARGETS)
     for load in loads.BACKLOG, loads.UNBOUND:
-        yield from compare(context, load, by_default(context) + work_peers(), 12, WORK_TARGETS)
+        yield from compare(context, [load], by_default(context) + work_peers(), 12, WORK_TARGETS)
 
 
 def one_class(context: Context, load: Load, hooks: tuple[str, ...],
-              rounds: int = 8) -> Iterator[Result]:
+              rounds: int = 12) -> Iterator[Result]:
     # Whatever is selected, interrupts and softirqs must be traced to be taken out of it.
     tracers = [Floor(*IRQ_HOOKS, *SOFTIRQ_HOOKS[1:], *hooks),
                *ours(context, "report", "-k", str(load.work_class))]
-    return compare(context, load, tracers, rounds, {"floor": (1.3, None)})
+    return compare(context, [load], tracers, rounds, {"floor": (1.3, None)})
 
 
 def classes(context: Context) -> Iterator[Result]:
@@ -105,25 +105,22 @@ def classes(context: Context) -> Iterator[Result]:
         yield from one_class(context, load, load.tracepoints)
     with loads.loopback_through_tasklet():
         yield from one_class(context, loads.TASKLET, loads.TASKLET.tracepoints)
-    yield from one_class(context, loads.NAPI, ("napi_poll",), 20)
-    yield from one_class(context, loads.SCHED, ("sched_waking", "sched_switch"), 20)
+    yield from one_class(context, loads.NAPI, ("napi_poll",), 32)
+    yield from one_class(context, loads.SCHED, ("sched_waking", "sched_switch"), 32)
 
 
 def splits(context: Context) -> Iterator[Result]:
     """Added time for each split"""
-    both = [loads.SOFTIRQ, loads.WORK]
     for name, split in scripts.SPLITS.items():
-        peer = Bpftrace(scripts.softirq(split) + scripts.workqueue(split))
-        comparison = Comparison(context, both, [*ours(context, "report", "--by", name), peer], 12)
-        for load in both:
-            yield from comparison.results(load, {"bpftrace": (0.5, None)}, f", --by {name}")
+        tracers = [*ours(context, "report", "--by", name),
+                   Bpftrace(scripts.softirq(split) + scripts.workqueue(split))]
+        yield from compare(context, [loads.SOFTIRQ, loads.WORK], tracers, 12,
+                           {"bpftrace": (0.5, None)}, f", --by {name}")
 
 
 def timehist(context: Context) -> Iterator[Result]:
     """Added time for timehist, when nothing is slow"""
-    both = [loads.SOFTIRQ, loads.WORK]
     tracers = [Kworkbpf("report", context.binary, ["report"]),
                *ours(context, "timehist", "--slower", "10s")]
-    comparison = Comparison(context, both, tracers, 24)
-    for load in both:
-        yield from comparison.results(load, {"report": (1.1, None)}, ", timehist")
+    return compare(context, [loads.SOFTIRQ, loads.WORK], tracers, 24, {"report": (1.1, None)},
+                   ", timehist")

@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from host import BUILD, Failure, run
 
@@ -27,6 +28,10 @@ class Load:
     copies: int = 1  # each on a CPU of its own
     # If given, the load is too slow to time from outside: the kernel times these programs.
     tracepoints: tuple[str, ...] = ()
+    unit: ClassVar[str] = "ns"
+
+    def cost(self, traced_ns: float, untraced_ns: float) -> float:
+        return traced_ns - untraced_ns
 
     @property
     def atoms(self) -> int:

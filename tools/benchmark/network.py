@@ -2,59 +2,83 @@
 """The section that measures what an operator would see: iperf3's figures under each tracer."""
 
 import contextlib
-import json
+import signal
+import subprocess
+import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from host import Failure, run
+from host import Failure
 
+from . import procfs
 from .context import Context, spawn
-from .hooks import by_default
+from .hooks import by_default, compare
 from .loads import FAR_ADDRESS, FAR_NETNS, Load
-from .results import Figure, Result
-from .rounds import Comparison
+from .results import Result
 from .tracers import general_peers
 
-SEGMENT_BYTES = 65536
-RUNS = 4  # in a round, which takes the one that was least disturbed
+SLICE_S = 0.002
+STALL_S = 10
 
 
+@dataclass(frozen=True, kw_only=True)
 class Iperf(Load):
-    """Client and server share a CPU, so that no idle time can hide what a tracer adds."""
+    """One long run, which is paused between rounds and timed by what the server's side receives."""
+
+    port: int
+    counter: str
+    step: int  # how far an operation moves the counter
+    unit = "%"
+
+    def cost(self, traced_ns: float, untraced_ns: float) -> float:
+        return 100 * (1 - untraced_ns / traced_ns)
+
+    def slices_ns(self, server_pid: int) -> Iterator[float]:
+        """An operation's time in each short slice of a round."""
+        def read() -> tuple[float, int]:
+            return procfs.net_counter(server_pid, self.counter) / self.step, time.monotonic_ns()
+
+        done, then_ns = read()
+        goal = done + self.count
+        while done < goal:
+            time.sleep(SLICE_S)
+            total, now_ns = read()
+            if total > done:
+                yield (now_ns - then_ns) / (total - done)
+                done, then_ns = total, now_ns
+            elif now_ns - then_ns > STALL_S * 1e9:
+                raise Failure(f"nothing arrives for {self.label}")
 
     @contextlib.contextmanager
     def opened(self, context: Context) -> Iterator[Callable[[], float]]:
-        pinned = ["taskset", "-c", str(context.cpus[0]), "iperf3"]
-        port = str(5201 + ("-u" in self.argv))
-        with spawn(["nsenter", f"--net={FAR_NETNS}", *pinned, "-s", "-p", port, "-i", 0,
-                    "--forceflush"]) as server:
-            def run_ns() -> float:
-                if not any("Server listening" in line for line in server.stdout or ()):
-                    raise Failure("the iperf3 server ended")
-                report = json.loads(run(*pinned, "-c", FAR_ADDRESS, "-p", port, "-J", *self.argv))
-                return float(report["end"]["sum_sent"]["seconds"]) * 1e9 / self.count
+        # Both share a CPU, so that no idle time can hide what a tracer adds. The server goes first,
+        # or the rate would depend on how long the scheduler happens to let the client run ahead.
+        iperf = f"taskset -c {context.cpus[0]} iperf3 -i 0 -p {self.port}".split()
+        with spawn(["nsenter", f"--net={FAR_NETNS}", "nice", "-n", -20, *iperf, "-s",
+                    "--forceflush"], stderr=subprocess.DEVNULL) as server:
+            if not any("Server listening" in line for line in server.stdout or ()):
+                raise Failure("the iperf3 server did not start")
+            with spawn([*iperf, "-c", FAR_ADDRESS, "-t", 0, *self.argv]) as client:
+                def do_round() -> float:
+                    client.send_signal(signal.SIGCONT)
+                    times_ns = sorted(self.slices_ns(server.pid))
+                    client.send_signal(signal.SIGSTOP)
+                    return times_ns[len(times_ns) // 20]
 
-            yield lambda: min(run_ns() for _ in range(RUNS))
+                do_round()
+                yield do_round
 
 
-THROUGHPUT = Iperf("iperf3 TCP throughput", ["-n", 1000 * SEGMENT_BYTES], 1000, "softirq", "NET_RX")
-PACKETS = Iperf("iperf3 64-byte packet rate", ["-u", "-l", 64, "-b", 0, "-k", 4000], 4000,
-                "softirq", "NET_RX")
+# The congestion control is named because BBR, where it is the default, varies the rate on purpose.
+THROUGHPUT = Iperf("iperf3 TCP throughput", ["-C", "cubic"], 7000, "softirq", "NET_RX", port=5201,
+                   counter="IpExt:InOctets", step=65536)
+PACKETS = Iperf("iperf3 64-byte packet rate", ["-u", "-l", 64, "-b", 0], 10000, "softirq", "NET_RX",
+                port=5202, counter="Udp:InDatagrams", step=1)
 
 
 def end_to_end(context: Context) -> Iterator[Result]:
     """Loss of iperf3's throughput and packet rate"""
-    both = [THROUGHPUT, PACKETS]
     peers = general_peers()
     for peer in peers:
-        peer.stride = 2
-    comparison = Comparison(context, both, by_default(context) + peers, 16)
-    for load in both:
-        untraced_ns = Figure.median(comparison.untraced_ns[load.label], "ns").value
-
-        def loss(added: Figure) -> Figure:
-            traced_ns = untraced_ns + added.value
-            return Figure(100 * added.value / traced_ns, "%", 100 * added.error / traced_ns)
-
-        for result in comparison.results(load, {}):
-            yield Result(f"{load.label}, lost", loss(result.ours), result.against,
-                         loss(result.theirs))
+        peer.stride -= 1
+    return compare(context, [THROUGHPUT, PACKETS], by_default(context) + peers, 40, {}, ", lost")

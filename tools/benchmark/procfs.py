@@ -22,6 +22,10 @@ def fields(path: Path) -> dict[str, str]:
     return dict(re.findall(r"^(\w+):\s*(\S*)", path.read_text(), re.MULTILINE))
 
 
+def status(pid: int) -> dict[str, str]:
+    return fields(Path(f"/proc/{pid}/status"))
+
+
 def descriptors(pid: int) -> Iterator[dict[str, str]]:
     for path in Path(f"/proc/{pid}/fdinfo").iterdir():
         with contextlib.suppress(FileNotFoundError):
@@ -38,16 +42,36 @@ def programs(pids: Iterable[int]) -> dict[str, Runs]:
             for info in held if "run_cnt" in info}
 
 
+def net_counter(pid: int, name: str) -> int:
+    """A counter of the process's network namespace, such as "Udp:InDatagrams"."""
+    group, key = name.split(":")
+    text = Path(f"/proc/{pid}/net", "netstat" if group.endswith("Ext") else "snmp").read_text()
+    keys, values = (line.split() for line in text.splitlines() if line.startswith(f"{group}:"))
+    return int(values[keys.index(key)])
+
+
 def cpu_ns(pid: int) -> int:
     return sum(int((task / "schedstat").read_text().split()[0])
                for task in Path(f"/proc/{pid}/task").iterdir())
 
 
-def memory_mb(pid: int, resident: str = "VmRSS") -> float:
-    """Resident pages, shared libraries included, and BPF maps and programs, each counted once."""
+def beyond_resident_bytes(pid: int) -> int:
+    """What the kernel charges for BPF maps and programs, less the part that is mapped."""
     objects = {(info.get("map_id"), info.get("prog_id")): int(info["memlock"])
                for info in descriptors(pid) if "memlock" in info}
     mapped_kb = re.findall(r"anon_inode:bpf-map\n(?:.*\n)*?Rss: +(\d+)",
                            Path(f"/proc/{pid}/smaps").read_text())
-    user_kb = int(fields(Path(f"/proc/{pid}/status"))[resident]) - sum(map(int, mapped_kb))
-    return (user_kb * 1024 + sum(objects.values())) / 1e6
+    return sum(objects.values()) - 1024 * sum(map(int, mapped_kb))
+
+
+def memory_mb(pid: int) -> float:
+    """Resident pages, shared libraries included, and BPF maps and programs, each counted once."""
+    resident_kb = int(status(pid)["VmRSS"])
+    return (1024 * resident_kb + beyond_resident_bytes(pid)) / 1e6
+
+
+def recent_peak_mb(pid: int) -> float:
+    """The same, with the most pages that were resident since the last call."""
+    resident_kb = int(status(pid)["VmHWM"])
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return (1024 * resident_kb + beyond_resident_bytes(pid)) / 1e6

@@ -3,8 +3,9 @@
 
 import contextlib
 import random
+import statistics
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from host import Failure
 
@@ -18,20 +19,34 @@ from .tracers import Floor, Tracer
 # only nearly always: a disk can answer two reads with one interrupt.
 ENOUGH = 0.9
 TRIES = 3
+MEANS = 7
+
+# The target and the aim for the ratio to a tracer, by its name or family.
+Targets = dict[str, tuple[float | None, float | None]]
+
+
+def turns(tracers: Sequence[Tracer], rounds: int) -> Iterator[Tracer]:
+    """Shuffled within each round, so that no tracer always follows the same one."""
+    shuffler = random.Random(0)
+    for number in range(rounds):
+        due = [tracer for tracer in tracers if number % min(tracer.stride, rounds // 3) == 0]
+        yield from shuffler.sample(due, len(due))
 
 
 def count_atoms(tracer: Tracer, load: Load, do_round: Callable[[], float]) -> int:
     """For a tracer that prints no count, the kernel says how often its programs ran."""
-    with tracer.tracing() as pids:
+    with tracer.tracing():
         do_round()
-        runs = max((runs.count for runs in procfs.programs(pids).values()), default=0)
+        runs = max((runs.count for runs in procfs.programs(tracer.pids).values()), default=0)
     counted = tracer.counted(load)
     return runs if counted is None else counted
 
 
-def program_time_ns(load: Load, before: dict[str, procfs.Runs],
-                    after: dict[str, procfs.Runs]) -> float:
-    """One run of each program on the load's tracepoints, as the kernel timed it."""
+def program_time_ns(tracer: Tracer, load: Load, do_round: Callable[[], float]) -> float:
+    """One run of each program on the load's tracepoints, as the kernel timed it over a round."""
+    before = procfs.programs(tracer.pids)
+    do_round()
+    after = procfs.programs(tracer.pids)
     means_ns = [(runs.time_ns - before[key].time_ns) / (runs.count - before[key].count)
                 for key, runs in after.items() if runs.count > before[key].count
                 and (not runs.tracepoints or runs.tracepoints.intersection(load.tracepoints))]
@@ -47,7 +62,7 @@ class Comparison:
                  rounds: int) -> None:
         self.loads = loads
         self.tracers = [tracer for tracer in tracers if tracer.family in context.tracers]
-        self.added_ns: dict[tuple[str, str], list[float]] = defaultdict(list)
+        self.costs: dict[tuple[str, str], list[float]] = defaultdict(list)
         self.untraced_ns: dict[str, list[float]] = defaultdict(list)
         self.share_counted: dict[tuple[str, str], float] = {}
         with contextlib.ExitStack() as stack:
@@ -55,22 +70,13 @@ class Comparison:
             with Floor("stats").tracing():
                 for tracer in self.tracers:
                     self.check_counts(tracer)
-            turns = self.turns(context.rounds(rounds))
+            order = turns(self.tracers, context.rounds(rounds))
             if all(load.tracepoints for load in loads):
-                self.time_programs(turns)
+                self.time_programs(order)
             else:
-                self.time_loads(turns)
+                self.time_loads(order)
         for load in loads:
             self.print_figures(load)
-
-    def turns(self, rounds: int) -> list[Tracer]:
-        shuffler = random.Random(0)
-        turns = []
-        for number in range(rounds):
-            due = [tracer for tracer in self.tracers
-                   if number % min(tracer.stride, rounds // 3) == 0]
-            turns += shuffler.sample(due, len(due))
-        return turns
 
     def check_counts(self, tracer: Tracer) -> None:
         for load, do_round in zip(self.loads, self.do_rounds):
@@ -83,39 +89,34 @@ class Comparison:
                 raise Failure(f"{tracer.name} counted {share:.0%} of the load for {load.label}")
             self.share_counted[tracer.name, load.label] = share
 
-    def time_loads(self, turns: Sequence[Tracer]) -> None:
+    def time_loads(self, order: Iterable[Tracer]) -> None:
         """Each traced round is compared with the untraced ones on either side of it."""
         before = self.round_of_each()
-        for tracer in turns:
+        for tracer in order:
             with tracer.tracing():
                 traced = self.round_of_each()
             after = self.round_of_each()
             for load, with_ns, before_ns, after_ns in zip(self.loads, traced, before, after):
-                self.added_ns[tracer.name, load.label].append(with_ns - (before_ns + after_ns) / 2)
+                self.costs[tracer.name, load.label].append(
+                    load.cost(with_ns, (before_ns + after_ns) / 2))
                 self.untraced_ns[load.label].append(after_ns)
             before = after
 
     def round_of_each(self) -> list[float]:
         return [do_round() for do_round in self.do_rounds]
 
-    def time_programs(self, turns: Sequence[Tracer]) -> None:
+    def time_programs(self, order: Iterable[Tracer]) -> None:
+        """The kernel gives only means, which one stall spoils, so a turn takes several."""
         with Floor("stats").tracing():
-            for tracer in turns:
-                with tracer.tracing() as pids:
+            for tracer in order:
+                with tracer.tracing():
                     for load, do_round in zip(self.loads, self.do_rounds):
-                        self.added_ns[tracer.name, load.label].append(
-                            self.time_programs_once(load, do_round, pids))
-
-    @staticmethod
-    def time_programs_once(load: Load, do_round: Callable[[], float], pids: list[int]) -> float:
-        do_round()  # the first atom of a work makes its row, which would weigh on so few
-        before = procfs.programs(pids)
-        do_round()
-        return program_time_ns(load, before, procfs.programs(pids))
+                        self.costs[tracer.name, load.label].append(statistics.median(
+                            program_time_ns(tracer, load, do_round) for _ in range(MEANS)))
 
     def figure(self, name: str, load: Load) -> Figure | None:
-        samples = self.added_ns.get((name, load.label))
-        return Figure.median(samples, "ns") if samples else None
+        samples = self.costs.get((name, load.label))
+        return Figure.median(samples, load.unit) if samples else None
 
     def describe(self, name: str, load: Load) -> str:
         share = self.share_counted[name, load.label]
@@ -128,9 +129,8 @@ class Comparison:
             figures.insert(0, f"no tracer {Figure.median(self.untraced_ns[load.label], 'ns')}")
         progress(f"  {load.label}: {'; '.join(figures)}")
 
-    def results(self, load: Load, targets: dict[str, tuple[float | None, float | None]],
-                suffix: str = "") -> list[Result]:
-        """kworkbpf beside each other tracer. targets has the target and aim, by name or family."""
+    def results(self, load: Load, targets: Targets, suffix: str = "") -> list[Result]:
+        """kworkbpf beside each other tracer."""
         ours = self.figure("kworkbpf", load)
         return [Result(load.label + suffix, ours, self.describe(tracer.name, load), theirs,
                        *targets.get(tracer.name, targets.get(tracer.family, (None, None))))

@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sections that read saved reports, which are generated so that they can be of any size."""
 
-import os
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from host import BUILD, ROOT, Failure
@@ -39,38 +38,36 @@ def time_and_memory(argv: Argv) -> tuple[float, float]:
     return (time.monotonic() - start_s) * 1e3, int(result.stderr.split()[-1]) * 1024 / 1e6
 
 
-def elapsed(argv: Argv, rounds: int) -> Figure:
-    return Figure.median([time_and_memory(argv)[0] for _ in range(rounds)], "ms")
-
-
-def size(path: Path) -> str:
-    return f"{Figure(os.path.getsize(path) / 1e6, 'MB')}"
+def in_turns(commands: Mapping[str, Argv], rounds: int) -> dict[str, tuple[Figure, Figure]]:
+    """The elapsed time and peak memory of each. They take turns, as the machine's speed drifts."""
+    runs = [{name: time_and_memory(argv) for name, argv in commands.items()} for _ in range(rounds)]
+    return {name: (Figure.median([each[name][0] for each in runs], "ms"),
+                   Figure(max(each[name][1] for each in runs), "MB")) for name in commands}
 
 
 def day(context: Context) -> Iterator[Result]:
     """A day of one-second intervals, read with -i"""
     hour, whole = (generate(intervals=count, cpus=2, works=5) for count in (3600, 86400))
-    measure = f"-i, a day of intervals ({size(whole)})"
-    turns = [(time_and_memory([context.binary, "report", "-i", whole]),
-              time_and_memory(["jq", "empty", whole])) for _ in range(3)]
-    day_mb = max(memory_mb for (_, memory_mb), _ in turns)
-    _, hour_mb = time_and_memory([context.binary, "report", "-i", hour])
-    ours, jq = (Figure.median([ms / 1e3 for ms, _ in runs], "s") for runs in zip(*turns))
-    yield Result(measure, ours, "jq empty", jq, 1)
-    yield Result(f"{measure}, memory", Figure(day_mb, "MB"), "an hour", Figure(hour_mb, "MB"), 1.1)
+    measure = f"-i, a day of intervals ({Figure(whole.stat().st_size / 1e6, 'MB')})"
+    (time_ms, day_mb), (_, hour_mb), (jq_ms, _) = in_turns({
+        "day": [context.binary, "report", "-i", whole],
+        "hour": [context.binary, "report", "-i", hour],
+        "jq": ["jq", "empty", whole]}, 3).values()
+    yield Result(measure, time_ms, "jq empty", jq_ms, 1)
+    yield Result(f"{measure}, memory", day_mb, "an hour", hour_mb, 1.1)
 
 
 def formats(context: Context) -> Iterator[Result]:
     """Each output format, from a small saved report and a large one"""
-    for cpus, works, rounds in (8, 30, 15), (256, 2000, 3):
+    for cpus, works, rounds in (8, 30, 15), (256, 2000, 5):
         path = generate(intervals=1, cpus=cpus, works=works)
-        rounds = context.rounds(rounds)
-        jq = elapsed(["jq", "-c", ".", path], rounds)
-        commands: dict[str, Argv] = {
-            f"--format {form}": ["report", "-i", path, "--format", form] for form in FORMATS}
-        for name, arguments in commands.items():
-            yield Result(f"{name}, {works:,} works on {cpus} CPUs",
-                         elapsed([context.binary, *arguments], rounds), "jq -c .", jq)
-        yield Result(f"diff, {works:,} works on {cpus} CPUs",
-                     elapsed([context.binary, "diff", path, path], rounds), "jq -c . on both",
-                     elapsed(["jq", "-c", ".", path, path], rounds))
+        peers = {**{f"--format {form}": "jq -c ." for form in FORMATS}, "diff": "jq -c . on both"}
+        figures = in_turns({
+            **{f"--format {form}": [context.binary, "report", "-i", path, "--format", form]
+               for form in FORMATS},
+            "diff": [context.binary, "diff", path, path],
+            "jq -c .": ["jq", "-c", ".", path],
+            "jq -c . on both": ["jq", "-c", ".", path, path]}, context.rounds(rounds))
+        for name, peer in peers.items():
+            yield Result(f"{name}, {works:,} works on {cpus} CPUs", figures[name][0], peer,
+                         figures[peer][0])

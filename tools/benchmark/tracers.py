@@ -13,11 +13,12 @@ from pathlib import Path
 
 from host import BUILD, CACHE, Failure
 
-from . import scripts
+from . import procfs, scripts
 from .context import Argv, Context, ask, spawn
 from .loads import WORK_HOOKS, Load, pair
 
 PERF = CACHE / "perf"
+STOP_S = 30
 
 # The names that --only takes.
 FAMILIES = ("floor", "kworkbpf", "libbpf-tools", "bpftrace", "perf")
@@ -38,21 +39,23 @@ class Tracer:
     def __init__(self, name: str, *commands: Argv) -> None:
         self.name = name
         self.commands = commands
+        self.pids: list[int] = []  # from the moment it is started
         self.output = ""
 
     @contextlib.contextmanager
-    def tracing(self) -> Iterator[list[int]]:
-        """Gives the ids of its processes. Afterwards, output is what the first one printed."""
+    def tracing(self) -> Iterator[None]:
+        """Attached throughout the block. Afterwards, output is what its first process printed."""
         with contextlib.ExitStack() as stack:
             processes = [stack.enter_context(spawn(argv, stderr=subprocess.PIPE))
                          for argv in self.commands]
+            self.pids = [process.pid for process in processes]
             for process in processes:
                 if not self.wait_until_attached(process):
                     raise Failure(f"{self.name} did not start: {process.communicate()[1].strip()}")
-            yield [process.pid for process in processes]
+            yield
             for process in processes:
                 self.interrupt(process)
-            streams = [process.communicate() for process in processes]
+            streams = [process.communicate(timeout=STOP_S) for process in processes]
             for process, (_, errors) in zip(processes, streams):
                 if process.returncode not in (0, -signal.SIGINT):
                     raise Failure(f"{self.name} failed: {errors.strip()}")
@@ -124,7 +127,9 @@ class InterruptedTracer(Tracer):
     def wait_until_attached(self, process: "subprocess.Popen[str]") -> bool:
         assert process.stdout
         started = bool(process.stdout.readline())
-        time.sleep(0.01)  # perf enables its programs just after it says so
+        # Until it sleeps, it would miss a signal, and perf has not enabled its programs.
+        while started and procfs.status(process.pid)["State"] not in "SZ":
+            time.sleep(0.0005)
         return started
 
     def interrupt(self, process: "subprocess.Popen[str]") -> None:
