@@ -127,7 +127,8 @@ static bool parse_amount(char *text, enum unit unit, long double *amount)
 
 	if (text[strspn(text, "0123456789.kKmMgG% \t")])
 		return false;
-	*amount = strtold(text, &rest);
+	/* As precise as the figure is, or one that is right on the limit would not equal it. */
+	*amount = unit == UNIT_PERCENT ? strtod(text, &rest) : strtold(text, &rest);
 	if (rest == text || !isfinite(*amount))
 		return false;
 	rest = text_trim(rest);

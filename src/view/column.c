@@ -49,34 +49,51 @@ bool counter_is_scaled(const struct counter *counter)
 	return counter->running_ns && counter->running_ns < counter->enabled_ns;
 }
 
-static const struct column *find_exact(const char *name)
+static const struct column *find_by_name(const char *name)
 {
-	for (size_t i = 0; column_at(i); i++) {
-		char *key = column_key(column_at(i));
-		bool found = text_same_word(name, column_at(i)->name) || text_same_word(name, key);
-
-		free(key);
-		if (found)
+	for (size_t i = 0; column_at(i); i++)
+		if (text_same_word(name, column_at(i)->name))
 			return column_at(i);
-	}
 	return NULL;
 }
 
-int column_find(struct column *column, const char *name, const struct scope *scope,
-		bool bare_is_delay)
+static const struct column *find_by_key(const char *name)
+{
+	const struct column *found = NULL;
+
+	for (size_t i = 0; column_at(i) && !found; i++) {
+		char *key = column_key(column_at(i));
+
+		found = text_same_word(name, key) ? column_at(i) : NULL;
+		free(key);
+	}
+	return found;
+}
+
+static const struct column *find_by_other_name(const char *name, bool bare_is_delay)
 {
 	static const char *const synonyms[][2] = {
 		{ "runtime", "run.total" }, { "run", "run.avg" }, { "delay", "delay.avg" },
 		{ "%cpu", "percent" },	    { "time", "cpu" },	  { "cpu-time", "cpu" },
 	};
-	char *full = xasprintf("%s.%s", bare_is_delay ? "delay" : "run", name);
-	const struct column *found = find_exact(name) ?: find_exact(full);
-	int counter = scope ? counter_find(scope, name) : -ENOENT;
+	const struct column *found;
+	char *full;
 
-	free(full);
 	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
 		if (text_same_word(name, synonyms[i][0]))
-			found = find_exact(synonyms[i][1]);
+			return find_by_name(synonyms[i][1]);
+	full = xasprintf("%s.%s", bare_is_delay ? "delay" : "run", name);
+	found = find_by_key(name) ?: find_by_name(full) ?: find_by_key(full);
+	free(full);
+	return found;
+}
+
+int column_find(struct column *column, const char *name, const struct scope *scope,
+		bool bare_is_delay)
+{
+	const struct column *found = find_by_name(name) ?: find_by_other_name(name, bare_is_delay);
+	int counter = scope ? counter_find(scope, name) : -ENOENT;
+
 	if (!found && counter < 0)
 		return -ENOENT;
 	*column = found ? *found : counter_column(scope, counter);
@@ -116,7 +133,8 @@ static bool is_blank(const struct column *column, const struct line *line)
 long double column_number(const struct column *column, const struct view *view,
 			  const struct line *line)
 {
-	if (!column->number || is_blank(column, line))
+	if (!column->number || is_blank(column, line) ||
+	    (column->classes && !(column->classes & CLASS_BIT(line->row->work->class))))
 		return NAN;
 	return column->number(&(struct cell){ column, view, line, line->row, false });
 }
@@ -167,9 +185,11 @@ char *column_format(const struct column *column, const struct view *view, const 
 		return xstrdup("");
 	if (column->number && isnan(number))
 		return xstrdup(column->counted && column->unit != UNIT_RATIO ? "not counted" : "-");
-	if (column->number)
-		return xasprintf("%s%s", column_is_scaled(column, view, line) ? SCALED_MARK : "",
+	if (column_is_scaled(column, view, line))
+		return xasprintf(SCALED_MARK "%s",
 				 format_number(NUMBER_BUFFER, column->unit, number));
+	if (column->number)
+		return xstrdup(format_number(NUMBER_BUFFER, column->unit, number));
 	raw = column->text(&(struct cell){ column, view, line, line->row, false });
 	text = text_printable(raw ? raw : "-");
 	free(raw);

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define MAX_COLUMNS 80
 #define OWN_NAME "(own)"
 #define SCALED_MARK "~"
 
@@ -31,7 +32,8 @@ struct column {
 	const char *heading; /* "DELAY P99" */
 	const char *help;    /* one sentence */
 	enum unit unit;
-	unsigned int needs; /* the BY_* key without which it is empty, or 0 */
+	unsigned int needs;   /* the BY_* key without which it is empty, or 0 */
+	unsigned int classes; /* the only classes that have it, or 0 */
 	/* Private: one getter, and what it is to get. */
 	long double (*number)(const struct cell *cell);
 	char *(*text)(const struct cell *cell);

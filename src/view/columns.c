@@ -11,9 +11,6 @@
 
 #define MAX_HEADING_LEN 32
 
-/* The argument of a column that shows one of a class's extras. */
-#define EXTRA(class, index) ((class) * NR_EXTRAS + (index))
-
 static char *get_class(const struct cell *cell)
 {
 	return xstrdup(class_name(cell->row->work->class));
@@ -153,11 +150,7 @@ static char *get_max_task(const struct cell *cell)
 
 static long double get_extra(const struct cell *cell)
 {
-	unsigned int extra = cell->column->argument;
-
-	if (cell->row->work->class != extra / NR_EXTRAS)
-		return NAN;
-	return cell->row->extras[extra % NR_EXTRAS];
+	return cell->row->extras[cell->column->argument];
 }
 
 static long double get_extra_each(const struct cell *cell)
@@ -192,6 +185,7 @@ static long double get_ipc(const struct cell *cell)
 
 #define TEXT(getter) .unit = UNIT_TEXT, .text = (getter)
 #define NUMBER(in, getter) .unit = (in), .number = (getter)
+#define EXTRA(class, index) .classes = CLASS_BIT(class), .argument = (index)
 #define STATISTIC(delay, in, which) \
 	NUMBER(in, get_statistic), .of_delay = (delay), .argument = (which)
 
@@ -250,21 +244,23 @@ static const struct column columns[] = {
 	FIGURE_COLUMNS("run", "RUN", "run time", false),
 	FIGURE_COLUMNS("delay", "DELAY", "delay", true),
 	{ "unhandled", "UNHANDLED", "Interrupts that the handler said were not its own.",
-	  NUMBER(UNIT_COUNT, get_extra), .argument = EXTRA(CLASS_IRQ, IRQ_UNHANDLED) },
+	  NUMBER(UNIT_COUNT, get_extra), EXTRA(CLASS_IRQ, IRQ_UNHANDLED) },
 	{ "ksoftirqd", "KSOFTIRQD", "The part of a softirq's CPU time that ran in ksoftirqd.",
-	  NUMBER(UNIT_NS, get_extra), .argument = EXTRA(CLASS_SOFTIRQ, SOFTIRQ_THREADED_NS) },
+	  NUMBER(UNIT_NS, get_extra), EXTRA(CLASS_SOFTIRQ, SOFTIRQ_THREADED_NS) },
 	{ "packets", "PACKETS", "Packets that a device's polls took.",
-	  NUMBER(UNIT_COUNT, get_extra), .argument = EXTRA(CLASS_NAPI, NAPI_PACKETS) },
+	  NUMBER(UNIT_COUNT, get_extra), EXTRA(CLASS_NAPI, NAPI_PACKETS) },
 	{ "packets-per-poll", "PKT/POLL", "The mean number of packets that one poll took.",
-	  NUMBER(UNIT_RATIO, get_extra_each), .argument = EXTRA(CLASS_NAPI, NAPI_PACKETS) },
+	  NUMBER(UNIT_RATIO, get_extra_each), EXTRA(CLASS_NAPI, NAPI_PACKETS) },
 	{ "full-polls", "FULL POLLS", "Polls that used their whole budget.",
-	  NUMBER(UNIT_COUNT, get_extra), .argument = EXTRA(CLASS_NAPI, NAPI_FULL_POLLS) },
+	  NUMBER(UNIT_COUNT, get_extra), EXTRA(CLASS_NAPI, NAPI_FULL_POLLS) },
 	{ "cpi", "CPI", "Cycles for each instruction (--counters).", NUMBER(UNIT_RATIO, get_cpi),
 	  .counted = true },
 	{ "ipc", "IPC", "Instructions in each cycle (--counters).", NUMBER(UNIT_RATIO, get_ipc),
 	  .counted = true },
 };
 /* clang-format on */
+
+_Static_assert(ARRAY_SIZE(columns) + MAX_COUNTERS <= MAX_COLUMNS, "a layout can hold them all");
 
 const struct column *column_at(size_t index)
 {

@@ -147,24 +147,21 @@ static void add_default(struct layout *layout, const struct column *column, unsi
 		insert(layout, layout->nr_columns, column, rank);
 }
 
-static bool is_either(const char *name, const char *one, const char *other)
-{
-	return !strcmp(name, one) || !strcmp(name, other);
-}
-
 /* A column that tells rows apart must stay, and one that could only repeat another must go. */
-static unsigned int rank_in(const struct scope *scope, const char *name, unsigned int rank)
+static unsigned int rank_in(const struct scope *scope, const struct column *column,
+			    unsigned int rank)
 {
+	const char *name = column->name;
+
 	if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
 	    (!strcmp(name, "class") && (scope->by & BY_SUMS)))
 		return 0;
 	if ((!strcmp(name, "cpus") && cpus_count(&scope->cpus) == 1) ||
 	    (!strcmp(name, "class") && __builtin_popcount(scope->classes) == 1))
 		return RANK_KNOWN;
-	if (is_either(name, "packets-per-poll", "full-polls") &&
-	    !(scope->classes & CLASS_BIT(CLASS_NAPI)))
+	if (column->classes && !(column->classes & scope->classes))
 		return NEVER;
-	if (is_either(name, "run.task", "delay.task") && (scope->by & BY_TASK) &&
+	if (strstr(name, ".task") && (scope->by & BY_TASK) &&
 	    !(scope->classes & CLASS_BIT(CLASS_SCHED)))
 		return NEVER;
 	return rank;
@@ -173,12 +170,11 @@ static unsigned int rank_in(const struct scope *scope, const char *name, unsigne
 static void add_defaults(struct layout *layout, enum layout_style style, const struct scope *scope)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
-		const char *name = defaults[i].name;
 		struct column column;
 
-		if (!column_find(&column, name, NULL, false))
-			add_default(layout, &column, rank_in(scope, name, defaults[i].ranks[style]),
-				    scope);
+		if (!column_find(&column, defaults[i].name, NULL, false))
+			add_default(layout, &column,
+				    rank_in(scope, &column, defaults[i].ranks[style]), scope);
 	}
 }
 

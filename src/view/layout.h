@@ -4,7 +4,6 @@
 
 #include "view/view.h"
 
-#define MAX_COLUMNS 80
 #define COLUMN_GAP 2
 #define ANY_WIDTH 0
 

@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/units.h"
 
-#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "util/base.h"
 
-/* Two or three digits: a decimal only below ten. */
+static char *format_with(char *buffer, uint64_t number, int decimals, const char *unit)
+{
+	stpcpy(strchr(format_fixed(buffer, number, decimals), '\0'), unit);
+	return buffer;
+}
+
+/* Two or three digits: a decimal only below ten. The long product is exact, so it rounds once. */
 static char *format_in(char *buffer, double number, const char *unit)
 {
-	snprintf(buffer, NUMBER_LEN, "%.*f%s", number < 9.95, number, unit);
-	return buffer;
+	int decimals = number < 9.95;
+
+	return format_with(buffer, llrintl(number * (decimals ? 10.0L : 1.0L)), decimals, unit);
 }
 
 char *format_ns(char *buffer, uint64_t ns)
 {
-	if (ns < 1000) {
-		snprintf(buffer, NUMBER_LEN, "%" PRIu64 " ns", ns);
-		return buffer;
-	}
+	if (ns < 1000)
+		return format_with(buffer, ns, 0, " ns");
 	/* Each limit is where rounding would give 1000. */
 	if (ns < 999500)
 		return format_in(buffer, (double)ns / NS_PER_US, " us");
@@ -38,10 +44,8 @@ char *format_scaled(char *buffer, double number)
 
 	for (; number >= 999.5 && step < ARRAY_SIZE(suffixes) - 1; step++)
 		number /= 1000;
-	if (!step && number == (int)number) {
-		snprintf(buffer, NUMBER_LEN, "%d", (int)number);
-		return buffer;
-	}
+	if (!step && number == (int)number)
+		return format_fixed(buffer, (int)number, 0);
 	if (!step && number < 0.05)
 		return format_percent(buffer, number);
 	return format_in(buffer, number, suffixes[step]);
@@ -61,7 +65,8 @@ char *format_fixed(char *buffer, uint64_t number, int decimals)
 	char digits[NUMBER_LEN], *at = buffer;
 	int count = 0;
 
-	/* timehist spends most of its time here, and printf() takes five times as long. */
+	/* Tables and timehist spend much of their time here, and printf() takes five times as long.
+	 */
 	for (; number || count <= decimals; number /= 10)
 		digits[count++] = (char)('0' + number % 10);
 	while (count) {

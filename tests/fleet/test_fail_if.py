@@ -25,6 +25,7 @@ def saved(tmp_path_factory):
     (" SoftIRQ / net_rx : Delay.P99 > 0.5 MS ", ["softirq/NET_RX"]),
     ("NET_RX:rate>=2k", ["softirq/NET_RX"]),
     ("*/*:percent>9.5%", ["softirq/NET_RX"]),
+    ("irq/PCIe*:percent=0.7", [r"irq_thread/PCIe/a>b:c\x1b[2J:9"]),
     ("softirq/*:count>1", ["softirq/NET_RX", "softirq/RCU"]),
     ("delay.max<1ms", ["softirq/RCU"]),
     ("max>10ms", ["workqueue/wb_workfn (writeback)"]),

@@ -57,6 +57,15 @@ TEST(shown_times_are_short_and_read_back_within_rounding)
 	}
 }
 
+TEST(shown_times_round_as_printf_does)
+{
+	for (uint64_t ns = 1000; ns < 999500; ns += 25) {
+		char *expected = xasprintf("%.*f us", ns < 9950, (double)ns / NS_PER_US);
+
+		assert_owned_text(expected, format_ns(NUMBER_BUFFER, ns));
+	}
+}
+
 TEST(units_change_where_rounding_would_give_1000)
 {
 	assert_string_equal(format_ns(NUMBER_BUFFER, 999), "999 ns");
@@ -119,6 +128,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(times_as_people_type_them),
 		cmocka_unit_test(shown_times_are_short_and_read_back_within_rounding),
+		cmocka_unit_test(shown_times_round_as_printf_does),
 		cmocka_unit_test(units_change_where_rounding_would_give_1000),
 		cmocka_unit_test(names_stay_text),
 		cmocka_unit_test(any_bytes_become_valid_and_fit_when_cut),
