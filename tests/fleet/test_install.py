@@ -79,6 +79,12 @@ def test_lintian_accepts_the_package(deb, usr):
     assert run(usr / "bin/kworkbpf", "--version").split()[1] == version
 
 
+def test_the_packaged_readme_leads_to_the_pages(usr):
+    home = usr / "share/doc/kworkbpf"
+    links = re.findall(r"\]\((docs/[\w.]+)", (home / "README.md").read_text())
+    assert "docs/top.svg" in links and [link for link in links if not (home / link).exists()] == []
+
+
 def test_the_package_does_not_start_the_service(deb):
     script = run("dpkg-deb", "--info", deb, "postinst")
     assert "debian-installed 'kworkbpf.service'" in script, "it is enabled only if it was before"

@@ -53,7 +53,7 @@ uninstall: ## remove what install put there
 deb: ## build a Debian package in build/deb
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/source
-	cp -R Makefile bpf contrib debian docs src tools vmlinux $(BUILD)/deb/source
+	cp -R Makefile *.md bpf contrib debian docs src tools vmlinux $(BUILD)/deb/source
 	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u BUILD dpkg-buildpackage --build=binary --no-sign
 	rm -rf $(BUILD)/deb/source
 
