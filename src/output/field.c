@@ -69,15 +69,30 @@ bool fields_read(struct coding *coding, const struct field *fields, struct json_
 	return true;
 }
 
-bool read_each(struct coding *coding, struct json_object *array, void *value,
-	       bool (*read_one)(struct coding *coding, struct json_object *json, void *value))
+static bool walk(struct coding *coding, struct json_object *array, void *value,
+		 element_reader read_one, bool frees)
 {
 	if (!json_object_is_type(array, json_type_array))
 		return false;
-	for (size_t i = 0, count = json_object_array_length(array); i < count; i++)
+	for (size_t i = 0, count = json_object_array_length(array); i < count; i++) {
 		if (!read_one(coding, json_object_array_get_idx(array, i), value))
 			return coding->expected && fail_in(coding, xasprintf("[%zu]", i));
+		if (frees)
+			json_object_array_put_idx(array, i, NULL);
+	}
 	return true;
+}
+
+bool read_each(struct coding *coding, struct json_object *array, void *value,
+	       element_reader read_one)
+{
+	return walk(coding, array, value, read_one, false);
+}
+
+bool take_each(struct coding *coding, struct json_object *array, void *value,
+	       element_reader read_one)
+{
+	return walk(coding, array, value, read_one, true);
 }
 
 bool read_number(struct json_object *json, uint64_t max, uint64_t *number)

@@ -54,8 +54,13 @@ bool fields_read(struct coding *coding, const struct field *fields, struct json_
 /* For codecs. */
 bool read_number(struct json_object *json, uint64_t max, uint64_t *number);
 const char *read_text(struct json_object *json); /* NULL if it is not text */
+
+/* The second frees each element once it is read, while it is still in the CPU's cache. */
+typedef bool (*element_reader)(struct coding *coding, struct json_object *json, void *value);
 bool read_each(struct coding *coding, struct json_object *array, void *value,
-	       bool (*read_one)(struct coding *coding, struct json_object *json, void *value));
+	       element_reader read_one);
+bool take_each(struct coding *coding, struct json_object *array, void *value,
+	       element_reader read_one);
 
 /* WRITER(x) and READER(x) begin the two halves of x_codec, and CODEC(x, ...) joins them. */
 #define WRITER(name)                                                                             \

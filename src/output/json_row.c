@@ -288,7 +288,7 @@ static bool read_row(struct coding *coding, struct json_object *json, void *inte
 
 READER(rows)
 {
-	return read_each(coding, json, value, read_row);
+	return take_each(coding, json, value, read_row);
 }
 
 CODEC(rows, "a list");
