@@ -12,7 +12,14 @@
 #include "view/units.h"
 
 #define CACHED_WORKS 1021
-#define NR_SIZES 3
+
+/* FOLDED has no room for the task and the source, which go on a line of their own. */
+enum size {
+	WIDE,
+	NARROW,
+	FOLDED,
+	NR_SIZES,
+};
 
 enum atom_column {
 	START,
@@ -36,11 +43,11 @@ static const struct {
 	[START]	   = { { "Runtime start", "" },		  {  15,  15,  14 } },
 	[END]	   = { { "Runtime end", "" },		  {  15,   0,   0 } },
 	[CPU]	   = { { "Cpu", "" },			  {  -6,  -6,  -6 } },
-	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -16 } },
+	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -28 } },
 	[RUN]	   = { { "Runtime", "(msec)" },		  {  10,   8,   8 } },
 	[DELAY]	   = { { "Delaytime", "(msec)" },	  {  10,   9,   9 } },
 	[CPU_TIME] = { { "CPU time", "(msec)" },	  {  10,   8,   8 } },
-	[TASK]	   = { { "Task", "" },			  { -23, -20, -13 } },
+	[TASK]	   = { { "Task", "" },			  { -23, -20,   0 } },
 	[SOURCE]   = { { "Source", "" },		  { -23, -20,   0 } },
 };
 /* clang-format on */
@@ -57,29 +64,37 @@ struct atom_printer {
 	bool stacks;
 	bool every_cpu;
 	struct output output;
-	int size; /* of the widths */
+	enum size size;
 	struct buffer line;
 	struct cached_work works[CACHED_WORKS];
 };
 
-static int gap_of(int size)
+static int gap_of(enum size size)
 {
-	return size ? 1 : COLUMN_GAP;
+	return size == WIDE ? COLUMN_GAP : 1;
 }
 
-static int size_for(int room)
+static int offset_of(enum atom_column column, enum size size)
 {
-	for (int size = 0; size < NR_SIZES - 1; size++) {
-		int total = -gap_of(size);
+	int offset = 0;
 
-		for (int i = 0; i < NR_ATOM_COLUMNS; i++)
-			total += columns[i].widths[size]
-					 ? abs(columns[i].widths[size]) + gap_of(size)
-					 : 0;
-		if (room == ANY_WIDTH || total <= room)
-			return size;
-	}
-	return NR_SIZES - 1;
+	for (enum atom_column i = 0; i < column; i++)
+		if (columns[i].widths[size])
+			offset += abs(columns[i].widths[size]) + gap_of(size);
+	return offset;
+}
+
+static bool fits(enum size size, int room)
+{
+	return room == ANY_WIDTH || offset_of(NR_ATOM_COLUMNS, size) - gap_of(size) <= room;
+}
+
+/* What reads a pipe expects one line for each atom. */
+static enum size size_for(const struct sink *sink)
+{
+	if (fits(WIDE, sink->width))
+		return WIDE;
+	return fits(NARROW, sink->width) || !sink->on_terminal ? NARROW : FOLDED;
 }
 
 static void put_cell(struct atom_printer *printer, enum atom_column column, const char *style,
@@ -90,7 +105,7 @@ static void put_cell(struct atom_printer *printer, enum atom_column column, cons
 
 	if (!width)
 		return;
-	if (width < 0 && printer->output.on_terminal && (printer->size || column != SOURCE))
+	if (width < 0 && printer->output.on_terminal && (printer->size != WIDE || column != SOURCE))
 		text = cut = text_cut(text, -width);
 	table_put(&printer->line, printer->output.color, style, text, width);
 	buffer_pad(&printer->line, gap_of(printer->size));
@@ -125,7 +140,7 @@ struct atom_printer *atoms_begin(const struct config *config, const struct scope
 					   .on_terminal = sink->on_terminal,
 					   .color = sink->color,
 					   .width = sink->width };
-	printer->size = size_for(sink->width);
+	printer->size = size_for(sink);
 	if (printer->format == FORMAT_TABLE)
 		print_headings(printer);
 	if (printer->format == FORMAT_CSV)
@@ -169,19 +184,18 @@ static const char *format_end(char *buffer, const struct atom *atom)
 	return atom->run_ns == UNKNOWN_NS ? NULL : format_instant(buffer, start_ns + atom->run_ns);
 }
 
-/* Frees the label. */
-static void put_label(struct atom_printer *printer, enum atom_column column, char *raw)
+static void put_label(struct atom_printer *printer, enum atom_column column, const char *raw)
 {
 	char *text = raw && !text_is_plain(raw) ? text_printable(raw) : NULL;
 
 	put_cell(printer, column, PLAIN, text ?: raw ?: "-");
 	free(text);
-	free(raw);
 }
 
 static void print_table_line(struct atom_printer *printer, const struct atom *atom,
 			     const char *label)
 {
+	char *task = label_task(&atom->task), *source = label_source(&atom->source);
 	char number[NUMBER_LEN];
 
 	put_cell(printer, START, PLAIN, format_instant(number, atom->start_ns));
@@ -195,9 +209,15 @@ static void print_table_line(struct atom_printer *printer, const struct atom *at
 	put_cell(printer, RUN, PLAIN, format_ms(number, atom->run_ns));
 	put_cell(printer, DELAY, PLAIN, format_ms(number, atom->delay_ns));
 	put_cell(printer, CPU_TIME, PLAIN, format_ms(number, atom->cpu_ns));
-	put_label(printer, TASK, label_task(&atom->task));
-	put_label(printer, SOURCE, label_source(&atom->source));
+	put_label(printer, TASK, task);
+	put_label(printer, SOURCE, source);
 	buffer_write_line(&printer->line, printer->output.file);
+	if (printer->size == FOLDED)
+		table_print_sentence(&printer->output, DIM, offset_of(NAME, FOLDED),
+				     xasprintf("task %s%s%s", task ?: "-",
+					       source ? ", source " : "", source ?: ""));
+	free(task);
+	free(source);
 	if (printer->stacks && atom->source_stack && *atom->source_stack)
 		table_print_sentence(&printer->output, DIM, STACK_INDENT,
 				     label_stack(atom->source_stack));

@@ -6,7 +6,7 @@ import io
 
 import pytest
 
-from console import on_terminal
+from console import environment, on_terminal
 from generate import HOSTILE, encode
 from harness import ROOT, json_lines
 
@@ -44,6 +44,20 @@ def test_filters(kworkbpf, line, names):
     assert "Lost: 7 lines" in result.stderr
 
 
+def test_80_columns_keep_the_task_and_the_source(kworkbpf, tmp_path):
+    atom, unraised, _, end = json_lines(SAMPLE.read_text())
+    path = tmp_path / "run.json"
+    path.write_bytes(encode({**atom, "class": "timer", "name": "delayed_work_timer_fn",
+                             "number": None}, unraised, end))
+    assert on_terminal(kworkbpf, 80, "timehist", "-i", path, NO_COLOR="1").splitlines()[3:7] == [
+        "  86012.120004 [0002] (timer)delayed_work_timer_fn    1.310     0.000    1.290",
+        "                      task nginx:812, source irq/eth0",
+        "  86012.500000 [0000] eth0:41                         2.000         -    2.000",
+        "                      task idle"]
+    piped = kworkbpf.run("timehist", "-i", path, env=environment(COLUMNS="80")).stdout
+    assert piped.splitlines()[3].split()[-3:] == ["1.290", "nginx:812", "irq/eth0"]
+
+
 @pytest.mark.parametrize("columns", [80, 132, 200])
 def test_fits_a_terminal_whatever_the_names(kworkbpf, tmp_path, columns):
     atom, *_, end = json_lines(SAMPLE.read_text())
@@ -51,7 +65,8 @@ def test_fits_a_terminal_whatever_the_names(kworkbpf, tmp_path, columns):
     path.write_bytes(encode(*({**atom, "name": name, "task": {"pid": 1, "comm": name}}
                               for name in HOSTILE), end))
     lines = on_terminal(kworkbpf, columns, "timehist", "-i", path, NO_COLOR="1").splitlines()
-    assert len(lines) == 3 + len(HOSTILE) + 2
+    assert sum(line.startswith("86012.120004 ") for line in map(str.lstrip, lines)) == len(HOSTILE)
+    assert columns == 80 or len(lines) == 3 + len(HOSTILE) + 2
     assert all(line.isprintable() and len(line) <= columns for line in lines)
 
 
