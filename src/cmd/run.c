@@ -133,7 +133,7 @@ enum run_event run_wait(struct run *run, uint64_t until_ns)
 	struct pollfd fds[] = {
 		{ .fd = run->signal_fd, .events = POLLIN },
 		{ .fd = feed_fd(run->feed), .events = POLLIN },
-		{ .fd = run->sink.file ? fileno(run->sink.file) : -1 }, /* for POLLERR: no reader */
+		{ .fd = sink_fd(&run->sink) }, /* for POLLERR: no reader */
 		{ .fd = run->input_fd, .events = POLLIN },
 	};
 

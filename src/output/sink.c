@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -18,12 +20,73 @@
 #define MAX_WIDTH 10000
 #define DEFAULT_WIDTH 80
 #define MAX_LINKS 40
+#define STALL_MS 1000
+
+static bool is_stream(const struct stat *target, FILE *stream)
+{
+	struct stat open;
+
+	return !fstat(fileno(stream), &open) && open.st_dev == target->st_dev &&
+	       open.st_ino == target->st_ino;
+}
 
 static int fail(const struct sink *sink)
 {
-	if (errno == EPIPE)
+	int error = sink->pipe_errno ?: errno;
+	struct stat pipe;
+
+	if (error == EPIPE)
 		return -EPIPE;
-	return log_fail(-EIO, "cannot write %s: %s", sink->name, strerror(errno));
+	if (error != ECANCELED)
+		return log_fail(-EIO, "cannot write %s: %s", sink->name, strerror(error));
+	/* Under 2>&1, the message would wait for the same reader. */
+	if (!fstat(fileno(sink->pipe), &pipe) && is_stream(&pipe, stderr))
+		return -EIO;
+	return log_fail(-EIO, "stopped while nothing was reading %s, so it is cut short",
+			sink->name);
+}
+
+/* A run blocks these signals, and looks for them only between writes. */
+static bool is_asked_to_stop(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+	       sigismember(&pending, SIGHUP);
+}
+
+/* Waits in poll(), which can be given up. A pipe that has room takes PIPE_BUF bytes at once. */
+static ssize_t write_pipe(void *cookie, const char *bytes, size_t length)
+{
+	struct sink *sink = cookie;
+	struct pollfd room = { .fd = fileno(sink->pipe), .events = POLLOUT };
+	size_t done = 0;
+
+	while (done < length && !sink->pipe_errno) {
+		ssize_t written = 0;
+
+		if (poll(&room, 1, STALL_MS) > 0)
+			written = write(room.fd, bytes + done, MIN(length - done, PIPE_BUF));
+		else if (is_asked_to_stop())
+			sink->pipe_errno = ECANCELED;
+		if (written >= 0)
+			done += written;
+		else if (errno != EAGAIN && errno != EINTR)
+			sink->pipe_errno = errno;
+	}
+	return (ssize_t)done;
+}
+
+static void guard_pipe(struct sink *sink)
+{
+	struct stat target;
+
+	if (!sink->file || fstat(fileno(sink->file), &target) ||
+	    !(S_ISFIFO(target.st_mode) || S_ISSOCK(target.st_mode)))
+		return;
+	sink->pipe = sink->file;
+	sink->file = fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_pipe });
 }
 
 static void describe_terminal(struct sink *sink)
@@ -101,14 +164,6 @@ static void close_file(struct sink *sink)
 	sink->draft = NULL;
 }
 
-static bool is_stream(const struct stat *target, FILE *stream)
-{
-	struct stat open;
-
-	return !fstat(fileno(stream), &open) && open.st_dev == target->st_dev &&
-	       open.st_ino == target->st_ino;
-}
-
 static int open_path(struct sink *sink, const char *path)
 {
 	struct stat target;
@@ -151,7 +206,13 @@ int sink_open(struct sink *sink, const char *path)
 		err = fail(sink);
 	}
 	describe_terminal(sink);
+	guard_pipe(sink);
 	return err;
+}
+
+int sink_fd(const struct sink *sink)
+{
+	return sink->file ? fileno(sink->pipe ?: sink->file) : -1;
 }
 
 int sink_begin(struct sink *sink, bool afresh)
@@ -182,6 +243,11 @@ int sink_commit(struct sink *sink)
 
 void sink_close(struct sink *sink)
 {
+	if (sink->pipe) {
+		fclose(sink->file);
+		sink->file = sink->pipe;
+		sink->pipe = NULL;
+	}
 	close_file(sink);
 	free(sink->path);
 	sink->path = NULL;

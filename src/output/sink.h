@@ -16,13 +16,19 @@ struct sink {
 	/* Private: the regular file to replace, and the draft that is to replace it. */
 	char *path;
 	char *draft;
+	FILE *pipe; /* what file writes to, if that is a pipe or a socket */
+	int pipe_errno;
 };
 
 /*
  * All of these report their own failure, except for a closed pipe, which is a quiet -EPIPE.
  * sink_open() only makes sure that the path can be written. NULL and "-" are standard output.
+ * Writing fails if a signal to stop is pending and a pipe's reader has stalled for a second.
  */
 int sink_open(struct sink *sink, const char *path);
+
+/* For poll(), which gives POLLERR once there is no reader; or -1. */
+int sink_fd(const struct sink *sink);
 
 /* Makes sink->file ready for writing. With afresh, what is written will replace all before it. */
 int sink_begin(struct sink *sink, bool afresh);

@@ -1,14 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 """-o, and output that cannot be written."""
 
+import contextlib
+import fcntl
 import os
 import resource
+import select
 import shutil
+import signal
+import subprocess
+import time
 
 import pytest
 
 from generate import encode, reports
-from harness import ROOT, json_lines
+from harness import ROOT, json_lines, wait_until
 
 SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
 
@@ -74,6 +80,48 @@ def test_closed_pipe_is_quiet_but_hides_no_failure(kworkbpf, condition, status):
                           status=status)
     os.close(writer)
     assert bool(result.stderr) == bool(status)
+
+
+@pytest.fixture
+def stalled(kworkbpf, tmp_path):
+    """Starts a report that is far larger than its pipe, and waits until the pipe is full."""
+    path = tmp_path / "run.json"
+    path.write_bytes(encode(*reports(works=200)))
+    reader, writer = os.pipe()
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+
+    @contextlib.contextmanager
+    def start(blocking=True, **options):
+        os.set_blocking(writer, blocking)
+        with kworkbpf.start("-i", path, "-j", stdout=writer, **options) as process:
+            wait_until(lambda: not select.select([], [writer], [], 0)[1])
+            os.close(writer)
+            yield process, pipe
+
+    with open(reader) as pipe:
+        yield start
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stalled_reader_does_not_hold_up_a_stop(stalled, stop):
+    with stalled() as (process, _):
+        process.send_signal(stop)
+        assert process.wait(20) == 1
+        assert process.stderr.read() == (
+            "kworkbpf: stopped while nothing was reading standard output, so it is cut short\n")
+
+
+def test_nor_does_the_message_wait_for_that_reader(stalled):
+    with stalled(stderr=subprocess.STDOUT) as (process, _):
+        process.terminate()
+        assert process.wait(20) == 1
+
+
+@pytest.mark.parametrize("blocking", [True, False])
+def test_a_reader_that_only_paused_gets_everything(stalled, blocking):
+    with stalled(blocking) as (process, pipe):
+        time.sleep(1.2)
+        assert len(json_lines(pipe.read())[0]["works"]) == 200 and process.wait() == 0
 
 
 def test_replacing_keeps_links_and_modes(kworkbpf, precious):
