@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/base.h"
+#include "view/describe.h"
 #include "view/label.h"
 #include "view/view.h"
 
@@ -90,16 +91,30 @@ static int check_figures(const struct scope *scope, const struct config *config)
 	return 0;
 }
 
-int replay_scope(struct scope *scope, const struct config *config, const struct interval *saved)
+/* Whether one glob lies within another cannot be told, so this warns and does not refuse. */
+static int narrow_names(struct scope *scope, const struct config *config)
 {
 	const struct texts *names = &config->scope.names;
 
-	scope_copy(scope, &saved->scope);
-	scope->delay &= config->scope.delay;
-	if (names->count)
-		texts_free(&scope->names);
+	if (!names->count)
+		return 0;
+	if (scope->names.count) {
+		char *filters = describe_filters(&(struct scope){ .names = scope->names });
+
+		log_note("%s was saved with%s, so it has no other works", config->input, filters);
+		free(filters);
+	}
+	texts_free(&scope->names);
 	for (size_t i = 0; i < names->count; i++)
 		texts_add(&scope->names, names->items[i]);
+	return 0;
+}
+
+int replay_scope(struct scope *scope, const struct config *config, const struct interval *saved)
+{
+	scope_copy(scope, &saved->scope);
+	scope->delay &= config->scope.delay;
 	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?:
-	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?: check_figures(scope, config);
+	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?:
+	       check_figures(scope, config) ?: narrow_names(scope, config);
 }

@@ -150,6 +150,12 @@ def test_a_narrowed_report_reads_back_the_same(kworkbpf, line):
     assert narrowed["works"] and read(kworkbpf, encode(narrowed)) == [narrowed]
 
 
+def test_a_search_says_what_the_file_was_already_filtered_by(kworkbpf):
+    data = encode(report([row("irq", "eth0")], names=["eth*"])).decode()
+    assert "saved with -n 'eth*'" in kworkbpf.run("-i", "-", "-n", "NET_RX", input=data).stderr
+    assert kworkbpf.run("-i", "-", input=data).stderr == ""
+
+
 def test_tasks_that_come_and_go_are_folded_with_totals_kept(kworkbpf):
     work = row("irq", "eth0", run=None)
     data = encode(*(report([{**work, "task": {"pid": index * 500 + i, "comm": "cc1"}}
