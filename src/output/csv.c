@@ -10,14 +10,14 @@
 
 void csv_put_number(struct buffer *line, const char *digits)
 {
-	buffer_put(line, digits ? digits : "");
+	buffer_put(line, digits ?: "");
 	buffer_put(line, ",");
 }
 
 void csv_put_text(struct buffer *line, const char *raw)
 {
 	char *visible = raw && !text_is_plain(raw) ? text_visible(raw) : NULL;
-	const char *text = visible ? visible : raw ? raw : "";
+	const char *text = visible ?: raw ?: "";
 	char first = text[strspn(text, " ")];
 	const char *quote = strpbrk(text, "\",; ") ? "\"" : "";
 
@@ -38,6 +38,9 @@ void csv_put_text(struct buffer *line, const char *raw)
 void csv_write_line(struct buffer *line, FILE *file)
 {
 	line->length--; /* the last comma */
+	/* Readers skip a blank line, which is what one empty cell would be. */
+	if (!line->length)
+		buffer_put(line, "\"\"");
 	buffer_write_line(line, file);
 }
 

@@ -129,6 +129,11 @@ Lost: 4 atoms summed in (other) (raise --max-rows).
 """)
 
 
+def test_csv_keeps_a_row_whose_one_cell_is_unknown(show):
+    rows = csv.DictReader(io.StringIO(show("--format csv -F delay.max")))
+    assert [one["delay_max_ns"] for one in rows] == ["4200000", "", "88000"]
+
+
 def test_csv_has_exact_figures_and_one_header(kworkbpf):
     result = kworkbpf.run("-i", SAMPLE, "--format", "csv", "-I", "1s", "-k", "irq,softirq")
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
