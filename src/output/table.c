@@ -24,21 +24,12 @@ struct grid {
 	struct buffer line;
 };
 
+/* Classes take these in turn. Yellow and blue are hard to read on one background or the other. */
 const char *class_color(enum work_class class)
 {
-	switch (class) {
-	case CLASS_IRQ:
-	case CLASS_IRQ_THREAD:
-	case CLASS_NMI:
-		return "\033[31m";
-	case CLASS_SOFTIRQ:
-		return "\033[35m";
-	case CLASS_WORKQUEUE:
-	case CLASS_KTHREAD:
-		return "\033[32m";
-	default:
-		return class == CLASS_SCHED ? PLAIN : "\033[36m";
-	}
+	static const char *const colors[] = { "\033[31m", "\033[36m", "\033[32m", "\033[35m" };
+
+	return colors[class % ARRAY_SIZE(colors)];
 }
 
 void table_put(struct buffer *line, bool color, const char *style, const char *text, int width)

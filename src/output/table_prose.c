@@ -11,9 +11,6 @@
 
 #define FLIGHTS_ON_TERMINAL 10
 
-/* Younger than this, work in flight is the ordinary traffic of a busy machine. */
-#define WORRYING_AGE_NS (100 * NS_PER_MS)
-
 /* An idle machine's shares are all below a tenth, so small ones get a second decimal. */
 static char *format_share(char *buffer, const struct view *view, uint64_t ns)
 {
@@ -109,7 +106,7 @@ static void print_flights(const struct output *output, const struct interval *in
 		char *label = label_flight(flight), *stack = label_stack(flight->stack);
 
 		table_print_sentence(
-			output, flight->age_ns < WORRYING_AGE_NS ? PLAIN : ALARM, 0,
+			output, flight_is_stuck(flight) ? ALARM : PLAIN, 0,
 			xasprintf("Still %s: %s",
 				  flight->state == FLIGHT_RUNNING ? "running" : "pending", label));
 		if (stack)
