@@ -93,8 +93,7 @@ static void add_as_rates(struct texts *names, const struct texts *typed)
 	}
 }
 
-/* A narrow table gives up the highest rank first. Maxima grow with a run's length, so none is here.
- */
+/* A narrow table drops the highest rank first. No maximum is here: it grows with a run. */
 static const struct {
 	const char *name;
 	unsigned int rank;
@@ -172,12 +171,7 @@ static int write_comparison(const struct diff *diff, struct sink *sink)
 		[FORMAT_CSV] = diff_write_csv,
 	};
 	struct comparison comparison = { .files = diff->config->files };
-	struct output output = { .config = diff->config,
-				 .layout = &diff->layout,
-				 .file = sink->file,
-				 .on_terminal = sink->on_terminal,
-				 .color = sink->color,
-				 .width = sink->width };
+	struct output output = output_to(sink, diff->config, &diff->layout);
 
 	for (enum side side = 0; side < NR_SIDES; side++)
 		comparison_set(&comparison, side, &diff->runs[side], &diff->scopes[side]);

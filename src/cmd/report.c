@@ -172,14 +172,9 @@ static int read_file(struct report *report)
 static int make_reports(struct report *report)
 {
 	const struct output_format *format = report->format;
-	const struct sink *sink = &report->run.sink;
 	int err;
 
-	report->output = (struct output){ .config = report->config,
-					  .layout = &report->layout,
-					  .on_terminal = sink->on_terminal,
-					  .color = sink->color,
-					  .width = sink->width };
+	report->output = output_to(&report->run.sink, report->config, &report->layout);
 	report->due_ns = report->config->interval_ns ?: UINT64_MAX;
 	if (format->begin)
 		format->begin(&report->output);

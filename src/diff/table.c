@@ -93,8 +93,7 @@ static int fill_column(struct grid *grid, const struct comparison *comparison, s
 	}
 	if (column->unit == UNIT_TEXT)
 		return widths[0];
-	/* Each cell has a gap before it, so that the groups stand further apart than their cells.
-	 */
+	/* The first cell has a space before it too, which sets the groups apart. */
 	for (int k = 0; k < NR_CELLS; k++) {
 		widths[k] = MAX(widths[k], text_width(cell_headings[k])) + (k ? COLUMN_GAP : 1);
 		width += widths[k];

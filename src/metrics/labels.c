@@ -44,21 +44,17 @@ char *labels_one(const char *name, const char *value)
 
 static void put_blame(struct buffer *labels, const struct work *work, unsigned int by)
 {
-	static const struct {
-		unsigned int key;
-		const char *name;
-	} keys[] = {
-		{ BY_TASK, "task" },
-		{ BY_CGROUP, "cgroup" },
-		{ BY_SOURCE, "source" },
-		{ BY_SOURCE_CGROUP, "source_cgroup" },
-		{ BY_SOURCE_STACK, "source_stack" },
-	};
+	for (size_t i = 0; by_name(i); i++) {
+		char *name, *value;
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		char *value = by & keys[i].key ? label_blame(work, keys[i].key) : NULL;
-
-		put(labels, keys[i].name, value);
+		if (!(by & BY_BLAME & 1U << i))
+			continue;
+		name = xstrdup(by_name(i));
+		for (char *dash = name; (dash = strchr(dash, '-'));)
+			*dash = '_';
+		value = label_blame(work, 1U << i);
+		put(labels, name, value);
+		free(name);
 		free(value);
 	}
 }

@@ -60,8 +60,6 @@ struct cached_work {
 
 struct atom_printer {
 	const struct scope *scope;
-	enum format format;
-	bool stacks;
 	bool every_cpu;
 	struct output output;
 	enum size size;
@@ -134,16 +132,11 @@ struct atom_printer *atoms_begin(const struct config *config, const struct scope
 
 	printer->scope = scope;
 	printer->every_cpu = !cpus_count(&scope->cpus);
-	printer->format = config->format;
-	printer->stacks = config->stacks;
-	printer->output = (struct output){ .file = sink->file,
-					   .on_terminal = sink->on_terminal,
-					   .color = sink->color,
-					   .width = sink->width };
+	printer->output = output_to(sink, config, NULL);
 	printer->size = size_for(sink);
-	if (printer->format == FORMAT_TABLE)
+	if (config->format == FORMAT_TABLE)
 		print_headings(printer);
-	if (printer->format == FORMAT_CSV)
+	if (config->format == FORMAT_CSV)
 		fputs("start_s,end_s,cpu,class,name,number,module,queue,parent,run_ns,delay_ns,cpu_ns,"
 		      "task,source,source_stack\n",
 		      sink->file);
@@ -218,7 +211,7 @@ static void print_table_line(struct atom_printer *printer, const struct atom *at
 					       source ? ", source " : "", source ?: ""));
 	free(task);
 	free(source);
-	if (printer->stacks && atom->source_stack && *atom->source_stack)
+	if (printer->output.config->stacks && atom->source_stack && *atom->source_stack)
 		table_print_sentence(&printer->output, DIM, STACK_INDENT,
 				     label_stack(atom->source_stack));
 }
@@ -262,10 +255,10 @@ void atoms_print(struct atom_printer *printer, const struct atom *atom)
 
 	if (!label || (!printer->every_cpu && !filter_cpu(printer->scope, atom->cpu)))
 		return;
-	if (printer->format == FORMAT_JSON) {
+	if (printer->output.config->format == FORMAT_JSON) {
 		json_put_atom(&printer->line, atom);
 		buffer_write_line(&printer->line, printer->output.file);
-	} else if (printer->format == FORMAT_CSV) {
+	} else if (printer->output.config->format == FORMAT_CSV) {
 		put_csv_line(&printer->line, atom);
 		csv_write_line(&printer->line, printer->output.file);
 	} else {
@@ -275,10 +268,10 @@ void atoms_print(struct atom_printer *printer, const struct atom *atom)
 
 static void print_losses(struct atom_printer *printer, const struct losses *lost)
 {
-	if (printer->format == FORMAT_JSON) {
+	if (printer->output.config->format == FORMAT_JSON) {
 		json_put_end(&printer->line, lost);
 		buffer_write_line(&printer->line, printer->output.file);
-	} else if (printer->format == FORMAT_CSV) {
+	} else if (printer->output.config->format == FORMAT_CSV) {
 		csv_note_losses(lost);
 	} else {
 		fputc('\n', printer->output.file);

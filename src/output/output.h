@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "cli/config.h"
+#include "output/sink.h"
 #include "view/layout.h"
 
 struct output {
@@ -17,6 +18,17 @@ struct output {
 	uint64_t nr_reports; /* before this one */
 	void *state;	     /* the format's own */
 };
+
+static inline struct output output_to(const struct sink *sink, const struct config *config,
+				      const struct layout *layout)
+{
+	return (struct output){ .config = config,
+				.layout = layout,
+				.file = sink->file,
+				.on_terminal = sink->on_terminal,
+				.color = sink->color,
+				.width = sink->width };
+}
 
 /* Only report() is required. Views are valid for the call. */
 struct output_format {
