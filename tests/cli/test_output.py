@@ -41,7 +41,7 @@ def test_is_checked_before_tracing(unprivileged, public_dir, name, cause):
     (public_dir / "locked").mkdir(0o555)
     (public_dir / "read-only").touch(0o444)
     # Had it got as far as tracing, it would have complained of privileges.
-    error = unprivileged.run("-d", "100", "-o", f"{public_dir}/{name}", status=1).stderr
+    error = unprivileged.run("-jd", "100", "-o", f"{public_dir}/{name}", status=1).stderr
     assert f"cannot write {public_dir}/{name}: {cause}" in error and error.count("\n") == 1
 
 
