@@ -104,6 +104,8 @@ static int play_on_terminal(struct top *top)
 	if (err)
 		return err;
 	top->run.input_fd = terminal_fd();
+	/* A replay is played against the clock too, so -d counts from here. */
+	top->run.start_ns = top->run.start_ns ?: clock_ns(CLOCK_MONOTONIC);
 	deck->period_ns = top->run.config->interval_ns ?: NS_PER_S;
 	deck->due_ns = clock_ns(CLOCK_MONOTONIC) +
 		       MIN(deck->period_ns, deck_is_replay(deck) ? UINT64_MAX : FIRST_PERIOD_NS);

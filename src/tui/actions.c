@@ -41,11 +41,9 @@ void act_enter_mode(struct ui *ui, int mode)
 
 static void sort_by(struct ui *ui, const struct column *column)
 {
-	struct sort_key key = { .column = *column };
-
 	if (column_check(column, &ui->scope))
 		return;
-	ui->order = (struct order){ .keys = { key }, .nr_keys = 1 };
+	ui->order = (struct order){ .keys[0].column = *column, .nr_keys = 1 };
 	ui_rearrange(ui);
 }
 
@@ -180,7 +178,7 @@ void act_toggle_class(struct ui *ui, int class)
 	/* As with --irq, threaded handlers go with their interrupts. */
 	unsigned int bits =
 		CLASS_BIT(class) | (class == CLASS_IRQ ? CLASS_BIT(CLASS_IRQ_THREAD) : 0);
-	bool shown = ui->scope.classes & deck->classes & CLASS_BIT(class);
+	bool shown = ui_classes(ui) & CLASS_BIT(class);
 	unsigned int classes = shown ? ui->scope.classes & ~bits : ui->scope.classes | bits;
 
 	if (shown && !(classes & deck->classes)) {
@@ -201,9 +199,7 @@ static void toggle_splits(struct ui *ui, unsigned int splits)
 
 void act_toggle_cpus(struct ui *ui, UNUSED int argument)
 {
-	struct deck *deck = ui->deck;
-
-	if ((deck->splits & BY_CPU) || !widen(ui, 0, BY_CPU))
+	if ((ui->deck->splits & BY_CPU) || !widen(ui, 0, BY_CPU))
 		toggle_splits(ui, BY_CPU);
 }
 

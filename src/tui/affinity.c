@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/base.h"
+#include "util/text.h"
 
 static char *read_line(const char *folder, int irq, const char *name)
 {
@@ -40,13 +41,16 @@ static bool has_line(const struct work *work)
 	return found;
 }
 
-char *affinity_allowed(const struct work *work)
+char *affinity_describe(const struct work *work)
 {
-	return has_line(work) ? read_line("/proc/irq", work->number, "smp_affinity_list") : NULL;
-}
+	char *text, *effective;
 
-char *affinity_effective(const struct work *work)
-{
-	return has_line(work) ? read_line("/proc/irq", work->number, "effective_affinity_list")
-			      : NULL;
+	if (!has_line(work))
+		return NULL;
+	text = read_line("/proc/irq", work->number, "smp_affinity_list");
+	effective = read_line("/proc/irq", work->number, "effective_affinity_list");
+	if (text && effective)
+		text_append(&text, ", in effect %s", effective);
+	free(effective);
+	return text;
 }

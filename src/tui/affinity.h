@@ -4,6 +4,5 @@
 
 #include "model/work.h"
 
-/* CPU lists, to be freed by the caller; or NULL if the work has no line here. */
-char *affinity_allowed(const struct work *work);
-char *affinity_effective(const struct work *work);
+/* "0-7, in effect 2", to be freed by the caller; or NULL if the work has no line here. */
+char *affinity_describe(const struct work *work);

@@ -38,7 +38,7 @@ static void record(struct deck *deck, const struct interval *interval, long tick
 	struct history *history = deck_history(deck, by);
 
 	if (tick > deck->tick - HISTORY_TICKS && tick <= deck->tick && !history_has(history, tick))
-		history_record(history, tick, interval, &deck->scope.cpus);
+		history_record(history, tick, interval, &deck->scope);
 }
 
 void deck_absorb(struct deck *deck, const struct interval *interval, long tick)

@@ -10,6 +10,7 @@
 #include "tui/page.h"
 #include "util/base.h"
 #include "util/text.h"
+#include "view/describe.h"
 #include "view/filter.h"
 #include "view/label.h"
 #include "view/units.h"
@@ -52,7 +53,7 @@ static void view_family(struct view *view, const struct detail *detail, unsigned
 {
 	struct scope scope = {
 		.classes = classes,
-		.by = key | (detail->ui->scope.by & (BY_CLASS | BY_QUEUE)),
+		.by = key | (detail->ui->scope.by & BY_SUMS),
 	};
 
 	view_build(view, &detail->family, &scope, NULL);
@@ -89,35 +90,20 @@ static void draw_name(struct pen *pen, const struct detail *detail)
 	pen_fill(&bar, INK_HEADING);
 	pen_printf(pen, INK_PLAIN, "%s ", class_name(work->class));
 	pen_take(pen, INK_PLAIN, label_work(work));
-	if (work_is_part(work))
-		pen_printf(pen, INK_PLAIN, " in %s", work->parent.name);
-	if (row->cpu != ALL_CPUS)
-		pen_printf(pen, INK_PLAIN, " on CPU %d", row->cpu);
-	for (size_t i = 0; by_name(i); i++) {
-		if (!(detail->ui->scope.by & BY_BLAME & (1U << i)))
-			continue;
-		pen_printf(pen, INK_PLAIN, ", %s ", by_name(i));
-		pen_take(pen, INK_PLAIN, label_blame(work, 1U << i));
-	}
+	pen_take(pen, INK_PLAIN, describe_keys(row, detail->ui->scope.by));
 	pen->marker = INK_PLAIN;
 	pen_newline(pen);
 }
 
 static void draw_affinity(struct pen *pen, const struct work *work)
 {
-	char *allowed = affinity_allowed(work), *effective = affinity_effective(work);
+	char *affinity = affinity_describe(work);
 
-	if (allowed) {
+	if (affinity) {
 		pen_text(pen, INK_PLAIN, "Affinity: ");
-		pen_text(pen, INK_STRONG, allowed);
-		if (effective) {
-			pen_text(pen, INK_PLAIN, ", in effect ");
-			pen_text(pen, INK_STRONG, effective);
-		}
+		pen_take(pen, INK_STRONG, affinity);
 		pen_newline(pen);
 	}
-	free(allowed);
-	free(effective);
 }
 
 static void draw_flights(struct pen *pen, const struct detail *detail)
@@ -255,13 +241,18 @@ static void draw_stack(struct pen *pen, const struct line *line)
 	free(stack);
 }
 
-/* Lines that are named by a key, or by their works if it is 0. The smallest are summed. */
-static void draw_shares(struct pen *pen, const struct line *lines, size_t count, unsigned int key)
+/* A panel of lines that are named by a key, or by their works if it is 0. The least are summed. */
+static void draw_shares(struct detail *detail, const char *title, const struct line *lines,
+			size_t count, unsigned int key)
 {
 	size_t shown = count > MAX_SHARES ? MAX_SHARES - 1 : count;
 	int width = shown < count ? (int)strlen("1000 more") : 0;
 	uint64_t whole_ns = 0, rest_ns = 0;
+	struct pen *pen;
 
+	if (!count)
+		return;
+	pen = page_panel(&detail->page, title);
 	for (size_t i = 0; i < count; i++) {
 		whole_ns += lines[i].cpu_ns;
 		rest_ns += i < shown ? 0 : lines[i].cpu_ns;
@@ -297,8 +288,7 @@ static void draw_cpus(struct detail *detail)
 				row->shares[i].cpu_ns;
 	}
 	view_sort(&view, NULL);
-	if (view.nr_lines)
-		draw_shares(page_panel(&detail->page, "CPUs"), view.lines, view.nr_lines, BY_CPU);
+	draw_shares(detail, "CPUs", view.lines, view.nr_lines, BY_CPU);
 	view_free(&view);
 }
 
@@ -309,8 +299,7 @@ static void draw_parts(struct detail *detail)
 
 	view_family(&view, detail, ALL_CLASSES, 0);
 	if (view.nr_lines > 1 && view.lines[1].kind == LINE_PART) {
-		draw_shares(page_panel(&detail->page, "Parts"), view.lines + 1, view.nr_lines - 1,
-			    0);
+		draw_shares(detail, "Parts", view.lines + 1, view.nr_lines - 1, 0);
 	} else if (missing && !deck_is_replay(detail->ui->deck)) {
 		char *hint = xasprintf("Press k and turn on %s to see what runs inside it.",
 				       class_name(__builtin_ctz(missing)));
@@ -321,30 +310,32 @@ static void draw_parts(struct detail *detail)
 	view_free(&view);
 }
 
-static void draw_split(struct detail *detail, const char *title, unsigned int key)
-{
-	struct view view;
-
-	if (!(detail->family.scope.by & key))
-		return;
-	view_family(&view, detail, CLASS_BIT(detail->work->class), key);
-	if (view.nr_lines)
-		draw_shares(page_panel(&detail->page, title), view.lines, view.nr_lines, key);
-	view_free(&view);
-}
-
 static void draw_blame(struct detail *detail)
 {
+	static const struct {
+		const char *title;
+		unsigned int key;
+		bool needs_raise;
+	} splits[] = {
+		{ "Raised by", BY_SOURCE, true },
+		{ "Raised by cgroup", BY_SOURCE_CGROUP, true },
+		{ "Displaced", BY_TASK, false },
+		{ "Displaced cgroup", BY_CGROUP, false },
+		{ "Raised from", BY_SOURCE_STACK, true },
+	};
 	const struct deck *deck = detail->ui->deck;
+	enum work_class class = detail->work->class;
 
-	if (class_has(detail->work->class, HAS_DELAY)) {
-		draw_split(detail, "Raised by", BY_SOURCE);
-		draw_split(detail, "Raised by cgroup", BY_SOURCE_CGROUP);
+	for (size_t i = 0; i < ARRAY_SIZE(splits); i++) {
+		struct view view;
+
+		if (!(detail->family.scope.by & splits[i].key) ||
+		    (splits[i].needs_raise && !class_has(class, HAS_DELAY)))
+			continue;
+		view_family(&view, detail, CLASS_BIT(class), splits[i].key);
+		draw_shares(detail, splits[i].title, view.lines, view.nr_lines, splits[i].key);
+		view_free(&view);
 	}
-	draw_split(detail, "Displaced", BY_TASK);
-	draw_split(detail, "Displaced cgroup", BY_CGROUP);
-	if (class_has(detail->work->class, HAS_DELAY))
-		draw_split(detail, "Raised from", BY_SOURCE_STACK);
 	if (!(deck->splits & BY_BLAME) && !deck_is_replay(deck))
 		pen_wrap(page_panel(&detail->page, "Blame"), INK_FAINT,
 			 "Press b to trace who raises it and whom it displaces.");
@@ -352,13 +343,11 @@ static void draw_blame(struct detail *detail)
 
 static void draw_history(struct detail *detail)
 {
-	const struct ui *ui = detail->ui;
 	struct pen *pen = page_panel(&detail->page, "History");
 	int width = MIN(pen_room(pen), HISTORY_TICKS);
 	float shares[HISTORY_TICKS], peak;
 
-	history_read(deck_history(ui->deck, ui->scope.by), detail->line->row, ui->deck->tick,
-		     shares, width);
+	ui_history(detail->ui, detail->line->row, shares, width);
 	peak = chart_peak(shares, width);
 	if (!peak) {
 		pen_wrap(pen, INK_FAINT, "It has been quiet.");

@@ -11,9 +11,12 @@ void title_draw(const struct ui *ui, struct pen *pen);
 void meters_draw(struct ui *ui, struct pen *pen, int max_lines);
 void totals_draw(const struct ui *ui, struct pen *pen);
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines);
-void flight_draw(struct pen *pen, const struct flight *flight);
+void flight_draw(struct pen *pen, const struct flight *flight); /* one that is stuck */
 void table_draw(struct ui *ui, struct box box);
 void footer_draw(struct ui *ui, struct pen *pen);
+
+/* False if only tasks and parts are shown, above which totals of zero would mislead. */
+bool meters_apply(const struct ui *ui);
 
 /* Pages: these give what page_end() does. */
 bool detail_draw(struct ui *ui, struct box box);

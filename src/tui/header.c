@@ -96,7 +96,7 @@ static const char *percent_of(char *buffer, const struct view *view, uint64_t ns
 static void draw_class_totals(const struct ui *ui, struct pen *pen)
 {
 	const struct view *view = &ui->view;
-	unsigned int classes = ui->scope.classes & ui->deck->classes & ~CLASS_BIT(CLASS_SCHED);
+	unsigned int classes = ui_classes(ui) & ~CLASS_BIT(CLASS_SCHED);
 
 	for_each_class(class, classes) {
 		uint64_t ns = view->total.class_ns[class];
@@ -112,17 +112,27 @@ static void draw_class_totals(const struct ui *ui, struct pen *pen)
 	}
 }
 
+static void draw_total(const struct ui *ui, struct pen *pen)
+{
+	bool has_room = pen_room(pen) >= WIDTH_FOR_UNIT;
+
+	pen_text(pen, INK_PLAIN, " Kernel work ");
+	pen_printf(pen, INK_STRONG, "%s%%",
+		   percent_of(NUMBER_BUFFER, &ui->view, ui->view.total.work_ns));
+	if (has_room)
+		pen_text(pen, INK_PLAIN, " of one CPU");
+	draw_class_totals(ui, pen);
+}
+
 void totals_draw(const struct ui *ui, struct pen *pen)
 {
-	const struct view *view = &ui->view;
-	const struct losses *lost = &view->interval.lost;
+	const struct losses *lost = &ui->view.interval.lost;
 	struct pen line = *pen;
 
-	pen_text(&line, INK_PLAIN, " Kernel work ");
-	pen_printf(&line, INK_STRONG, "%s%%", percent_of(NUMBER_BUFFER, view, view->total.work_ns));
-	if (pen_room(pen) >= WIDTH_FOR_UNIT)
-		pen_text(&line, INK_PLAIN, " of one CPU");
-	draw_class_totals(ui, &line);
+	if (ui->view.total.work_ns || meters_apply(ui))
+		draw_total(ui, &line);
+	else
+		pen_text(&line, INK_FAINT, " Tasks and parts are in no total.");
 	line.x++;
 	if (!losses_any(lost))
 		pen_take_right(&line, INK_FAINT, xstrdup("no losses"));
@@ -137,14 +147,9 @@ void totals_draw(const struct ui *ui, struct pen *pen)
 
 void flight_draw(struct pen *pen, const struct flight *flight)
 {
-	bool running = flight->state == FLIGHT_RUNNING, stuck = flight_is_stuck(flight);
-
-	if (stuck)
-		pen_text(pen, INK_ALARM, running ? " STUCK " : " STARVED ");
-	else
-		pen_text(pen, INK_STRONG, running ? "Running:" : "Pending:");
+	pen_text(pen, INK_ALARM, flight->state == FLIGHT_RUNNING ? " STUCK " : " STARVED ");
 	pen->x++;
-	pen_take(pen, stuck ? INK_DANGER : INK_PLAIN, label_flight(flight));
+	pen_take(pen, INK_DANGER, label_flight(flight));
 }
 
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines)

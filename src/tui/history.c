@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "util/base.h"
+#include "view/filter.h"
+#include "view/view.h"
 
 /* Keys are hashed for every row of every interval, and uthash's own function is slow. */
 #define HASH_FUNCTION(pointer, size, hash) ((hash) = row_hash((pointer)->work, (int)(pointer)->cpu))
@@ -19,9 +21,8 @@ struct key {
 
 struct trail {
 	struct key key;
-	UT_hash_handle hh;
 	uint64_t active; /* a bit for each slot in which it did anything */
-	bool passing;
+	UT_hash_handle hh;
 	float shares[HISTORY_TICKS]; /* only those of active slots mean anything */
 };
 
@@ -44,9 +45,14 @@ static struct trail *find_trail(const struct history *history, const struct work
 	return trail;
 }
 
+static bool is_passing(const struct history *history, const struct work *work)
+{
+	return work->class == CLASS_SCHED || (history->by & BY_BLAME);
+}
+
 static struct trail *add_trail(struct history *history, const struct work *work, int cpu)
 {
-	bool passing = work->class == CLASS_SCHED || (history->by & BY_BLAME);
+	bool passing = is_passing(history, work);
 	struct trail *trail;
 
 	if (passing && history->nr_passing >= MAX_PASSING)
@@ -54,7 +60,6 @@ static struct trail *add_trail(struct history *history, const struct work *work,
 	history->nr_passing += passing;
 	trail = xcalloc(1, sizeof(*trail));
 	trail->key = (struct key){ work_hold(work), cpu };
-	trail->passing = passing;
 	HASH_ADD(hh, history->trails, key, sizeof(trail->key), trail);
 	return trail;
 }
@@ -70,38 +75,48 @@ static void clear_slots(struct history *history, uint64_t slots)
 			continue;
 		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow uthash's list */
 		HASH_DEL(history->trails, trail);
-		history->nr_passing -= trail->passing;
+		history->nr_passing -= is_passing(history, trail->key.work);
 		work_release(trail->key.work);
 		free(trail);
 	}
 }
 
-static void record_row(struct history *history, long tick, const struct row *row, float share)
+/* Rows come in much the same order each time, so the trail after the last is tried first. */
+static struct trail *trail_of(struct history *history, const struct row *row,
+			      const struct trail *last)
 {
 	const struct work *work = work_under(row->work, history->by);
 	int cpu = history->by & BY_CPU ? row->cpu : ALL_CPUS;
-	struct trail *trail = find_trail(history, work, cpu) ?: add_trail(history, work, cpu);
+	struct trail *trail = last ? last->hh.next : NULL;
 
+	if (!trail || trail->key.work != work || trail->key.cpu != cpu)
+		trail = find_trail(history, work, cpu) ?: add_trail(history, work, cpu);
 	work_release(work);
-	if (!trail)
-		return;
-	if (trail->active & slot_bit(tick))
-		share += trail->shares[slot_of(tick)];
-	trail->shares[slot_of(tick)] = share;
-	trail->active |= slot_bit(tick);
+	return trail;
 }
 
 void history_record(struct history *history, long tick, const struct interval *interval,
-		    const struct cpu_set *cpus)
+		    const struct scope *scope)
 {
-	bool all_cpus = cpus_next(cpus, 0) < 0;
+	struct scope by_name = { .classes = ALL_CLASSES, .names = scope->names };
+	bool every_cpu = !cpus_count(&scope->cpus);
 	float elapsed_ns = (float)MAX(interval->elapsed_ns, 1);
+	unsigned int slot = slot_of(tick);
+	struct trail *trail = NULL;
 
 	clear_slots(history, slot_bit(tick));
-	history->held[slot_of(tick)] = tick + 1;
-	for_each_row(row, interval)
-		if ((row->count || row->cpu_ns) && (all_cpus || cpus_has(cpus, row->cpu)))
-			record_row(history, tick, row, (float)row->cpu_ns / elapsed_ns);
+	history->held[slot] = tick + 1;
+	for_each_row(row, interval) {
+		if (!(row->count || row->cpu_ns) || !(every_cpu || filter_cpu(scope, row->cpu)) ||
+		    ((history->by & BY_SUMS) && !filter_work(&by_name, row->work)))
+			continue;
+		trail = trail_of(history, row, trail);
+		if (!trail)
+			continue;
+		trail->shares[slot] = (float)row->cpu_ns / elapsed_ns +
+				      (trail->active & slot_bit(tick) ? trail->shares[slot] : 0);
+		trail->active |= slot_bit(tick);
+	}
 }
 
 bool history_has(const struct history *history, long tick)

@@ -17,9 +17,9 @@ struct history {
 	struct trail *trails;
 };
 
-/* An empty set of CPUs stands for all. */
+/* Of the scope it applies the filters that change what a row holds: see view_build(). */
 void history_record(struct history *history, long tick, const struct interval *interval,
-		    const struct cpu_set *cpus);
+		    const struct scope *scope);
 bool history_has(const struct history *history, long tick);
 
 /* Fills shares[0..count) with a row's share of one CPU, up to this tick. Unknown is negative. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tui/menu.h"
 
-#include <string.h>
-
 #include "tui/actions.h"
 #include "util/base.h"
 
@@ -63,8 +61,7 @@ static void draw_class(struct pen *pen, const struct ui *ui, enum work_class cla
 {
 	const struct deck *deck = ui->deck;
 
-	pen_text(pen, INK_STRONG,
-		 ui->scope.classes & deck->classes & CLASS_BIT(class) ? "[x] " : "[ ] ");
+	pen_text(pen, INK_STRONG, ui_classes(ui) & CLASS_BIT(class) ? "[x] " : "[ ] ");
 	pen_field(pen, class_ink(class), -NAME_WIDTH + 4, class_name(class));
 	pen_text(pen, INK_PLAIN, class_description(class));
 	if (!(deck->classes & CLASS_BIT(class)))

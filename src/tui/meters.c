@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each CPU's time in kernel work: stacked bars, or a map with a cell for each when they are many.
- */
+/* Each CPU's time in kernel work: stacked bars, or a heat map when CPUs are many. */
 #include "tui/draw.h"
 
 #include <stdio.h>
@@ -39,14 +38,18 @@ static const struct load *load_at(const struct meters *meters, int index)
 	return &meters->view->loads[meters->cpus[index]];
 }
 
-/* It shrinks only with room to spare, so that a steady load does not make it jump. */
-static int choose_scale(const struct view *view, int current)
+static double busiest_percent(const struct view *view)
 {
-	double busiest = 0;
+	if (view->busiest_cpu == NO_CPU)
+		return 0;
+	return view_percent(view, view->loads[view->busiest_cpu].work_ns);
+}
+
+/* It shrinks only with room to spare, so that a steady load does not make it jump. */
+static int choose_scale(double busiest, int current)
+{
 	size_t i = 0;
 
-	if (view->busiest_cpu != NO_CPU)
-		busiest = view_percent(view, view->loads[view->busiest_cpu].work_ns);
 	while (i + 1 < ARRAY_SIZE(scales) && busiest * (scales[i] < current ? 1.5 : 1) > scales[i])
 		i++;
 	return scales[i];
@@ -132,40 +135,46 @@ static int compare_loads(const void *left, const void *right, void *loads)
 	uint64_t a = ((struct load *)loads)[*(const int *)left].work_ns;
 	uint64_t b = ((struct load *)loads)[*(const int *)right].work_ns;
 
-	return (a < b) - (a > b);
+	return COMPARE(b, a);
 }
 
-/* The whole work that took most of a CPU, which must have had some. */
-static const struct work *leader_on(const struct view *view, int cpu)
+/* Names the work that took most of a CPU, with its splits summed. */
+static void draw_leader(struct pen *pen, const struct ui *ui, int cpu)
 {
-	const struct work *leader = NULL;
-	uint64_t most_ns = 0;
+	struct view works = { 0 };
+	const struct work *work;
 
-	for_each_row(row, &view->interval) {
-		if (row->cpu_ns <= most_ns || work_is_part(row->work) ||
+	for_each_row(row, &ui->view.interval) {
+		if ((row->cpu != ALL_CPUS && row->cpu != cpu) || work_is_part(row->work) ||
 		    row->work->class == CLASS_SCHED)
 			continue;
 		for (size_t i = 0; i < row->nr_shares; i++) {
-			if (row->shares[i].cpu == cpu && row->shares[i].cpu_ns > most_ns) {
-				most_ns = row->shares[i].cpu_ns;
-				leader = row->work;
-			}
+			if (row->shares[i].cpu != cpu)
+				continue;
+			work = ui_whole_work(ui, row->work);
+			interval_row(&works.interval, work, cpu)->cpu_ns += row->shares[i].cpu_ns;
+			work_release(work);
 		}
 	}
-	return leader;
+	view_sort(&works, NULL);
+	if (works.nr_lines) {
+		work = works.lines->row->work;
+		pen_text(pen, INK_PLAIN, ", led by ");
+		pen_take(pen, class_ink(work->class),
+			 work->name ? label_work(work) : xstrdup(class_name(work->class)));
+	}
+	view_free(&works);
 }
 
-static void draw_busiest(struct pen *pen, const struct view *view)
+static void draw_busiest(struct pen *pen, const struct ui *ui)
 {
-	const struct work *leader = leader_on(view, view->busiest_cpu);
+	const struct view *view = &ui->view;
 
 	pen_text(pen, INK_PLAIN, " Busiest ");
 	pen_printf(pen, INK_STRONG, "CPU %d", view->busiest_cpu);
-	pen_printf(pen, INK_PLAIN, " at %s%%, led by ",
-		   format_percent(NUMBER_BUFFER,
-				  view_percent(view, view->loads[view->busiest_cpu].work_ns)));
-	pen_take(pen, class_ink(leader->class),
-		 leader->name ? label_work(leader) : xstrdup(class_name(leader->class)));
+	pen_printf(pen, INK_PLAIN, " at %s%%",
+		   format_percent(NUMBER_BUFFER, busiest_percent(view)));
+	draw_leader(pen, ui, view->busiest_cpu);
 }
 
 /* A map has no numbers, so this names its other peaks. It leaves the CPUs in another order. */
@@ -198,7 +207,7 @@ static void draw_heat_key(struct pen *pen, int scale)
 		pen_repeat(&key, heat_ink(level), heat_glyph(level), 1);
 }
 
-static void draw_meters(struct pen *pen, struct meters *meters, int scale, int max_lines)
+static void draw_meters(struct pen *pen, const struct ui *ui, struct meters *meters, int max_lines)
 {
 	int max_columns = MAX(pen_room(pen) / MIN_METER_WIDTH, 1);
 	bool as_bars = meters->nr_cpus <= max_columns * max_lines;
@@ -210,14 +219,22 @@ static void draw_meters(struct pen *pen, struct meters *meters, int scale, int m
 		draw_map(pen, meters, max_lines);
 	caption = *pen;
 	if (as_bars)
-		pen_take_right(&caption, INK_FAINT, xasprintf("full bar = %d%%", scale));
+		pen_take_right(&caption, INK_FAINT, xasprintf("full bar = %d%%", ui->meter_scale));
 	else
-		draw_heat_key(&caption, scale);
+		draw_heat_key(&caption, ui->meter_scale);
 	if (meters->view->busiest_cpu != NO_CPU && pen_room(&caption) >= WIDTH_FOR_BUSIEST)
-		draw_busiest(&caption, meters->view);
+		draw_busiest(&caption, ui);
 	if (!as_bars && caption.x > caption.box.left)
 		draw_runners_up(&caption, meters);
 	pen_newline(pen);
+}
+
+bool meters_apply(const struct ui *ui)
+{
+	/* Work items can be parts too, but seldom are. */
+	unsigned int parts = classes_with(CAN_BE_PART) & ~classes_with(IS_DEFAULT);
+
+	return ui_classes(ui) & KERNEL_CLASSES & ~parts;
 }
 
 void meters_draw(struct ui *ui, struct pen *pen, int max_lines)
@@ -228,11 +245,11 @@ void meters_draw(struct ui *ui, struct pen *pen, int max_lines)
 	for (int cpu = 0; cpu < view->nr_loads; cpu++)
 		if (cpus_has(&view->interval.online, cpu) && filter_cpu(&ui->scope, cpu))
 			meters.cpus[meters.nr_cpus++] = cpu;
-	if (meters.nr_cpus && (ui->scope.classes & KERNEL_CLASSES)) {
-		ui->meter_scale = choose_scale(view, ui->meter_scale);
+	if (meters.nr_cpus && meters_apply(ui)) {
+		ui->meter_scale = choose_scale(busiest_percent(view), ui->meter_scale);
 		meters.full_ns = (double)view->interval.elapsed_ns * ui->meter_scale / 100;
 		meters.digits = snprintf(NULL, 0, "%d", meters.cpus[meters.nr_cpus - 1]);
-		draw_meters(pen, &meters, ui->meter_scale, max_lines);
+		draw_meters(pen, ui, &meters, max_lines);
 	}
 	free(meters.cpus);
 }

@@ -34,23 +34,26 @@ static bool touch_down(const struct pen *pen, enum ink ink)
 	return move(pen->y, pen->x) == OK;
 }
 
-/* Writes printable text in at most this many columns. */
-static void put(struct pen *pen, enum ink ink, const char *text, int width, int room)
+/* Writes any bytes in at most room columns, after spaces if it is narrower than min_width. */
+static void put(struct pen *pen, enum ink ink, const char *raw, int min_width, int room)
 {
-	char *cut = width > room && room ? text_cut(text, room) : NULL;
+	char *safe = text_is_plain(raw) ? NULL : text_printable(raw), *cut = NULL;
+	int width = safe ? text_width(safe) : (int)strlen(raw);
 
-	if (room && touch_down(pen, ink))
-		addstr(cut ?: text);
+	pen->x += MAX(min_width - width, 0);
+	room = MIN(room, pen_room(pen));
+	if (width > room)
+		cut = text_cut(safe ?: raw, room);
+	if (touch_down(pen, ink))
+		addstr(cut ?: safe ?: raw);
 	pen->x += MIN(width, room);
 	free(cut);
+	free(safe);
 }
 
 void pen_text(struct pen *pen, enum ink ink, const char *text)
 {
-	char *safe = text_is_plain(text) ? NULL : text_printable(text);
-
-	put(pen, ink, safe ?: text, safe ? text_width(safe) : (int)strlen(text), pen_room(pen));
-	free(safe);
+	put(pen, ink, text, 0, pen_room(pen));
 }
 
 void pen_printf(struct pen *pen, enum ink ink, const char *format, ...)
@@ -72,14 +75,10 @@ void pen_take(struct pen *pen, enum ink ink, char *text)
 
 void pen_field(struct pen *pen, enum ink ink, int width, const char *text)
 {
-	char *safe = text_is_plain(text) ? NULL : text_printable(text);
-	int needed = safe ? text_width(safe) : (int)strlen(text);
 	int end = pen->x + abs(width);
 
-	pen->x += MAX(width - needed, 0);
-	put(pen, ink, safe ?: text, needed, MIN(end - pen->x, pen_room(pen)));
+	put(pen, ink, text, width, abs(width));
 	pen->x = end;
-	free(safe);
 }
 
 void pen_wrap(struct pen *pen, enum ink ink, const char *text)

@@ -152,8 +152,7 @@ static void draw_spark(struct pen *pen, const struct table *table, const struct 
 	float shares[HISTORY_TICKS];
 
 	if (line->kind != LINE_OWN) {
-		history_read(deck_history(ui->deck, ui->scope.by), line->row, ui->deck->tick,
-			     shares, width);
+		ui_history(ui, line->row, shares, width);
 		chart_spark(pen, class_ink(line->row->work->class), shares, width,
 			    MAX(chart_peak(shares, width), least_peak));
 	}
@@ -167,7 +166,7 @@ static bool is_stuck(const struct ui *ui, const struct row *row)
 	for (size_t i = 0; i < interval->nr_flights; i++) {
 		const struct flight *flight = &interval->flights[i];
 
-		if (flight->work == row->work && flight_is_stuck(flight) &&
+		if (flight_is_stuck(flight) && flight->work == row->work &&
 		    (row->cpu == ALL_CPUS || row->cpu == flight->cpu))
 			return true;
 	}

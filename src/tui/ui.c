@@ -19,18 +19,27 @@ const struct interval *ui_interval(const struct ui *ui)
 	return ui->deck->wants_sum ? &ui->deck->sum : &ui->deck->latest;
 }
 
+unsigned int ui_classes(const struct ui *ui)
+{
+	return ui->scope.classes & ui->deck->classes;
+}
+
+void ui_history(const struct ui *ui, const struct row *row, float *shares, int count)
+{
+	history_read(deck_history(ui->deck, ui->scope.by), row, ui->deck->tick, shares, count);
+}
+
 const struct work *ui_whole_work(const struct ui *ui, const struct work *work)
 {
-	return work_under(work, ui->scope.by & (BY_CLASS | BY_QUEUE));
+	return work_under(work, ui->scope.by & BY_SUMS);
 }
 
 /* Gives the view a row, if only an empty one, for a work that would otherwise be missing. */
 static void keep_row(const struct work *work, int cpu, void *context)
 {
 	struct ui *ui = context;
-	bool summed = !work->name;
 
-	if (summed ? ui->scope.classes & CLASS_BIT(work->class) : filter_work(&ui->scope, work))
+	if (filter_work(&ui->scope, work))
 		interval_row(&ui->view.interval, work, cpu);
 }
 
@@ -52,7 +61,8 @@ static void keep_quiet_rows(struct ui *ui)
 		keep_row(ui->selection.work, ui->selection.cpu, ui);
 }
 
-static bool text_matches(const char *filter, char *text)
+/* Frees the text, which may be NULL. */
+static bool is_within(const char *filter, char *text)
 {
 	bool found = text && strcasestr(text, filter);
 
@@ -63,9 +73,9 @@ static bool text_matches(const char *filter, char *text)
 static bool work_matches(const char *filter, const struct work *work)
 {
 	for (unsigned int key = BY_TASK; key & BY_BLAME; key <<= 1)
-		if (text_matches(filter, label_blame(work, key)))
+		if (is_within(filter, label_blame(work, key)))
 			return true;
-	return text_matches(filter, label_work(work)) ||
+	return is_within(filter, label_work(work)) ||
 	       !strcasecmp(filter, class_name(work->class)) ||
 	       (work->name && filter_matches(filter, work));
 }
@@ -167,7 +177,7 @@ static void pin_sort_column(struct ui *ui)
 	layout->nr_columns = MAX(layout->nr_columns, i + 1);
 }
 
-static int make_layout(struct ui *ui, const struct scope *scope)
+static int make_layout(struct ui *ui)
 {
 	struct layout_request request = {
 		.style = STYLE_RATES,
@@ -175,7 +185,7 @@ static int make_layout(struct ui *ui, const struct scope *scope)
 		.sort = &ui->config->sort,
 	};
 	struct layout layout;
-	int err = layout_init(&layout, &request, scope);
+	int err = layout_init(&layout, &request, &ui->scope);
 
 	if (!err)
 		ui->layout = layout;
@@ -184,7 +194,7 @@ static int make_layout(struct ui *ui, const struct scope *scope)
 
 void ui_rearrange(struct ui *ui)
 {
-	if (make_layout(ui, &ui->scope))
+	if (make_layout(ui))
 		ui->message_until_ns = 0; /* -F names a column that is empty for now: it can stay */
 	pin_sort_column(ui);
 	memset(ui->widths, 0, sizeof(ui->widths));
@@ -203,7 +213,7 @@ int ui_init(struct ui *ui, struct deck *deck, const struct config *config)
 	*ui = (struct ui){
 		.deck = deck, .config = config, .scope = deck->scope, .cursor = NO_LINE
 	};
-	err = make_layout(ui, &ui->scope);
+	err = make_layout(ui);
 	if (err)
 		return err;
 	/* A file's splits are a key away, as the kernel's are. */
@@ -222,20 +232,16 @@ void ui_free(struct ui *ui)
 {
 	work_release(ui->selection.work);
 	view_free(&ui->view);
-	free(ui->message);
 	free(ui->hotspots);
 }
 
 void ui_say(struct ui *ui, const char *format, ...)
 {
-	char text[1024];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	vsnprintf(ui->message, sizeof(ui->message), format, args);
 	va_end(args);
-	free(ui->message);
-	ui->message = xstrdup(text);
 	ui->message_until_ns = clock_ns(CLOCK_MONOTONIC) + MESSAGE_NS;
 }
 

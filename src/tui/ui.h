@@ -46,8 +46,8 @@ struct ui {
 	enum mode home; /* the table or the detail: where other modes go back to */
 	bool done;
 
-	struct scope
-		scope; /* the deck's, whose lists it borrows, with the classes and splits shown */
+	/* The deck's, whose lists it borrows, with the classes and splits that are turned on. */
+	struct scope scope;
 	struct order order;
 	char filter[MAX_TYPED];
 	char path[MAX_TYPED];
@@ -59,7 +59,7 @@ struct ui {
 	int cursor; /* the selected line, or NO_LINE */
 	int choice; /* in a menu */
 
-	char *message;
+	char message[2 * MAX_TYPED];
 	uint64_t message_until_ns;
 
 	/* Left by drawing. */
@@ -76,6 +76,12 @@ void ui_free(struct ui *ui);
 
 /* The latest interval, or the sum since the start. */
 const struct interval *ui_interval(const struct ui *ui);
+
+/* The classes that are turned on, and that the deck has. */
+unsigned int ui_classes(const struct ui *ui);
+
+/* history_read(), for a row of the view. */
+void ui_history(const struct ui *ui, const struct row *row, float *shares, int count);
 
 /* Call after a change to the deck or the filter. */
 void ui_rebuild(struct ui *ui);

@@ -145,6 +145,15 @@ def test_replay_plays_by_itself_and_pauses(replay):
     top.wait_for("replay 5/5 +PAUSED")
 
 
+def test_a_replay_lasts_for_its_duration(replay):
+    replay([three()], "-d", "1h").wait_for_rows("alpha", "BETA", "gamma")
+
+
+def test_a_replay_ends_after_its_duration(terminal, kworkbpf):
+    (terminal.path / "run.json").write_bytes(encode(three()))
+    assert terminal.start(kworkbpf, "top", "-i", "run.json", "-d", "1s").status() == 0
+
+
 def test_replay_needs_no_privilege(terminal, unprivileged, public_dir):
     (public_dir / "run.json").write_bytes(encode(three()))
     become = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] * (os.geteuid() == 0)

@@ -19,7 +19,7 @@ LAST_CPU = max(os.sched_getaffinity(0))
 def live(terminal, kworkbpf):
     def start(*args):
         terminal.resize(160, 40)
-        terminal.start(kworkbpf, *args).wait_for("Kernel work")
+        terminal.start(kworkbpf, *args).wait_for(r"last \d")
         return terminal
 
     return start

@@ -3,6 +3,8 @@
 
 import re
 
+import pytest
+
 from cli.generate import figure, flight, report, reports, row
 
 MS = 10**6
@@ -69,6 +71,29 @@ def test_sparkline_follows_the_load(replay):
     top.wait_for("NET_RX .* ▁▂▃▆ ")
 
 
+@pytest.mark.parametrize("saved, args", [({"cpus": "0"}, []), ({}, ["--by=class", "-n", "NET_RX"])],
+                         ids=["saved with -C", "summed after -n"])
+def test_sparkline_has_what_its_row_has(replay, saved, args):
+    def interval(index, level):
+        one = report([row("softirq", "NET_RX", 5, level * 10 * MS, number=3),
+                      row("softirq", "RCU", 5, (7 - level) * 10 * MS, number=9)], index=index)
+        return {**one, "options": {**one["options"], **saved}}
+
+    top = replay([interval(*step) for step in enumerate([1, 2, 6])], *args)
+    top.press("}")
+    top.wait_for(" 6.0 +▁▂▆ ")
+
+
+def test_the_leader_of_a_cpu_is_a_whole_work(replay):
+    def split(name, pid, ms):
+        return row("softirq", name, 1, ms * MS, task={"pid": pid, "comm": "task"})
+
+    top = replay([report([split("NET_RX", 1, 20), split("NET_RX", 2, 20), split("RCU", 1, 30)],
+                         by=["task"])], "--by", "task")
+    top.wait_for_rows("RCU", "NET_RX", "NET_RX")
+    top.wait_for("Busiest CPU 0 at 7.0%, led by NET_RX")
+
+
 def test_a_quiet_row_fades_and_then_goes(replay):
     steady, brief = row("irq", "steady", number=1), row("irq", "brief", 1, 5000, number=2)
     top = replay(report([steady] + [brief] * (index == 0), index=index) for index in range(12))
@@ -114,6 +139,12 @@ def test_parts_hang_under_their_parent_and_count_once(replay):
     top.wait_for("Kernel work 60.0%")
     top.type("/eth1\n")
     top.wait_for_rows("NET_RX", "└─ eth1")
+
+
+def test_parts_alone_have_no_total_of_zero(replay):
+    top = replay(family(), "-k", "napi")
+    top.wait_for_rows("eth1", "eth0")
+    assert not re.search(r"Kernel work| 0\.0%", top.text())
 
 
 def test_detail_has_the_parts(replay):

@@ -31,14 +31,14 @@ static bool is_held(long tick)
 
 static void record(struct history *history, long tick)
 {
-	static const struct cpu_set every_cpu;
+	static const struct scope unfiltered;
 	struct interval interval = { .elapsed_ns = ELAPSED_NS };
 
 	for (int work = 0; work < NR_WORKS; work++)
 		for (int cpu = 0; cpu < NR_CPUS; cpu++)
 			interval_row(&interval, works[work], cpu)->cpu_ns =
 				times_ns[tick][work][cpu];
-	history_record(history, tick, &interval, &every_cpu);
+	history_record(history, tick, &interval, &unfiltered);
 	held[tick % HISTORY_TICKS] = tick + 1;
 	interval_free(&interval);
 }
