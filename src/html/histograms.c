@@ -11,11 +11,11 @@
 #define ROWS_SHOWN 9
 #define MAX_ROWS_DRAWN 300
 
-/* The picture's own units. */
-#define WIDTH 330.0
-#define HEIGHT 44.0
+/* The picture's own units. Bars keep to whole ones, which are far faster to print. */
+#define WIDTH 330
+#define HEIGHT 44
 #define AXIS_HEIGHT 18
-#define LABEL_MARGIN 18.0
+#define LABEL_MARGIN 18
 
 struct axis {
 	unsigned int first, end; /* in bars */
@@ -31,66 +31,68 @@ static void widen(struct axis *axis, const struct figure *figure)
 	axis->end = MAX(axis->end, (histogram->first + histogram->length - 1U) / HIST_STEPS + 1);
 }
 
-static void draw_axis(FILE *out, const struct axis *axis, double bar_width)
+static unsigned int bar_width(const struct axis *axis)
+{
+	return WIDTH / (axis->end - axis->first);
+}
+
+/* It is drawn once, and every histogram refers to it. */
+static void define_axis(FILE *out, const struct axis *axis)
 {
 	/* Bar 1 begins at the first doubling. */
 	double first_log = log2((double)bucket_low_ns(HIST_STEPS)) - 1 + axis->first;
 	unsigned int stride = axis->end - axis->first > 22 ? 100 : 10;
 
-	fprintf(out, "<path class=grid d='M0 %gH%g'/>", HEIGHT + 0.5, WIDTH);
+	fprintf(out, "<svg><defs><g id=axis><path class=grid d='M0 %gH%d'/>", HEIGHT + 0.5, WIDTH);
 	for (uint64_t ns = 100; ns <= 100 * NS_PER_S; ns *= stride) {
-		double x = (log2((double)ns) - first_log) * bar_width;
+		double x = (log2((double)ns) - first_log) * bar_width(axis);
 
 		if (x >= LABEL_MARGIN && x <= WIDTH - LABEL_MARGIN)
 			fprintf(out,
-				"<path class=grid d='M%.1f 0V%g'/><text class=x x=%.1f y=%g>%s</text>",
+				"<path class=grid d='M%.1f 0V%d'/><text class=x x=%.1f y=%d>%s</text>",
 				x, HEIGHT + 4, x, HEIGHT + AXIS_HEIGHT - 3,
 				format_ns(NUMBER_BUFFER, ns));
 	}
+	fputs("</g></defs></svg>\n", out);
 }
 
-static void draw_bars(FILE *out, const struct axis *axis, double width,
-		      const struct histogram *histogram)
+static void draw_bars(FILE *out, const struct axis *axis, const struct histogram *histogram)
 {
 	uint64_t counts[NR_BARS] = { 0 }, most = 1;
 
 	for (unsigned int i = 0; i < histogram->length; i++)
 		counts[(histogram->first + i) / HIST_STEPS] += histogram->counts[i];
-	for (unsigned int bar = 0; bar < NR_BARS; bar++)
+	for (unsigned int bar = axis->first; bar < axis->end; bar++)
 		most = MAX(most, counts[bar]);
-	for (unsigned int bar = 0; bar < NR_BARS; bar++) {
+	for (unsigned int bar = axis->first; bar < axis->end; bar++) {
 		/* The tail is what people look for, so one atom in a million must still show. */
-		double height = fmax(HEIGHT * sqrt((double)counts[bar] / (double)most), 2);
+		long height = lround(fmax(HEIGHT * sqrt((double)counts[bar] / (double)most), 2));
 
 		if (!counts[bar])
 			continue;
-		fprintf(out,
-			"<rect x=%.1f y=%.1f width=%.1f height=%.1f><title>%" PRIu64
-			" from %s%s%s</title></rect>",
-			(bar - axis->first) * width, HEIGHT - height, width - 1.5, height,
-			counts[bar], format_ns(NUMBER_BUFFER, bucket_low_ns(bar * HIST_STEPS)),
-			bar + 1 < NR_BARS ? " to " : "",
-			bar + 1 < NR_BARS
-				? format_ns(NUMBER_BUFFER, bucket_low_ns((bar + 1) * HIST_STEPS))
-				: "");
+		fprintf(out, "<rect x=%u y=%ld width=%u height=%ld><title>%" PRIu64 " from %s",
+			(bar - axis->first) * bar_width(axis), HEIGHT - height, bar_width(axis) - 1,
+			height, counts[bar],
+			format_ns(NUMBER_BUFFER, bucket_low_ns(bar * HIST_STEPS)));
+		if (bar + 1 < NR_BARS)
+			fprintf(out, " to %s",
+				format_ns(NUMBER_BUFFER, bucket_low_ns((bar + 1) * HIST_STEPS)));
+		fputs("</title></rect>", out);
 	}
 }
 
 static void draw_figure(FILE *out, const struct axis *axis, const char *name,
 			const struct figure *figure)
 {
-	double bar_width = WIDTH / (axis->end - axis->first);
-
 	if (!figure->count)
 		return;
 	fprintf(out,
-		"<p><b>%s</b> median %s, p99 %s, max %s</p>"
-		"<svg class=%s viewBox='0 0 %g %g' role=img aria-label='%s histogram'>",
+		"<p><b>%s</b> median %s, p99 %s, max %s</p><svg class=%s viewBox='0 0 %d %d' "
+		"role=img aria-label='%s histogram'><use href='#axis'/>",
 		name, format_ns(NUMBER_BUFFER, figure_percentile_ns(figure, 500)),
 		format_ns(NUMBER_BUFFER, figure_percentile_ns(figure, 990)),
 		format_ns(NUMBER_BUFFER, figure->max.ns), name, WIDTH, HEIGHT + AXIS_HEIGHT, name);
-	draw_axis(out, axis, bar_width);
-	draw_bars(out, axis, bar_width, &figure->histogram);
+	draw_bars(out, axis, &figure->histogram);
 	fputs("</svg>", out);
 }
 
@@ -111,9 +113,10 @@ void html_histograms(FILE *out, const struct view *view)
 		widen(&axis, &row->delay);
 	}
 	fputs("<section id=histograms><h2>Histograms</h2><p>A bar for each doubling of the time. "
-	      "Its height is the square root of its count, so that rare cases show.</p>\n"
-	      "<div class=cards>",
+	      "Its height is the square root of its count, so that rare cases show.</p>\n",
 	      out);
+	define_axis(out, &axis);
+	fputs("<div class=cards>", out);
 	for (size_t i = 0; i < nr_rows; i++) {
 		if (i == ROWS_SHOWN)
 			fprintf(out,

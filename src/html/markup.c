@@ -11,11 +11,13 @@ void html_text(FILE *out, const char *raw)
 {
 	char *text = text_visible(raw);
 
-	for (const char *at = text; *at; at++) {
-		if (strchr("<>&\"'", *at))
-			fprintf(out, "&#%d;", *at);
-		else
-			fputc(*at, out);
+	for (const char *at = text; *at;) {
+		size_t length = strcspn(at, "<>&\"'");
+
+		fwrite_unlocked(at, 1, length, out);
+		at += length;
+		if (*at)
+			fprintf(out, "&#%d;", *at++);
 	}
 	free(text);
 }
@@ -37,8 +39,12 @@ void html_row_name(FILE *out, const struct row *row, unsigned int by)
 
 bool html_is_charted(const struct work *work, unsigned int classes)
 {
+	/* A part is inside its parent's time, so it is drawn only if parts are all that there is.
+	 */
+	if (work_is_part(work))
+		return !(classes & (~classes_with(CAN_BE_PART) | CLASS_BIT(work->parent.class)));
 	if (work->class != CLASS_SCHED)
-		return !work_is_part(work);
+		return true;
 	/* Tasks would dwarf the kernel's work, and the idle task the others. */
 	return classes == CLASS_BIT(CLASS_SCHED) && work->number != 0;
 }

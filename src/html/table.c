@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table. A work and its parts share a <tbody>, so that they stay together when it is sorted. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -56,8 +57,11 @@ static void draw_cell(FILE *out, const struct column *column, const struct view 
 	}
 	if (isnan(number))
 		fputs("<td class=unknown>", out);
+	else if (number < (long double)INT64_MAX && number == (int64_t)number)
+		fprintf(out, "<td data-value=%" PRId64 ">",
+			(int64_t)number); /* many times faster */
 	else
-		fprintf(out, "<td data-value=%.15Lg>", number);
+		fprintf(out, "<td data-value=%g>", (double)number);
 	html_take(out, column_format(column, view, line));
 }
 

@@ -74,7 +74,7 @@ void timeline_add(struct timeline *timeline, const struct view *view)
 	step = &timeline->steps[timeline->nr_steps - 1];
 	step->sums.elapsed_ns += view->interval.elapsed_ns;
 	for_each_row(row, &view->interval) {
-		const struct work *work = work_under(row->work, scope->by & (BY_CLASS | BY_QUEUE));
+		const struct work *work = work_under(row->work, scope->by & BY_SUMS);
 
 		if (html_is_charted(work, scope->classes))
 			interval_row(&step->sums, work, ALL_CPUS)->cpu_ns += row->cpu_ns;

@@ -12,8 +12,6 @@
 #include "view/label.h"
 #include "view/units.h"
 
-#define STUCK_NS NS_PER_S
-
 /* A file's text as a string. tools/install/install.mk tells make about it. */
 #define EMBED(name, path)                                                                 \
 	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
@@ -46,6 +44,7 @@ static char *spell_scope(const struct scope *scope)
 
 static void write_head(FILE *out, const struct interval *interval)
 {
+	int nr_cpus = cpus_count(&interval->online);
 	char date[NUMBER_LEN];
 
 	format_date(date, interval->start_unix_ns);
@@ -59,9 +58,9 @@ static void write_head(FILE *out, const struct interval *interval)
 	fprintf(out, ", %.10s</title>\n<style>\n%s</style>\n", date, html_style);
 	fputs("<header><h1><span>Kernel work on</span> <bdi>", out);
 	html_text(out, interval->host);
-	fprintf(out, "</bdi></h1><p>%s from %.10s %.8s UTC &middot; %d CPUs &middot; Linux ",
+	fprintf(out, "</bdi></h1><p>%s from %.10s %.8s UTC &middot; %d CPU%s &middot; Linux ",
 		format_ns(NUMBER_BUFFER, interval->elapsed_ns), date, date + sizeof("YYYY-MM-DD"),
-		cpus_count(&interval->online));
+		nr_cpus, nr_cpus == 1 ? "" : "s");
 	html_text(out, interval->kernel);
 	fputs(" &middot; <code>", out);
 	html_take(out, spell_scope(&interval->scope));
@@ -76,14 +75,23 @@ static void write_share(FILE *out, const struct view *view, const char *title, u
 	fprintf(out, " %%<small>%s</small></div>\n", note);
 }
 
+static const struct flight *oldest_stuck(const struct interval *interval)
+{
+	for (size_t i = 0; i < interval->nr_flights; i++)
+		if (flight_is_stuck(&interval->flights[i]))
+			return &interval->flights[i];
+	return NULL;
+}
+
 static void write_summary(FILE *out, const struct view *view)
 {
-	const struct flight *flights = view->interval.flights;
+	const struct flight *stuck = oldest_stuck(&view->interval);
 	bool lost = losses_any(&view->interval.lost);
 	char note[NUMBER_LEN];
 
 	fputs("<dl id=summary>", out);
-	if (view->interval.scope.classes != CLASS_BIT(CLASS_SCHED))
+	/* Parts and tasks are in no total, and above them a total of zero would mislead. */
+	if (view->total.work_ns || !view->nr_lines)
 		write_share(out, view, "Kernel work", view->total.work_ns, "of one CPU");
 	for_each_class(class, ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
 		if (view->total.class_ns[class])
@@ -93,11 +101,11 @@ static void write_summary(FILE *out, const struct view *view)
 		snprintf(note, sizeof(note), "of CPU %d", view->busiest_cpu);
 		write_share(out, view, "Busiest CPU", view->loads[view->busiest_cpu].work_ns, note);
 	}
-	if (flights && flights->age_ns >= STUCK_NS)
+	if (stuck)
 		fprintf(out,
 			"<div><dt>Not finished<dd class=bad>%s"
-			"<small><a href=#in-flight>the oldest work</a></small></div>\n",
-			format_ns(note, flights->age_ns));
+			"<small><a href=#in-flight>stuck the longest</a></small></div>\n",
+			format_ns(note, stuck->age_ns));
 	fprintf(out, "<div><dt>Losses<dd class=%s>%s<small>%s</small></div></dl>\n",
 		lost ? "bad" : "good", lost ? "Some" : "None",
 		lost ? "<a href=#losses>what was lost</a>" : "everything was counted");
@@ -113,7 +121,7 @@ static void write_flights(FILE *out, const struct interval *interval)
 	for (size_t i = 0; i < interval->nr_flights; i++) {
 		const struct flight *flight = &interval->flights[i];
 
-		fprintf(out, "<li><b%s>%s</b> ", flight->age_ns >= STUCK_NS ? " class=bad" : "",
+		fprintf(out, "<li><b%s>%s</b> ", flight_is_stuck(flight) ? " class=bad" : "",
 			flight->state == FLIGHT_RUNNING ? "running" : "pending");
 		html_take(out, label_flight(flight));
 		if (flight->stack) {
@@ -131,9 +139,10 @@ static void report(struct output *output, const struct view *view)
 	FILE *out = output->file;
 	struct view whole;
 
-	unsplit.by &= BY_CLASS | BY_QUEUE;
+	unsplit.by &= BY_SUMS;
 	unsplit.names.count = 0;
-	view_build(&whole, &view->interval, &unsplit, NULL);
+	view_gather(&whole, &view->interval, &unsplit);
+	view_sort(&whole, NULL);
 	write_head(out, &view->interval);
 	write_summary(out, view);
 	timeline_draw(out, output->state, &whole);

@@ -112,6 +112,22 @@ def test_a_long_run_is_joined_without_losing_its_shape(show):
     assert [bar for bar in bars if ": 1.0 %" not in bar] == ["softirq RCU: 50.0 %, at 17 min"]
 
 
+def test_parts_alone_are_charted_and_have_no_total_of_zero(show):
+    page = show(report(work("napi", "eth0", [50 * MS], on=1, parent=NET_RX), classes=["napi"]))
+    assert page.each("#summary dt") == ["Losses"]
+    assert page.each("#timeline title") == ["napi eth0: 5.0 %, at 0 ns"]
+    assert page.each("#heat-map tfoot td") == ["", "5.0"]
+
+
+def test_the_alarm_is_for_what_top_calls_stuck(show):
+    task = {**flight("spinner", "running", 9 * S), "class": "sched", "number": 7, "queue": None}
+    page = show(report(in_flight=[task, flight("sleepy", "running", 900 * MS),
+                                  flight("starved", "pending", 300 * MS)],
+                       classes=["workqueue", "sched"]))
+    assert page.each("#summary dd.bad", "e.firstChild.data") == ["300 ms"]
+    assert page.each("#in-flight b", "e.className") == ["", "", "bad"]
+
+
 def test_an_empty_report(show):
     page = show(report())
     assert page.each("#losses p") == ["Nothing was lost."]
