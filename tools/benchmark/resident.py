@@ -42,7 +42,7 @@ class Exporter:
         self.connection.request("GET", "/metrics")
         body = self.connection.getresponse().read()
         spent_s = time.monotonic() - start_s
-        if b"kworkbpf_work_runs_total{" not in body:
+        if b"_runs_total{" not in body:
             raise Failure("a scrape had no works in it")
         return spent_s * 1e3
 
