@@ -277,11 +277,15 @@ int saved_read_atom(struct saved *saved, struct atom *atom, struct interval *sum
 	if (!more)
 		return saved->object_line ? fail_object(saved, "cut short after this line")
 					  : fail_empty(saved);
-	if (strcmp(type, "atom") != 0)
+	if (!strcmp(type, "report"))
 		return fail_object(saved,
 				   "not saved by timehist; read it with 'kworkbpf report -i'");
+	if (strcmp(type, "atom") != 0)
+		return fail_foreign(saved);
 	if (!fields_read(&saved->coding, atom_fields, saved->object, &record))
 		return fail_field(saved);
+	if (!record.work.name)
+		return fail_object(saved, "name is not text");
 	saved->ended = false;
 	*atom = record.atom;
 	atom->work = saved->atom_work = work_intern(&record.work);

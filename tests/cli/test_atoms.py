@@ -74,6 +74,8 @@ def test_fits_a_terminal_whatever_the_names(kworkbpf, tmp_path, columns):
     ("", "is empty"),
     (SAMPLE.read_text().rsplit("{\"schema", 1)[0], "line 3: cut short"),
     (SAMPLE.with_name("schema-1.json").read_text(), "kworkbpf report -i"),
-], ids=["empty", "no-end", "report"])
+    ('{"schema":1,"type":"diff"}', "not a kworkbpf report"),
+    (SAMPLE.read_text().replace('"NET_RX"', "null"), "line 1: name is not text"),
+], ids=["empty", "no-end", "report", "diff", "nameless"])
 def test_wrong_file(kworkbpf, data, cause):
     assert cause in kworkbpf.run("timehist", "-i", "-", input=data, status=1).stderr
