@@ -16,7 +16,6 @@ enum series_kind {
 	SERIES_PART,
 	SERIES_SCHED,
 	SERIES_FLIGHT,
-	NR_SERIES_KINDS,
 };
 
 /* Each pool has room of its own, so that tasks which come and go cannot crowd out works. */
