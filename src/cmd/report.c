@@ -31,10 +31,12 @@ struct report {
 	uint64_t due_ns; /* the end of this interval of -I, from the start of the run */
 };
 
+/* The view may borrow from the interval, so it is freed first. */
 static void build_view(const struct report *report, struct view *view,
 		       const struct interval *interval)
 {
-	view_build(view, interval, feed_scope(report->run.feed), &report->layout.order);
+	view_gather(view, interval, feed_scope(report->run.feed));
+	view_sort(view, &report->layout.order);
 }
 
 static int write_view(struct report *report, const struct view *view)
