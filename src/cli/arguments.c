@@ -70,7 +70,7 @@ static int take_option(struct config *config, enum option_id id, const char *arg
 
 	if (argument && !*argument)
 		return log_fail(-EINVAL, "--%s was given an empty %s", spec->name, spec->argument);
-	config->given[id] = argument ? argument : "";
+	config->given[id] = argument ?: "";
 	if (before && !spec->repeatable) {
 		if (!strcmp(before, config->given[id]))
 			return 0;

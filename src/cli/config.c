@@ -119,6 +119,16 @@ static void note_table_in_disguise(const struct config *config)
 			 format_name(format));
 }
 
+static void note_lack_of_delays(const struct config *config)
+{
+	unsigned int named = config->scope.classes & ~config->optional_classes;
+
+	if ((config->subcommand == CMD_LATENCY || config->slower_names_delay) &&
+	    config->scope.classes != ALL_CLASSES && !(named & classes_with(HAS_DELAY)))
+		log_note("%s has no delay to measure; report and timehist show how long it ran",
+			 class_name(__builtin_ctz(named)));
+}
+
 int config_parse(struct config *config, int argc, char **argv, bool on_terminal)
 {
 	const char *const *given = config->given;
@@ -130,9 +140,11 @@ int config_parse(struct config *config, int argc, char **argv, bool on_terminal)
 		return err;
 	fill_defaults(config, on_terminal);
 	err = check_subcommand(config) ?: check_contradictions(config);
-	if (!err)
-		note_table_in_disguise(config);
-	return err;
+	if (err)
+		return err;
+	note_table_in_disguise(config);
+	note_lack_of_delays(config);
+	return 0;
 }
 
 void config_free(struct config *config)

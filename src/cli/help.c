@@ -80,7 +80,7 @@ void help_print(FILE *file, const struct config *config)
 	      file);
 	for (enum subcommand subcommand = 0; subcommand < NR_SUBCOMMANDS; subcommand++) {
 		const struct subcommand_spec *spec = &subcommand_specs[subcommand];
-		char *term = xasprintf("%s %s", spec->name, spec->operands ? spec->operands : "");
+		char *term = xasprintf("%s %s", spec->name, spec->operands ?: "");
 
 		print_entry(file, term, OPTION_INDENT, spec->help);
 		free(term);

@@ -77,7 +77,7 @@ int run_start(struct run *run)
 		announce_command(run);
 		err = command_start(&run->command, config->command);
 	}
-	return err ? err : privilege_drop(privileges_to_keep(run));
+	return err ?: privilege_drop(privileges_to_keep(run));
 }
 
 static void erase_notice(struct run *run)
@@ -172,5 +172,5 @@ int run_close(struct run *run, int result)
 	end_command(run);
 	if (run->signal_fd >= 0)
 		close(run->signal_fd);
-	return status ? status : result;
+	return status ?: result;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A run of report, latency or timehist: what starts it, what it waits on, and what ends it. */
+/* A run of report, latency, timehist or top: what starts it, waits in it, and ends it. */
 #pragma once
 
 #include "cmd/command.h"

@@ -104,10 +104,11 @@ static int follow_file(struct timehist *timehist, const struct config *config, s
 	struct scope scope = config->scope;
 	struct atom atom;
 	int more = saved_read_atom(saved, &atom, &timehist->sum);
-	int err = more < 0 ? more : begin(timehist, config, &scope, sink);
+	int err;
 
 	if (!config->classes_named)
 		scope.classes = ALL_CLASSES;
+	err = more < 0 ? more : begin(timehist, config, &scope, sink);
 	while (!err && more > 0) {
 		if (is_slow(config, &atom))
 			atoms_print(timehist->printer, &atom);

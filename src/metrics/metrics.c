@@ -6,6 +6,7 @@
 
 #include "metrics/labels.h"
 #include "util/base.h"
+#include "view/label.h"
 
 #define DEFAULT_ROOM 2000
 #define DEFAULT_ROOM_PER_CPU 64
@@ -130,7 +131,7 @@ static void add_row(struct metrics *metrics, const struct row *row)
 
 static void add_flight(struct metrics *metrics, const struct flight *flight)
 {
-	const char *state = flight->state == FLIGHT_RUNNING ? "running" : "pending";
+	const char *state = flight_state_name(flight->state);
 	struct series *series = find(metrics, flight->work, flight->cpu, state, true);
 	uint64_t *oldest_ns = &metrics->oldest_ns[flight->state];
 

@@ -122,7 +122,7 @@ static void write_flights(FILE *out, const struct interval *interval)
 		const struct flight *flight = &interval->flights[i];
 
 		fprintf(out, "<li><b%s>%s</b> ", flight_is_stuck(flight) ? " class=bad" : "",
-			flight->state == FLIGHT_RUNNING ? "running" : "pending");
+			flight_state_name(flight->state));
 		html_take(out, label_flight(flight));
 		if (flight->stack) {
 			fputs("<small>", out);

@@ -107,8 +107,7 @@ static void print_flights(const struct output *output, const struct interval *in
 
 		table_print_sentence(
 			output, flight_is_stuck(flight) ? ALARM : PLAIN, 0,
-			xasprintf("Still %s: %s",
-				  flight->state == FLIGHT_RUNNING ? "running" : "pending", label));
+			xasprintf("Still %s: %s", flight_state_name(flight->state), label));
 		if (stack)
 			table_print_sentence(output, DIM, STACK_INDENT, stack);
 		free(label);

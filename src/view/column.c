@@ -191,7 +191,7 @@ char *column_format(const struct column *column, const struct view *view, const 
 	if (column->number)
 		return xstrdup(format_number(NUMBER_BUFFER, column->unit, number));
 	raw = column->text(&(struct cell){ column, view, line, line->row, false });
-	text = text_printable(raw ? raw : "-");
+	text = text_printable(raw ?: "-");
 	free(raw);
 	return text;
 }

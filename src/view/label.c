@@ -14,7 +14,7 @@ char *label_work(const struct work *work)
 	char *label;
 
 	if (!work->name)
-		return xstrdup(work->queue ? work->queue : "(all)");
+		return xstrdup(work->queue ?: "(all)");
 	label = xstrdup(work->name);
 	/* A softirq's name says it all, and so does the idle task's. */
 	if (work->number != NO_NUMBER && work->class != CLASS_SOFTIRQ &&
@@ -29,7 +29,7 @@ char *label_work(const struct work *work)
 
 char *label_perf(const struct work *work)
 {
-	const char *name = work->name ? work->name : "";
+	const char *name = work->name ?: "";
 	char *label;
 
 	if (work->class == CLASS_IRQ)
@@ -91,11 +91,16 @@ char *label_blame(const struct work *work, unsigned int key)
 	}
 }
 
+const char *flight_state_name(enum flight_state state)
+{
+	return state == FLIGHT_RUNNING ? "running" : "pending";
+}
+
 char *label_flight(const struct flight *flight)
 {
 	const struct work *work = flight->work;
-	char *label = work->name ? label_work(work)
-				 : xstrdup(work->queue ? work->queue : class_name(work->class));
+	char *label =
+		work->name ? label_work(work) : xstrdup(work->queue ?: class_name(work->class));
 
 	if (flight->count > 1)
 		text_append(&label, ", %" PRIu64 " of them, the oldest", flight->count);

@@ -26,6 +26,8 @@ char *label_stack(const char *stack);		 /* "inner <- outer" */
 /* One of the BY_BLAME keys of a work. */
 char *label_blame(const struct work *work, unsigned int key);
 
+const char *flight_state_name(enum flight_state state); /* not to be freed */
+
 /* "flush_to_ldisc (events_unbound), for 2.1 s, on CPU 3, kworker/u16:2 pid 311" */
 char *label_flight(const struct flight *flight);
 

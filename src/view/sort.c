@@ -225,7 +225,7 @@ void view_sort(struct view *view, const struct order *order)
 		places[i].node = &nodes[i];
 	}
 	find_parents(view, places);
-	sort_nodes(view, places, order ? order : &by_cpu_time);
+	sort_nodes(view, places, order ?: &by_cpu_time);
 	for (size_t i = nr_rows; i-- > 0;) {
 		struct node *node = places[i].node;
 
