@@ -7,6 +7,8 @@
 #include "cli/options.h"
 #include "cli/take.h"
 #include "util/base.h"
+#include "view/filter.h"
+#include "view/view.h"
 
 #define DEFAULT_SLOWER_NS NS_PER_MS
 
@@ -28,7 +30,7 @@ static void fill_defaults(struct config *config, bool on_terminal)
 					  config->command || stray_option(config, CMD_TOP)))
 		config->subcommand = CMD_REPORT;
 	if (!config->classes_named) {
-		config->optional_classes = CLASS_BIT(CLASS_IRQ_THREAD);
+		config->optional_classes = companion_classes(classes_with(IS_DEFAULT));
 		config->scope.classes = classes_with(IS_DEFAULT) | config->optional_classes;
 	}
 	if (config->count && !config->interval_ns)
@@ -75,7 +77,7 @@ static int check_contradictions(const struct config *config)
 	} contradictions[] = {
 		{ no_delay && config->subcommand == CMD_LATENCY,
 		  "latency shows delays, which --no-delay turns off" },
-		{ no_delay && (scope->by & (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)),
+		{ no_delay && (scope->by & BY_SOURCES),
 		  "--by source needs the raise hooks, which --no-delay turns off" },
 		{ no_delay && config->stacks,
 		  "-g needs the raise hooks, which --no-delay turns off" },

@@ -38,7 +38,7 @@ int take_class(struct config *config, const char *name)
 		return class;
 	if (class < NR_CLASSES) {
 		required = CLASS_BIT(class);
-		optional = class == CLASS_IRQ ? CLASS_BIT(CLASS_IRQ_THREAD) : 0;
+		optional = companion_classes(required);
 	}
 	config->optional_classes |= optional & ~config->scope.classes;
 	config->optional_classes &= ~required;

@@ -93,8 +93,7 @@ static int parse_works(struct condition *condition, char *text, const struct sco
 	if (class < 0)
 		return log_fail(-EINVAL, "--fail-if '%s': no class is called '%s'; see --help",
 				condition->typed, text);
-	condition->classes =
-		CLASS_BIT(class) | (class == CLASS_IRQ ? CLASS_BIT(CLASS_IRQ_THREAD) : 0);
+	condition->classes = CLASS_BIT(class) | companion_classes(CLASS_BIT(class));
 	if (!(condition->classes & scope->classes))
 		return log_fail(-EINVAL,
 				"--fail-if '%s': the report has no %s rows; select them with -k",

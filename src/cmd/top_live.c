@@ -4,6 +4,7 @@
 
 #include "cmd/top.h"
 #include "util/base.h"
+#include "view/filter.h"
 
 struct live {
 	struct player player;
@@ -35,7 +36,7 @@ static int live_widen(struct deck *deck, unsigned int classes, unsigned int spli
 {
 	struct live *live = (struct live *)deck;
 	struct config *config = &live->configs[!live->current];
-	unsigned int companions = classes & CLASS_BIT(CLASS_IRQ) ? CLASS_BIT(CLASS_IRQ_THREAD) : 0;
+	unsigned int companions = companion_classes(classes);
 	struct feed *feed = NULL;
 	int err;
 

@@ -214,7 +214,7 @@ static void write_loads(const struct metrics *metrics, struct buffer *out)
 	char labels[64];
 
 	for (int cpu = 0; cpu < metrics->nr_loads; cpu++) {
-		for_each_class(class, ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED)) {
+		for_each_class(class, KERNEL_CLASSES) {
 			if (!metrics->loads[cpu].class_ns[class])
 				continue;
 			snprintf(labels, sizeof(labels), "class=\"%s\",cpu=\"%d\"",

@@ -93,7 +93,7 @@ static void write_summary(FILE *out, const struct view *view)
 	/* Parts and tasks are in no total, and above them a total of zero would mislead. */
 	if (view->total.work_ns || !view->nr_lines)
 		write_share(out, view, "Kernel work", view->total.work_ns, "of one CPU");
-	for_each_class(class, ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
+	for_each_class(class, KERNEL_CLASSES)
 		if (view->total.class_ns[class])
 			write_share(out, view, class_name(class), view->total.class_ns[class],
 				    format_ns(note, view->total.class_ns[class]));

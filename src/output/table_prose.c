@@ -48,7 +48,7 @@ static char *describe_classes(const struct view *view)
 {
 	char *text = xstrdup("");
 
-	for_each_class(class, ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
+	for_each_class(class, KERNEL_CLASSES)
 		if (view->total.class_ns[class])
 			text_append(&text, "%s%s %s", *text ? ", " : "", class_name(class),
 				    format_share(NUMBER_BUFFER, view, view->total.class_ns[class]));
@@ -136,8 +136,7 @@ static void print_hint(const struct output *output, const struct view *view)
 
 	if (!parts || (classes & parts) || output->nr_reports)
 		return;
-	if (classes & CLASS_BIT(CLASS_IRQ))
-		classes &= ~CLASS_BIT(CLASS_IRQ_THREAD);
+	classes &= ~companion_classes(classes);
 	text = xasprintf("To see inside %s, trace with", top->name);
 	for_each_class(class, classes | parts) {
 		text_append(&text, "%s%s", before, class_name(class));

@@ -10,6 +10,7 @@
 #include "tui/menu.h"
 #include "tui/save.h"
 #include "util/base.h"
+#include "view/filter.h"
 #include "view/units.h"
 
 static const unsigned int periods_ms[] = { 100, 200, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
@@ -176,8 +177,7 @@ void act_toggle_class(struct ui *ui, int class)
 {
 	struct deck *deck = ui->deck;
 	/* As with --irq, threaded handlers go with their interrupts. */
-	unsigned int bits =
-		CLASS_BIT(class) | (class == CLASS_IRQ ? CLASS_BIT(CLASS_IRQ_THREAD) : 0);
+	unsigned int bits = CLASS_BIT(class) | companion_classes(CLASS_BIT(class));
 	bool shown = ui_classes(ui) & CLASS_BIT(class);
 	unsigned int classes = shown ? ui->scope.classes & ~bits : ui->scope.classes | bits;
 

@@ -96,7 +96,7 @@ static const char *percent_of(char *buffer, const struct view *view, uint64_t ns
 static void draw_class_totals(const struct ui *ui, struct pen *pen)
 {
 	const struct view *view = &ui->view;
-	unsigned int classes = ui_classes(ui) & ~CLASS_BIT(CLASS_SCHED);
+	unsigned int classes = ui_classes(ui) & KERNEL_CLASSES;
 
 	for_each_class(class, classes) {
 		uint64_t ns = view->total.class_ns[class];

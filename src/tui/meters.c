@@ -12,8 +12,6 @@
 #include "view/label.h"
 #include "view/units.h"
 
-#define KERNEL_CLASSES (ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
-
 #define MIN_METER_WIDTH 24
 #define PERCENT_WIDTH 7
 #define ENOUGH_LINES 4

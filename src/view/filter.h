@@ -14,5 +14,8 @@ bool filter_cpu(const struct scope *scope, int cpu);
 /* Whether a pattern of -n matches the work's name, queue, label or spelling in perf. */
 bool filter_matches(const char *glob, const struct work *work);
 
+/* The classes that come with these without being named: irq brings irq_thread. */
+unsigned int companion_classes(unsigned int classes);
+
 /* The classes that would show what runs inside this work, or 0. */
 unsigned int part_classes(const struct work *work);

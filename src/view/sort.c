@@ -183,7 +183,7 @@ static void find_parents(const struct view *view, struct place *places)
 				  (work_is_part(work) ? work->parent.class : work->class);
 	}
 	/* A part has a source of its own, so it lies in no one row of a parent split by source. */
-	if (!nr_parts || (by & (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)))
+	if (!nr_parts || (by & BY_SOURCES))
 		return;
 	sort_places(places, nr_rows, compare_families, &named);
 	for (size_t first = 0, end = 0; first < nr_rows; first = end) {

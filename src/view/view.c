@@ -56,7 +56,7 @@ static int compare_ages(const void *left, const void *right)
 static void add_load(struct load *load, enum work_class class, uint64_t ns)
 {
 	load->class_ns[class] += ns;
-	load->work_ns += class == CLASS_SCHED ? 0 : ns;
+	load->work_ns += CLASS_BIT(class) & KERNEL_CLASSES ? ns : 0;
 }
 
 static int count_loads(const struct interval *interval)

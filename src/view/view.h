@@ -7,8 +7,12 @@
 
 #define MAX_SORT_KEYS 8
 
-/* The keys that sum works, which then have no names. */
+/* The keys that sum works, which then have no names; and those that need the raise. */
 #define BY_SUMS (BY_CLASS | BY_QUEUE)
+#define BY_SOURCES (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)
+
+/* Those that count as kernel work. */
+#define KERNEL_CLASSES (ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
 
 /* Numbers go from large to small and text from A to Z, unless reversed. Unknowns come last. */
 struct order {
@@ -36,7 +40,7 @@ struct line {
 /* CPU time by class. Parts are left out. */
 struct load {
 	uint64_t class_ns[NR_CLASSES];
-	uint64_t work_ns; /* kernel work: every class but sched */
+	uint64_t work_ns; /* of KERNEL_CLASSES */
 };
 
 struct view {
