@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "output/field.h"
+#include "view/label.h"
 #include "view/view.h"
 
 /* More than any machine has, and few enough that joining them stays quick. */
@@ -293,20 +294,16 @@ READER(rows)
 
 CODEC(rows, "a list");
 
-static const char *const state_names[] = {
-	[FLIGHT_PENDING] = "pending", [FLIGHT_RUNNING] = "running"
-};
-
 WRITER(state)
 {
-	token_text(coding->out, state_names[*(const enum flight_state *)value]);
+	token_text(coding->out, flight_state_name(*(const enum flight_state *)value));
 }
 
 READER(state)
 {
-	for (size_t state = 0; read_text(json) && state < ARRAY_SIZE(state_names); state++) {
+	for (enum flight_state state = 0; read_text(json) && state <= FLIGHT_RUNNING; state++) {
 		*(enum flight_state *)value = state;
-		if (!strcmp(read_text(json), state_names[state]))
+		if (!strcmp(read_text(json), flight_state_name(state)))
 			return true;
 	}
 	return false;
