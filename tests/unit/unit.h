@@ -15,7 +15,7 @@
 #include "model/interval.h"
 #include "util/base.h"
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name(UNUSED void **state)
 
 #define TEST_CPUS 4
 
