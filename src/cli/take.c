@@ -9,7 +9,6 @@
 
 #include "cli/options.h"
 #include "cli/values.h"
-#include "collect/collector.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/filter.h"

@@ -5,10 +5,6 @@
 #include "model/atom.h"
 #include "model/interval.h"
 
-#define MIN_ROWS 1
-#define MAX_ROWS 1000000
-#define MAX_PIDS 4096
-
 struct collect_config {
 	/* The collector applies all of it but cpus and names, which are left to the view. */
 	const struct scope *scope;

@@ -7,6 +7,11 @@
 
 #include "model/cpus.h"
 
+/* What may be asked for: of --max-rows, and of -p. */
+#define MIN_ROWS 1
+#define MAX_ROWS 1000000
+#define MAX_PIDS 4096
+
 /* A list of strings that owns them. */
 struct texts {
 	char **items;

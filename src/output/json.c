@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "collect/collector.h"
 #include "output/field.h"
 #include "output/output.h"
 #include "view/filter.h"
