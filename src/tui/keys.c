@@ -9,7 +9,7 @@
 
 #define WHEEL_LINES 3
 
-/* Where a key works: in some modes, and perhaps only live or only in a replay. */
+/* Where a key works: in some modes, and perhaps only under one of the last three conditions. */
 enum {
 	TABLE = 1 << MODE_TABLE,
 	DETAIL = 1 << MODE_DETAIL,
@@ -24,6 +24,7 @@ enum {
 	ANY = FIGURES | POPUP | PROMPT,
 	LIVE = 1 << 16,
 	REPLAY = 1 << 17,
+	NARROWED = 1 << 18, /* by a filter, or to where the selection is */
 };
 
 /* The first that applies wins. The bottom line shows labels in this order, while they fit. */
@@ -32,6 +33,7 @@ static const struct binding bindings[] = {
 	{ { KEY_ESCAPE, '\n', 'q', KEY_BACKSPACE }, DETAIL | HELP, act_back, 0, NULL, "Back" },
 	{ { '?', 'h', KEY_F(1) }, FIGURES, act_enter_mode, MODE_HELP, "this help", "Help" },
 	{ { 'q', KEY_F(10) }, TABLE, act_quit, 0, "quit", "Quit" },
+	{ { KEY_ESCAPE }, TABLE | NARROWED, act_back, 0, NULL, "Clear" },
 	{ { '\n' }, TABLE, act_enter_mode, MODE_DETAIL, "the selected work in detail", "Detail" },
 	{ { '\n' }, SORT, act_accept, 0, NULL, "Sort" },
 	{ { ' ', '\n' }, CLASSES, act_accept, 0, NULL, "On or off" },
@@ -96,8 +98,10 @@ const struct binding *binding_at(size_t index)
 
 bool binding_applies(const struct binding *binding, const struct ui *ui, enum mode mode)
 {
-	return (binding->where & (1U << mode)) &&
-	       !(binding->where & (deck_is_replay(ui->deck) ? LIVE : REPLAY));
+	unsigned int unmet = (deck_is_replay(ui->deck) ? LIVE : REPLAY) |
+			     (*ui->filter || ui->cursor != NO_LINE ? 0 : NARROWED);
+
+	return (binding->where & (1U << mode)) && !(binding->where & unmet);
 }
 
 const char *keys_name(int key)

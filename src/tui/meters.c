@@ -12,7 +12,7 @@
 #include "view/label.h"
 #include "view/units.h"
 
-#define MIN_METER_WIDTH 24
+#define MIN_METER_WIDTH 20
 #define PERCENT_WIDTH 7
 #define ENOUGH_LINES 4
 #define CELLS_IN_GROUP 8

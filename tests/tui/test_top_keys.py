@@ -94,8 +94,10 @@ def test_filter_acts_as_it_is_typed(replay):
         top.type(text)
         top.wait_for(f"Filter +{re.escape(text)} ")
         top.wait_for_rows(*names)
-    top.press("Enter", "Escape")
+    top.press("Enter")
+    top.click("Esc Clear")
     top.wait_for_rows("alpha", "BETA", "gamma")
+    top.wait_for_no("Esc Clear")
 
 
 def test_classes_go_off_and_on(replay):

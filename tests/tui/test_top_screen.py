@@ -37,6 +37,12 @@ def test_columns_are_those_of_report(replay, kworkbpf):
         line.split() for line in expected]
 
 
+def test_16_cpus_have_bars_at_80_by_24(replay):
+    top = replay([report([row("softirq", "NET_RX", 9, 950 * MS, on=[15], number=3)], cpus=16)],
+                 size=(80, 24))
+    top.wait_for(r"^  3 ·+ +0.0% .* 15 ■+ +95.0%$")
+
+
 def test_256_cpus_are_a_heat_map_at_80_by_24(replay):
     top = replay([report([row("irq", "local_timer", 256, 256 * MS, on=range(255), number=236),
                           row("softirq", "NET_RX", 9, 950 * MS, on=[141], number=3)], cpus=256)],
