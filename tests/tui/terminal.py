@@ -2,9 +2,11 @@
 """A shell in a private tmux, to type into and to read the screen of."""
 
 import collections
+import contextlib
 import os
 import re
 import shlex
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -47,6 +49,10 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
+        # A hang-up would do, but its SIGCONT can leave LeakSanitizer's last check spinning.
+        with contextlib.suppress(OSError, ValueError):
+            if Path(f"/proc/{self.pid()}/cwd").samefile(self.path):
+                os.kill(self.pid(), signal.SIGKILL)
         self.tmux("kill-server", check=False)
         self.folder.cleanup()
 

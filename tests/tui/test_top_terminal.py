@@ -150,6 +150,14 @@ def test_ctrl_z_and_back_at_another_size(replay):
     assert_restored(top)
 
 
+def test_it_exits_when_its_window_is_closed(replay):
+    top = replay(reports())
+    folder = Path(f"/proc/{top.pid()}/cwd")
+    assert folder.exists()
+    top.tmux("kill-server")
+    wait_until(lambda: not folder.exists())
+
+
 def test_it_exits_when_the_terminal_goes_away(kworkbpf, tmp_path):
     """This is not its controlling terminal, so no SIGHUP tells it."""
     (tmp_path / "run.json").write_bytes(encode(*reports()))
