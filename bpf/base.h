@@ -19,6 +19,12 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* Keeps its statement out of the straight path, which unlikely() does not in clang 14. */
+#define if_seldom(condition)      \
+	if (likely(!(condition))) \
+		asm volatile(""); \
+	else
+
 #define ONCE(lvalue) (*(volatile typeof(lvalue) *)&(lvalue))
 
 /* The collector sets max_entries where it is 1 here. */
@@ -61,10 +67,10 @@ HOT __u64 bounded(__u64 index, __u64 power_of_two)
 
 HOT struct frame *frame_at(struct cpu_state *cpu, __u64 slot)
 {
-	struct frame *frame = &cpu->frames[bounded(slot, NR_FRAMES)];
+	struct cpu_state *shifted = (void *)cpu + bounded(slot, NR_FRAMES) * sizeof(struct frame);
 
-	barrier_var(frame); /* or the compiler works it out again at each use */
-	return frame;
+	barrier_var(shifted); /* or the compiler works it out again at each use */
+	return shifted->frames;
 }
 
 /* The innermost atom under way, if any. */
@@ -126,8 +132,12 @@ HOT __u64 mix_name(__u64 hash, const char *name)
 
 HOT __u64 elapsed(__u64 from_ns, __u64 to_ns)
 {
+	__s64 ns = (__s64)(to_ns - from_ns);
+
 	/* The clock that BPF reads can step back by a few ns while it is being adjusted. */
-	return likely((__s64)(to_ns - from_ns) >= 0) ? to_ns - from_ns : 0;
+	if_seldom(ns < 0)
+		ns = 0;
+	return ns;
 }
 
 /* Several levels of a CPU may count a fault at once. */

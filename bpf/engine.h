@@ -6,8 +6,8 @@
  * any two instructions here. That is safe because it leaves the depth as it found it, so a frame
  * is claimed before it is filled, and given up only after its last use.
  *
- * A hook reads the clock first, since reading it waits for every instruction before it. Then the
- * usual case runs straight through, and anything else goes to a RARE function at the end.
+ * What a hook costs is mostly the fetching of its instructions. So the usual case is short and runs
+ * straight through, and anything else goes to a RARE function.
  *
  * A program's name tells the collector when to load it: CLASS__enter*, CLASS__leave*,
  * CLASS__raise*, CLASS__source* and CLASS__inspect. Its section may list several tracepoints.
@@ -97,8 +97,9 @@ HOT bool push_at(struct cpu_state *cpu, enum level level, __u64 *slot)
 {
 	__u64 depth = cpu->context.depth;
 
-	if (unlikely(depth) && frame_at(cpu, depth - 1)->level >= level)
-		drop_stale(level, NR_CLASSES);
+	if_seldom(depth)
+		if (frame_at(cpu, depth - 1)->level >= level)
+			drop_stale(level, NR_CLASSES);
 	return push(cpu, slot);
 }
 
@@ -114,12 +115,11 @@ HOT bool is_metered(enum work_class class)
 	return settings.nr_meters && class != CLASS_NMI && class != CLASS_NAPI;
 }
 
-/* Says what a frame's atom is, and gives the hash of that. */
-HOT __u64 describe(struct cpu_state *cpu, struct frame *frame, __u64 slot,
-		   const struct entry *entry)
+/* Says what a frame's atom is, and gives it its row if that is at hand, or else row 0. */
+HOT void describe(struct cpu_state *cpu, struct frame *frame, __u64 slot, const struct entry *entry)
 {
-	__u64 key = mix((entry->class + 1ULL) * GOLDEN_RATIO + entry->hash,
-			entry->func + entry->number);
+	__u64 salt = (entry->class + 1ULL) << CLASS_SHIFT;
+	__u64 key = (salt + entry->hash + entry->func + entry->number) * GOLDEN_RATIO;
 	__u32 kind = KIND(entry->class, entry->level, false, entry->flags);
 
 	if (entry->is_part) {
@@ -128,14 +128,15 @@ HOT __u64 describe(struct cpu_state *cpu, struct frame *frame, __u64 slot,
 		key = mix(key, parent->key);
 		kind = KIND(entry->class, parent->level, true, entry->flags);
 	}
+	frame->raised_ns = entry->raise.ns;
 	frame->key = key;
 	frame->func = entry->func;
 	frame->text = entry->text;
 	frame->number = entry->number;
 	frame->kind = kind;
-	if (settings.source_wants)
+	frame->row = cached_row(cpu, key);
+	if_seldom(settings.source_wants)
 		frame->source_party = entry->raise.source_party;
-	return key;
 }
 
 /* All that an entry can need, for a frame that has been described. */
@@ -151,7 +152,8 @@ RARE int enter_carefully(__u32 slot, __u64 now_ns, __u32 is_present)
 		frame->task_party = runs_for_host(cpu, frame->level)
 					    ? cpu->host_party
 					    : current_party(cpu, settings.task_wants, 0, now_ns);
-	if (!has_cached_row(cpu, frame, finest_id(frame)))
+	frame->row = cached_row(cpu, finest_id(frame));
+	if (!frame->row)
 		assign_row(slot);
 	if (is_present && was_paused(cpu, now_ns)) {
 		struct instant now = steady_clocks(cpu, now_ns);
@@ -166,18 +168,12 @@ RARE int enter_carefully(__u32 slot, __u64 now_ns, __u32 is_present)
 	return 0;
 }
 
-/* Opens a frame that has been pushed, as of an instant that is the present or else is exact. */
-HOT void enter_at(struct cpu_state *cpu, __u64 slot, struct instant start, bool is_present,
-		  const struct entry *entry)
+/* Starts a frame's time, at an instant that is the present or else is exact. */
+HOT void open_frame(struct cpu_state *cpu, struct frame *frame, __u64 slot, struct instant start,
+		    bool is_present)
 {
-	struct frame *frame = frame_at(cpu, slot);
-	__u64 key;
-
 	frame->base_ns = start.own_ns;
-	frame->raised_ns = entry->raise.ns;
-	key = describe(cpu, frame, slot, entry);
-	if (likely(!settings.careful && has_cached_row(cpu, frame, key) &&
-		   !(is_present && was_paused(cpu, start.ns)))) {
+	if (likely(frame->row && !settings.careful && !(is_present && was_paused(cpu, start.ns)))) {
 		barrier();
 		ONCE(frame->start_ns) = start.ns;
 		return;
@@ -185,29 +181,45 @@ HOT void enter_at(struct cpu_state *cpu, __u64 slot, struct instant start, bool 
 	enter_carefully(slot, start.ns, is_present);
 }
 
-HOT void enter(struct cpu_state *cpu, __u64 slot, __u64 now_ns, const struct entry *entry)
+/* Enters an atom in a frame that has been pushed. Reading the clock last is the cheaper order. */
+HOT void enter(struct cpu_state *cpu, __u64 slot, const struct entry *entry)
 {
-	enter_at(cpu, slot, clocks_at(cpu, now_ns), true, entry);
+	struct frame *frame = frame_at(cpu, slot);
+
+	describe(cpu, frame, slot, entry);
+	open_frame(cpu, frame, slot, clocks_at(cpu, bpf_ktime_get_ns()), true);
 }
 
-/* Enters a callback that is a part of whatever called it, if anything did. */
-HOT void enter_callback(struct cpu_state *cpu, __u64 slot, __u64 now_ns, struct entry *entry)
+/* The same for a hook that has read the clock already. */
+HOT void enter_as_of(struct cpu_state *cpu, __u64 slot, __u64 now_ns, const struct entry *entry)
 {
-	entry->is_part = slot;
-	enter(cpu, slot, now_ns, entry);
+	struct frame *frame = frame_at(cpu, slot);
+
+	describe(cpu, frame, slot, entry);
+	open_frame(cpu, frame, slot, clocks_at(cpu, now_ns), true);
+}
+
+/* And for one that knows both clocks as they stood at the start. */
+HOT void enter_at(struct cpu_state *cpu, __u64 slot, struct instant start,
+		  const struct entry *entry)
+{
+	struct frame *frame = frame_at(cpu, slot);
+
+	describe(cpu, frame, slot, entry);
+	open_frame(cpu, frame, slot, start, false);
 }
 
 HOT void enter_softirq_callback(enum work_class class, const void *func)
 {
 	struct entry entry = { .class = class, .is_part = true };
-	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
+	__u64 slot;
 
 	/* With nothing under way, its softirq began before tracing did. */
 	if (!cpu || !cpu->context.depth || !push(cpu, &slot))
 		return;
 	entry.func = number_of(func, &frame_at(cpu, slot)->func);
-	enter(cpu, slot, now_ns, &entry);
+	enter(cpu, slot, &entry);
 }
 
 /* Ends a frame's time as work under way. A whole work's CPU time is no other's. */
@@ -244,7 +256,7 @@ RARE int finish_carefully(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 unhandle
 		step_meters(slot, METER_LEAVE);
 	close_frame(cpu, frame, frame->kind, now_ns, times.cpu_ns);
 
-	sums = element(&rows, frame->row);
+	sums = sums_of(frame);
 	if (!sums)
 		return 0;
 	if (frame->class == CLASS_SOFTIRQ && cpu->context.role == ROLE_SOFTIRQ_THREAD)
@@ -254,28 +266,30 @@ RARE int finish_carefully(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 unhandle
 	return 0;
 }
 
-/* The same for an atom of the expected kind that sets no maximum; or false, if it is not one. */
-HOT bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, struct instant now)
+/* The same for an atom of this kind that ran undisturbed and sets no maximum; or false. */
+HOT bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, __u64 now_ns)
 {
-	bool waited = class_can(kind & 0xff, HAS_DELAY) && frame->raised_ns;
-	struct sums *sums = element(&rows, frame->row);
+	struct sums *sums = sums_of(frame);
 	struct times times = { .start_ns = frame->start_ns };
+	__u64 raised_ns = class_can(kind & 0xff, HAS_DELAY) ? frame->raised_ns : 0;
 
-	times.run_ns = now.ns - times.start_ns;
-	times.cpu_ns = now.own_ns - frame->base_ns;
-	times.delay_ns = waited ? times.start_ns - frame->raised_ns : 0;
-	/* A time that has gone negative looks like a long one. */
-	if (unlikely(settings.nr_meters || frame->kind != kind || !sums ||
-		     times.cpu_ns > times.run_ns ||
-		     (times.run_ns | times.delay_ns) >= tier_end_ns(QUICK_TIERS) ||
-		     is_slow(&times, waited)))
+	times.cpu_ns = times.run_ns = now_ns - times.start_ns;
+	times.delay_ns = elapsed(raised_ns, times.start_ns);
+	if (unlikely(!sums || frame->kind != kind || was_paused(cpu, times.start_ns)))
 		return false;
-	/* Inside the update, since the collector clears maxima. */
+	if_seldom(settings.nr_meters || is_slow(frame, &times))
+		return false;
+	/* Inside the update, since the collector clears maxima. A negative time looks long. */
 	begin_update(sums);
-	if (unlikely(times.run_ns > sums->run.max_ns || times.delay_ns > sums->delay.max_ns))
+	if (unlikely(times.run_ns > sums->run.max_ns))
 		return false;
-	close_frame(cpu, frame, kind, now.ns, times.cpu_ns);
-	add_times(sums, &times, waited, QUICK_TIERS);
+	if (raised_ns) {
+		if (unlikely(times.delay_ns > sums->delay.max_ns))
+			return false;
+		add_delay(sums, &times);
+	}
+	close_frame(cpu, frame, kind, now_ns, times.cpu_ns);
+	add_run(sums, &times);
 	end_update(sums);
 	return true;
 }
@@ -305,18 +319,17 @@ RARE int resume_unseen(__u64 now_ns); /* in parking.h */
 /* The level, and whether it is a part, are what is usual for the class: a guess, for speed. */
 HOT void leave(enum work_class class, enum level level, bool is_part)
 {
-	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
-	struct instant now;
+	__u64 now_ns = bpf_ktime_get_ns();
 
 	if (!cpu)
 		return;
-	slot = cpu->context.depth - 1ULL;
-	now = clocks_at(cpu, now_ns);
-	if (likely(slot < MAX_DEPTH && !was_paused(cpu, now_ns) &&
-		   (class != CLASS_SOFTIRQ || cpu->context.role != ROLE_SOFTIRQ_THREAD) &&
-		   finish_quickly(cpu, frame_at(cpu, slot), KIND(class, level, is_part, 0), now))) {
-		pop(cpu, slot);
+	/* At depth 0 this finds the slice, which is of no kind that leaves here. */
+	if (likely((class != CLASS_SOFTIRQ || cpu->context.role != ROLE_SOFTIRQ_THREAD) &&
+		   finish_quickly(cpu, frame_at(cpu, cpu->context.depth - 1ULL),
+				  KIND(class, level, is_part, 0), now_ns))) {
+		barrier();
+		ONCE(cpu->context.depth)--;
 		return;
 	}
 	if (level == LEVEL_THREAD && !cpu->context.depth)
@@ -327,7 +340,7 @@ HOT void leave(enum work_class class, enum level level, bool is_part)
 /* Credits an open atom's CPU time so far to its row, before it is given another. */
 HOT void settle(struct frame *frame, __u64 own_ns)
 {
-	struct sums *sums = element(&rows, frame->row);
+	struct sums *sums = sums_of(frame);
 	__u64 so_far_ns = elapsed(frame->base_ns, own_ns);
 	__u64 owed_ns = elapsed(frame->flags & FRAME_MOVED ? frame->moved_ns : 0, so_far_ns);
 

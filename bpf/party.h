@@ -200,7 +200,7 @@ HOT __u64 source_now(void *ctx, struct cpu_state *cpu, __u64 now_ns)
 	__u64 stack_hash = 0;
 	struct frame *frame;
 
-	if (!wants)
+	if (likely(!wants))
 		return 0;
 	if (wants & WANT_STACK)
 		stack_hash = draft_stack(ctx, cpu);
@@ -231,9 +231,9 @@ HOT __u64 timer_source(__u64 timer)
 /* The source of an item that may be a delayed one, with a timer at this address. */
 HOT __u64 source_of_item(void *ctx, struct cpu_state *cpu, __u64 timer, __u64 now_ns)
 {
-	if (settings.source_wants && cpu->expiring_timer == timer)
-		return timer_source(timer);
-	return source_now(ctx, cpu, now_ns);
+	if (likely(!settings.source_wants))
+		return 0;
+	return cpu->expiring_timer == timer ? timer_source(timer) : source_now(ctx, cpu, now_ns);
 }
 
 /* Delayed items of both kinds have IRQ-safe timers, and hardly anything else has. */

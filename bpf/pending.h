@@ -137,34 +137,50 @@ HOT bool may_hold(const struct pending_set *set, __u64 id)
 	return set->ways[0].id == id || set->ways[1].id == id || set->ways[0].spilled;
 }
 
+/* A way, and its place in the table. */
+struct place {
+	struct pending *way; /* or NULL */
+	__u32 index;
+};
+
+HOT struct place place_found(int found)
+{
+	return (struct place){ way_found(found), found - 1 };
+}
+
+HOT struct place claim_place(__u64 id, __u64 now_ns)
+{
+	__u32 home = pending_home(id);
+	struct pending_set *set = element(&pending, home);
+
+	if (likely(set && !may_hold(set, id))) {
+		if (likely(claim(&set->ways[0], id)))
+			return (struct place){ &set->ways[0], home * PENDING_WAYS };
+		if (claim(&set->ways[1], id))
+			return (struct place){ &set->ways[1], home * PENDING_WAYS + 1 };
+	}
+	return place_found(claim_any_way(id, now_ns));
+}
+
 HOT void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 source_party)
 {
-	__u32 index = pending_home(item->id) * PENDING_WAYS;
-	struct pending_set *set = element(&pending, index / PENDING_WAYS);
-	struct pending *way;
-	__u64 *source;
+	struct place place = claim_place(item->id, item->raised_ns);
 
-	if (!set)
+	if (unlikely(!place.way)) {
+		COUNT_FAULT(cpu, delays);
 		return;
-	way = &set->ways[0];
-	if (unlikely(set->ways[1].id == item->id || way->spilled || !claim(way, item->id))) {
-		int found = claim_any_way(item->id, item->raised_ns);
-
-		way = way_found(found);
-		if (!way) {
-			COUNT_FAULT(cpu, delays);
-			return;
-		}
-		index = found - 1;
 	}
-	way->owner = item->owner;
-	way->hash = item->hash;
-	way->check = item->check;
-	source = settings.source_wants ? element(&pending_sources, index) : NULL;
-	if (source)
-		*source = source_party;
+	place.way->owner = item->owner;
+	place.way->hash = item->hash;
+	place.way->check = item->check;
+	if_seldom(settings.source_wants) {
+		__u64 *source = element(&pending_sources, place.index);
+
+		if (source)
+			*source = source_party;
+	}
 	barrier();
-	ONCE(way->raised_ns) = item->raised_ns;
+	ONCE(place.way->raised_ns) = item->raised_ns;
 }
 
 /* Which of an item's entries is for the atom that starts now. Releases any that is older. */
@@ -188,33 +204,43 @@ RARE int choose_way(__u64 id, __u64 now_ns, __u32 state)
 	return found;
 }
 
+HOT struct place find_place(__u64 id, __u64 now_ns, enum item_state state)
+{
+	__u32 home = pending_home(id);
+	struct pending_set *set = element(&pending, home);
+
+	if (!set)
+		return (struct place){};
+	if (likely(state == ITEM_IDLE && !set->ways[0].spilled)) {
+#pragma unroll
+		for (int n = 0; n < PENDING_WAYS; n++) {
+			struct pending *way = &set->ways[n];
+
+			if (likely(way->id == id && set->ways[!n].id != id &&
+				   way->raised_ns - 1 < now_ns))
+				return (struct place){ way, home * PENDING_WAYS + n };
+		}
+	}
+	return place_found(may_hold(set, id) ? choose_way(id, now_ns, state) : 0);
+}
+
 /* Takes an item's entry out of the table. The state must have been read after the clock. */
 HOT bool take_pending(struct pending *item, __u64 *source_party, __u64 now_ns,
 		      enum item_state state)
 {
-	__u32 index = pending_home(item->id) * PENDING_WAYS;
-	struct pending_set *set = element(&pending, index / PENDING_WAYS);
-	struct pending *way;
-	__u64 *source;
+	struct place place = find_place(item->id, now_ns, state);
 
-	if (!set)
+	if (unlikely(!place.way))
 		return false;
-	way = &set->ways[0];
-	if (unlikely(state != ITEM_IDLE || way->id != item->id || set->ways[1].id == item->id ||
-		     way->spilled || way->raised_ns - 1 >= now_ns)) {
-		int found = may_hold(set, item->id) ? choose_way(item->id, now_ns, state) : 0;
+	*item = *place.way;
+	if_seldom(settings.source_wants) {
+		__u64 *source = element(&pending_sources, place.index);
 
-		way = way_found(found);
-		if (!way)
-			return false;
-		index = found - 1;
+		if (source)
+			*source_party = *source;
 	}
-	*item = *way;
-	source = settings.source_wants ? element(&pending_sources, index) : NULL;
-	if (source)
-		*source_party = *source;
 	barrier();
-	release(way);
+	release(place.way);
 	return true;
 }
 

@@ -5,32 +5,27 @@
 #include "bpf/rows.h"
 
 /* BPF cannot count leading zeros, so a time is scaled down into a table, a tier at a time. */
+#define TABLE_END_NS (BUCKET_TABLE_LEN << HIST_UNIT_SHIFT)
 #define TIER_DOUBLINGS 7
-#define QUICK_TIERS 3 /* up to 134 ms */
-#define ALL_TIERS 5
+#define NR_TIERS 5
 
-HOT __u64 tier_end_ns(int tiers)
+HOT __u64 bucket_of(__u64 ns)
 {
-	return (__u64)BUCKET_TABLE_LEN << (HIST_UNIT_SHIFT + (tiers - 1) * TIER_DOUBLINGS);
-}
+	__u64 skipped = 0;
 
-/* Without branches, which a time would take at random. */
-HOT __u64 bucket_of(__u64 ns, int tiers)
-{
-	__u64 doublings = 0, index;
-
-	if (tiers == ALL_TIERS && ns > LAST_BUCKET_NS)
+	if (likely(ns < TABLE_END_NS))
+		return settings.buckets[ns >> HIST_UNIT_SHIFT];
+	if_seldom(ns > LAST_BUCKET_NS)
 		ns = LAST_BUCKET_NS;
 #pragma unroll
-	for (int tier = 1; tier < tiers; tier++) {
-		__u64 room_ns = tier_end_ns(tier) - 1 - ns;
-
-		barrier_var(room_ns);
-		doublings += room_ns >> 63;
+	for (int tier = 1; tier < NR_TIERS; tier++) {
+		ns >>= TIER_DOUBLINGS;
+		skipped += TIER_DOUBLINGS * HIST_STEPS;
+		if (ns < TABLE_END_NS)
+			break;
 	}
-	doublings *= TIER_DOUBLINGS;
-	index = bounded(ns >> HIST_UNIT_SHIFT >> doublings, BUCKET_TABLE_LEN);
-	return bounded(settings.buckets[index] + doublings * HIST_STEPS, 256);
+	return bounded(skipped + settings.buckets[bounded(ns >> HIST_UNIT_SHIFT, BUCKET_TABLE_LEN)],
+		       256);
 }
 
 /* Work in a thread that exists to run such work is the affair of whom the thread displaced. */
@@ -71,25 +66,27 @@ HOT void end_update(struct sums *sums)
 	ONCE(sums->steps)++;
 }
 
-HOT void add_times(struct sums *sums, const struct times *times, bool waited, int tiers)
+HOT void add_run(struct sums *sums, const struct times *times)
 {
 	sums->cpu_ns += times->cpu_ns;
 	sums->run.total_ns += times->run_ns;
 	barrier();
-	sums->run_buckets[bucket_of(times->run_ns, tiers)]++;
-	if (!waited)
-		return;
+	sums->run_buckets[bucket_of(times->run_ns)]++;
+}
+
+HOT void add_delay(struct sums *sums, const struct times *times)
+{
 	sums->delayed++;
 	sums->delay.total_ns += times->delay_ns;
 	barrier();
-	sums->delay_buckets[bucket_of(times->delay_ns, tiers)]++;
+	sums->delay_buckets[bucket_of(times->delay_ns)]++;
 }
 
-HOT bool is_slow(const struct times *times, bool waited)
+HOT bool is_slow(const struct frame *frame, const struct times *times)
 {
 	return settings.streaming &&
 	       (times->cpu_ns >= settings.slow_cpu_ns || times->run_ns >= settings.slow_run_ns ||
-		(waited && times->delay_ns >= settings.slow_delay_ns));
+		(frame->raised_ns && times->delay_ns >= settings.slow_delay_ns));
 }
 
 HOT void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const struct times *times)
@@ -123,8 +120,7 @@ HOT void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 start_
 HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sums *sums,
 			  const struct times *times)
 {
-	bool slow =
-		is_slow(times, frame->raised_ns) && is_shown(frame->class) && !is_refused(frame);
+	bool slow = is_slow(frame, times) && is_shown(frame->class) && !is_refused(frame);
 	__u64 run_max_ns, delay_max_ns;
 	struct times here = *times;
 
@@ -150,7 +146,9 @@ HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sum
 	if (here.delay_ns > delay_max_ns)
 		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame);
 	barrier();
-	add_times(sums, &here, frame->raised_ns, ALL_TIERS);
+	add_run(sums, &here);
+	if (frame->raised_ns)
+		add_delay(sums, &here);
 	end_update(sums);
 	if (slow)
 		send_slow_atom(cpu, frame, times);

@@ -40,6 +40,11 @@ int rows__watch_modules(void *ctx)
 	return 0;
 }
 
+HOT struct sums *sums_of(struct frame *frame)
+{
+	return bpf_map_lookup_elem(&rows, &frame->row);
+}
+
 HOT bool is_refused(const struct frame *frame)
 {
 	return (settings.task_wants & WANT_FILTER) && is_shown(frame->class) && !frame->task_party;
@@ -57,11 +62,6 @@ HOT __u64 finest_id(const struct frame *frame)
 		key = mix(key, settings.split_by_source ? frame->source_party : 0);
 	}
 	return key;
-}
-
-HOT __u64 *cache_entry(struct cpu_state *cpu, __u64 id)
-{
-	return &cpu->row_cache[bounded(id, ROW_CACHE_LEN)];
 }
 
 HOT void name_function(struct label *label)
@@ -189,12 +189,11 @@ RARE int assign_row(__u32 slot)
 	return 0;
 }
 
-HOT bool has_cached_row(struct cpu_state *cpu, struct frame *frame, __u64 id)
+HOT __u32 cached_row(struct cpu_state *cpu, __u64 id)
 {
 	__u64 row = ONCE(*cache_entry(cpu, id)) ^ id;
 
-	if (unlikely(row >= ROW_LIMIT))
-		return false;
-	frame->row = row;
-	return true;
+	if_seldom(row >= ROW_LIMIT)
+		row = 0;
+	return row;
 }

@@ -271,7 +271,8 @@ struct faults {
 };
 
 /* An entry of the row cache is a row's id ^ its number: one word, which no interrupt can tear. */
-#define ROW_CACHE_LEN 1024
+#define ROW_CACHE_BITS 10
+#define ROW_CACHE_LEN (1 << ROW_CACHE_BITS)
 #define ROW_LIMIT (1 << 21)
 #define NR_MEMOS 32
 
@@ -298,8 +299,13 @@ struct cpu_state {
 
 	struct vector vectors[NR_VECTORS];
 	struct memo memos[NR_MEMOS];
-	__u64 row_cache[ROW_CACHE_LEN]; /* by the low bits of the id */
+	__u64 row_cache[ROW_CACHE_LEN];
 };
+
+static inline __u64 *cache_entry(struct cpu_state *cpu, __u64 id)
+{
+	return &cpu->row_cache[id >> (64 - ROW_CACHE_BITS)];
+}
 
 /* --- Atoms that wait --- */
 

@@ -25,9 +25,9 @@ SEC("?tp_btf/hrtimer_expire_entry")
 int hrtimer__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_HRTIMER, .level = LEVEL_HARD };
-	__u64 now_ns = bpf_ktime_get_ns(), slot, *scratch;
-	struct hrtimer *timer = (void *)ctx[0];
 	struct cpu_state *cpu = this_cpu();
+	__u64 slot, *scratch;
+	struct hrtimer *timer = (void *)ctx[0];
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
@@ -39,9 +39,10 @@ int hrtimer__enter(__u64 *ctx)
 
 		/* One set for a time before the boot is a way to say "now", and is not late. */
 		if (due_ns > 0)
-			entry.raise.ns = (__u64)due_ns < now_ns ? (__u64)due_ns : now_ns;
+			entry.raise.ns = due_ns;
 	}
-	enter_callback(cpu, slot, now_ns, &entry);
+	entry.is_part = slot;
+	enter(cpu, slot, &entry);
 	return 0;
 }
 

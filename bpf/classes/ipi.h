@@ -7,8 +7,8 @@
 SEC("?raw_tp/csd_queue_cpu")
 int ipi__raise(__u64 *ctx)
 {
-	__u64 now_ns = bpf_ktime_get_ns();
 	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns();
 
 	if (cpu)
 		raise_item(cpu, CLASS_IPI, ctx[3], ctx[2], ctx[0], raise_at(ctx, cpu, now_ns));
@@ -20,14 +20,15 @@ SEC("?raw_tp/csd_function_entry")
 int ipi__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_IPI, .level = LEVEL_HARD, .func = ctx[0] };
-	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 
 	if (!cpu || !push(cpu, &slot))
 		return 0;
 	if (ctx[1])
 		entry.raise = take_raise(CLASS_IPI, ctx[1], now_ns, ITEM_IDLE);
-	enter_callback(cpu, slot, now_ns, &entry);
+	entry.is_part = slot;
+	enter_as_of(cpu, slot, now_ns, &entry);
 	return 0;
 }
 

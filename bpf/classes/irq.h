@@ -11,7 +11,7 @@
 
 HOT bool push_interrupt(struct cpu_state *cpu, __u64 *slot)
 {
-	if (unlikely(cpu->context.adopt) && !cpu->context.depth)
+	if_seldom(cpu->context.adopt)
 		adopt_current();
 	return push(cpu, slot);
 }
@@ -20,9 +20,9 @@ SEC("?tp_btf/irq_handler_entry")
 int irq__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD };
-	__u64 now_ns = bpf_ktime_get_ns(), slot;
-	struct irqaction *action = (void *)ctx[1];
 	struct cpu_state *cpu = this_cpu();
+	__u64 slot;
+	struct irqaction *action = (void *)ctx[1];
 	const char *name = action->name;
 
 	if (!cpu || !push_interrupt(cpu, &slot))
@@ -31,7 +31,7 @@ int irq__enter(__u64 *ctx)
 	entry.text = number_of(name, &frame_at(cpu, slot)->text);
 	entry.hash =
 		settings.has_string_loads ? hash_text(words_of(name)) : read_text_hash(entry.text);
-	enter(cpu, slot, now_ns, &entry);
+	enter(cpu, slot, &entry);
 	return 0;
 }
 
@@ -55,12 +55,12 @@ SEC(VECTOR_TRACEPOINTS("_entry"))
 int irq__enter_vector(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD };
-	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
+	__u64 slot;
 
 	entry.number = ctx[0];
 	if (cpu && push_interrupt(cpu, &slot))
-		enter(cpu, slot, now_ns, &entry);
+		enter(cpu, slot, &entry);
 	return 0;
 }
 

@@ -35,7 +35,7 @@ RARE int enter_irq_thread(__u64 thread, __u32 flags)
 	entry.text = (__u64)BPF_CORE_READ(action, name);
 	entry.hash = read_text_hash(entry.text);
 	entry.raise = take_raise(CLASS_IRQ_THREAD, thread, now_ns, ITEM_IDLE);
-	enter(cpu, slot, now_ns, &entry);
+	enter_as_of(cpu, slot, now_ns, &entry);
 	return 0;
 }
 

@@ -29,9 +29,9 @@ SEC("?tp_btf/sched_kthread_work_execute_start")
 int kthread__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_KTHREAD, .level = LEVEL_THREAD };
+	struct cpu_state *cpu = this_cpu();
 	__u64 now_ns = bpf_ktime_get_ns(), slot, address, next, *scratch;
 	struct kthread_work *work = (void *)ctx[0];
-	struct cpu_state *cpu = this_cpu();
 
 	if (!cpu || !push_at(cpu, LEVEL_THREAD, &slot))
 		return 0;
@@ -43,7 +43,7 @@ int kthread__enter(__u64 *ctx)
 				 next == address + bpf_core_field_offset(struct kthread_work, node)
 					 ? ITEM_IDLE
 					 : ITEM_QUEUED);
-	enter(cpu, slot, now_ns, &entry);
+	enter_as_of(cpu, slot, now_ns, &entry);
 	return 0;
 }
 

@@ -11,10 +11,10 @@ SEC("?tp_btf/napi_poll")
 int napi__enter_and_leave(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_NAPI, .level = LEVEL_SOFT };
+	struct cpu_state *cpu = this_cpu();
 	__u64 now_ns = bpf_ktime_get_ns();
 	struct net_device *device = ((struct napi_struct *)ctx[0])->dev;
 	int packets = (int)ctx[1], budget = (int)ctx[2];
-	struct cpu_state *cpu = this_cpu();
 	struct instant start, now;
 	struct frame *parent, *frame;
 	struct sums *sums;
@@ -42,14 +42,14 @@ int napi__enter_and_leave(__u64 *ctx)
 		entry.number = 1;
 	}
 
-	enter_at(cpu, slot, start, false, &entry);
+	enter_at(cpu, slot, start, &entry);
 	frame = frame_at(cpu, slot);
-	sums = element(&rows, frame->row);
+	sums = sums_of(frame);
 	if (sums && packets > 0) {
 		sums->extras[NAPI_PACKETS] += packets;
 		sums->extras[NAPI_FULL_POLLS] += packets >= budget;
 	}
-	if (!finish_quickly(cpu, frame, KIND(CLASS_NAPI, LEVEL_SOFT, true, 0), now))
+	if (!finish_quickly(cpu, frame, KIND(CLASS_NAPI, LEVEL_SOFT, true, 0), now.ns))
 		finish_carefully(slot, now.ns, now.own_ns, 0);
 	pop(cpu, slot);
 	return 0;

@@ -17,8 +17,7 @@ int nmi__enter_and_leave(__u64 *ctx)
 		return 0;
 	ONCE(cpu->in_nmi) = true;
 	now = clocks_at(cpu, bpf_ktime_get_ns());
-	enter_at(cpu, slot, (struct instant){ now.ns - run_ns, now.own_ns - run_ns }, false,
-		 &entry);
+	enter_at(cpu, slot, (struct instant){ now.ns - run_ns, now.own_ns - run_ns }, &entry);
 	finish_carefully(slot, now.ns, now.own_ns, 0);
 	ONCE(cpu->in_nmi) = false;
 	pop(cpu, slot);

@@ -8,11 +8,13 @@
 #include "bpf/pending.h"
 #include "bpf/task.h"
 
+#define SLICE_KIND KIND(CLASS_SCHED, LEVEL_NONE, false, FRAME_HAS_TASK)
+
 SEC("?raw_tp/sched_waking,sched_wakeup_new")
 int sched__raise(__u64 *ctx)
 {
-	__u64 now_ns = bpf_ktime_get_ns();
 	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns();
 
 	if (cpu)
 		raise_item(cpu, CLASS_SCHED, ctx[0], 0, 0, raise_at(ctx, cpu, now_ns));
@@ -22,8 +24,9 @@ int sched__raise(__u64 *ctx)
 /* A task's own clock stands still from the entry of the outermost work on it. */
 HOT struct instant slice_clocks(struct cpu_state *cpu, __u64 now_ns)
 {
-	if (cpu->context.depth && cpu->frames[0].start_ns)
-		return (struct instant){ now_ns, cpu->frames[0].base_ns };
+	if_seldom(cpu->context.depth)
+		if (cpu->frames[0].start_ns)
+			return (struct instant){ now_ns, cpu->frames[0].base_ns };
 	return clocks_at(cpu, now_ns);
 }
 
@@ -43,14 +46,14 @@ HOT __u64 name_address_of(__u64 task)
 
 HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
 {
-	struct instant now = slice_clocks(cpu, now_ns);
 	struct frame *frame = &cpu->frames[SLICE];
 
-	if (unlikely(frame->start_ns && frame->number != (__u32)task->pid))
-		COUNT_FAULT(cpu, switches);
-	if (frame->start_ns &&
-	    !finish_quickly(cpu, frame, KIND(CLASS_SCHED, LEVEL_NONE, false, FRAME_HAS_TASK), now))
-		finish_carefully(SLICE, now.ns, now.own_ns, 0);
+	if (likely(frame->start_ns)) {
+		if_seldom(frame->number != (__u32)task->pid)
+			COUNT_FAULT(cpu, switches);
+		if_seldom(cpu->context.depth || !finish_quickly(cpu, frame, SLICE_KIND, now_ns))
+			finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
+	}
 	/* It may have been woken before it got to sleep, and then it never waited. */
 	if (!sleeps)
 		take_raise(CLASS_SCHED, number_of(task, &cpu->scratch[CLASS_SCHED]), now_ns,
@@ -68,11 +71,11 @@ HOT void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct tas
 	entry.raise = raise;
 	entry.flags = FRAME_HAS_TASK;
 	load_task_id(&frame->task, prev->tgid, prev->group_leader);
-	if (settings.task_wants)
+	if_seldom(settings.task_wants)
 		frame->task_party = recall_party(
 			cpu, settings.task_wants, address, 0,
 			mix(address, next->cgroups->dfl_cgrp->kn->id) + entry.number, now_ns);
-	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), false, &entry);
+	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
 }
 
 /* Opens a slice for the task that had the CPU when tracing began. */
@@ -90,7 +93,7 @@ RARE int adopt_slice(__u64 task)
 	entry.flags = FRAME_UNTIMED;
 	if (settings.task_wants)
 		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
-	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), false, &entry);
+	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
 	return 0;
 }
 
@@ -110,7 +113,7 @@ int sched__enter_renamed(__u64 *ctx)
 	settle(frame, steady_clocks(cpu, bpf_ktime_get_ns()).own_ns);
 	entry = slice_entry(thread.pid, thread.comm, ctx[1]);
 	entry.flags = frame->flags;
-	entry.raise.source_party = frame->source_party;
+	entry.raise = (struct raise){ frame->raised_ns, frame->source_party };
 	describe(cpu, frame, SLICE, &entry);
 	assign_row(SLICE);
 	return 0;

@@ -4,32 +4,45 @@
 
 #include "bpf/pending.h"
 
+HOT struct vector *vector_at(struct cpu_state *cpu, __u64 number)
+{
+	struct vector *vector = &cpu->vectors[bounded(number, NR_VECTORS)];
+
+	barrier_var(vector);
+	return vector;
+}
+
 /*
  * The kernel takes the whole pending mask and then runs each vector in turn, so a raise that seems
  * to coalesce may in fact be for the next pass. It is kept as "again", and believed only when an
  * entry comes that no other raise explains.
  */
-SEC("?raw_tp/softirq_raise")
-int softirq__raise(__u64 *ctx)
+HOT struct raise *slot_for_raise(struct cpu_state *cpu, struct vector *vector)
 {
-	__u64 now_ns = bpf_ktime_get_ns();
-	struct cpu_state *cpu = this_cpu();
-	struct vector *vector;
 	struct frame *outer;
 
-	if (!cpu)
-		return 0;
-	vector = &cpu->vectors[bounded(ctx[0], NR_VECTORS)];
-	if (likely(vector->first.ns == vector->served_ns)) {
-		vector->first = raise_at(ctx, cpu, now_ns);
-		return 0;
-	}
+	if (likely(vector->first.ns == vector->served_ns))
+		return &vector->first;
 	/* If an earlier vector is running, the mask has been taken: the first raise since counts.
 	 */
 	outer = cpu->frames[0].class == CLASS_SOFTIRQ ? &cpu->frames[0] : &cpu->frames[1];
-	if (outer->class != CLASS_SOFTIRQ || outer->start_ns <= vector->first.ns ||
-	    outer->start_ns > vector->again.ns)
-		vector->again = raise_at(ctx, cpu, now_ns);
+	if (outer->class == CLASS_SOFTIRQ && outer->start_ns > vector->first.ns &&
+	    outer->start_ns <= vector->again.ns)
+		return NULL;
+	return &vector->again;
+}
+
+SEC("?raw_tp/softirq_raise")
+int softirq__raise(__u64 *ctx)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct raise *raise = cpu ? slot_for_raise(cpu, vector_at(cpu, ctx[0])) : NULL;
+
+	if (!raise)
+		return 0;
+	raise->ns = bpf_ktime_get_ns();
+	if_seldom(settings.source_wants)
+		raise->source_party = source_now(ctx, cpu, raise->ns);
 	return 0;
 }
 
@@ -53,15 +66,15 @@ SEC("?raw_tp/softirq_entry")
 int softirq__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_SOFTIRQ, .level = LEVEL_SOFT };
-	__u64 now_ns = bpf_ktime_get_ns(), slot;
 	struct cpu_state *cpu = this_cpu();
+	__u64 slot;
 
 	if (!cpu || !push_at(cpu, LEVEL_SOFT, &slot))
 		return 0;
-	entry.number = bounded(ctx[0], NR_VECTORS);
+	entry.number = ctx[0];
 	if (is_delayed(CLASS_SOFTIRQ))
-		entry.raise = serve(&cpu->vectors[entry.number]);
-	enter(cpu, slot, now_ns, &entry);
+		entry.raise = serve(vector_at(cpu, entry.number));
+	enter(cpu, slot, &entry);
 	return 0;
 }
 

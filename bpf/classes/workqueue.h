@@ -18,8 +18,11 @@ HOT __u64 queue_name_at(__u64 queue)
 /* The name is padded with zeros, and has 24 or 32 characters. */
 HOT __u32 hash_queue_name(const __u64 *words)
 {
-	__u64 hash = mix(mix(words[0] * GOLDEN_RATIO, words[1]), words[2]);
+	__u64 second = words[1], hash = mix(mix(0, words[0]), second);
 
+	if (likely(!(second >> 56)))
+		return hash;
+	hash = mix(hash, words[2]);
 	return bpf_core_field_size(struct workqueue_struct, name) > 24 ? mix(hash, words[3]) : hash;
 }
 
@@ -40,11 +43,11 @@ HOT __u16 check_of(__u64 func)
 SEC("?tp_btf/workqueue_queue_work")
 int workqueue__raise(__u64 *ctx)
 {
+	struct cpu_state *cpu = this_cpu();
 	struct pending item = { .raised_ns = bpf_ktime_get_ns() };
 	struct pool_workqueue *pwq = (void *)ctx[1];
 	struct work_struct *work = (void *)ctx[2];
 	struct workqueue_struct *queue = pwq->wq;
-	struct cpu_state *cpu = this_cpu();
 	__u64 address, timer, *scratch;
 
 	if (!cpu)
@@ -94,9 +97,9 @@ HOT void name_queue_by_worker(struct cpu_state *cpu, __u64 task, struct entry *e
 /* An item starts with nothing else under way, unless it is on a BH queue and so in a softirq. */
 HOT bool push_item(struct cpu_state *cpu, __u64 *slot)
 {
-	struct frame *top;
+	if_seldom(cpu->context.depth) {
+		struct frame *top;
 
-	if (unlikely(cpu->context.depth)) {
 		drop_stale(LEVEL_HARD, NR_CLASSES);
 		top = top_frame(cpu);
 		if (top && top->level != LEVEL_SOFT)
@@ -105,13 +108,22 @@ HOT bool push_item(struct cpu_state *cpu, __u64 *slot)
 	return push(cpu, slot);
 }
 
+HOT enum item_state state_of_item(struct work_struct *work)
+{
+	__u64 bits = work->data.counter & WORK_QUEUED;
+
+	if_seldom(bits)
+		return bits == WORK_QUEUED ? ITEM_QUEUED : ITEM_CLAIMED;
+	return ITEM_IDLE;
+}
+
 SEC("?tp_btf/workqueue_execute_start")
 int workqueue__enter(__u64 *ctx)
 {
 	struct entry entry = { .class = CLASS_WORKQUEUE, .level = LEVEL_THREAD };
-	__u64 now_ns = bpf_ktime_get_ns(), slot, *scratch, bits;
-	struct work_struct *work = (void *)ctx[0];
 	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns(), slot, *scratch;
+	struct work_struct *work = (void *)ctx[0];
 	struct pending item;
 
 	if (!cpu || !push_item(cpu, &slot))
@@ -119,13 +131,9 @@ int workqueue__enter(__u64 *ctx)
 	scratch = &frame_at(cpu, slot)->func;
 	item.id = pending_id(CLASS_WORKQUEUE, number_of(work, scratch));
 	entry.func = number_of(work->func, scratch);
-	bits = work->data.counter & WORK_QUEUED;
 
 	if (is_delayed(CLASS_WORKQUEUE) &&
-	    take_pending(&item, &entry.raise.source_party, now_ns,
-			 !bits		       ? ITEM_IDLE
-			 : bits == WORK_QUEUED ? ITEM_QUEUED
-					       : ITEM_CLAIMED) &&
+	    take_pending(&item, &entry.raise.source_party, now_ns, state_of_item(work)) &&
 	    likely(item.check == check_of(entry.func))) {
 		entry.raise.ns = item.raised_ns;
 		entry.text = item.owner;
@@ -135,7 +143,8 @@ int workqueue__enter(__u64 *ctx)
 		if (!slot)
 			name_queue_by_worker(cpu, 0, &entry);
 	}
-	enter_callback(cpu, slot, now_ns, &entry);
+	entry.is_part = slot;
+	enter_as_of(cpu, slot, now_ns, &entry);
 	return 0;
 }
 
@@ -161,7 +170,7 @@ RARE int adopt_item(__u64 task)
 	if (!entry.func || !cpu || !push(cpu, &slot))
 		return 0;
 	name_queue_by_worker(cpu, task, &entry);
-	enter(cpu, slot, bpf_ktime_get_ns(), &entry);
+	enter(cpu, slot, &entry);
 	return 0;
 }
 

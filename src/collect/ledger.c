@@ -190,10 +190,10 @@ void ledger_begin_interval(struct ledger *ledger)
 }
 
 /* The entry of its CPU's cache that leads to a row, or NULL. */
-static __u64 *cache_entry(const struct tracer *tracer, uint32_t row)
+static __u64 *cached_at(const struct tracer *tracer, uint32_t row)
 {
 	const struct label *label = &tracer->labels[row];
-	__u64 *entry = &tracer->cpus[label->cpu].row_cache[label->id % ROW_CACHE_LEN];
+	__u64 *entry = cache_entry(&tracer->cpus[label->cpu], label->id);
 
 	return LOAD(*entry) == (label->id ^ row) ? entry : NULL;
 }
@@ -208,7 +208,7 @@ static void retire(struct tracer *tracer, uint32_t row)
 
 	if (!bpf_map_lookup_elem(row_ids, &key, &current) && current == row)
 		bpf_map_delete_elem(row_ids, &key);
-	cached = cache_entry(tracer, row);
+	cached = cached_at(tracer, row);
 	if (cached)
 		STORE(*cached, 0);
 }
@@ -230,7 +230,7 @@ static bool is_settled(const struct ledger *ledger, uint32_t row)
 {
 	const struct account *account = &ledger->accounts[row];
 
-	return !cache_entry(ledger->tracer, row) && !due_ns(account) &&
+	return !cached_at(ledger->tracer, row) && !due_ns(account) &&
 	       LOAD(ledger->tracer->rows[row].steps) == account->steps;
 }
 
