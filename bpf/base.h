@@ -102,6 +102,11 @@ HOT bool is_delayed(enum work_class class)
 	return settings.delayed & CLASS_BIT(class);
 }
 
+HOT bool is_split(enum work_class class)
+{
+	return settings.split & CLASS_BIT(class);
+}
+
 /* The verifier forbids arithmetic on a pointer, but not on one read back from a map. */
 HOT __u64 number_of(const void *pointer, __u64 *scratch)
 {

@@ -57,7 +57,7 @@ HOT __u64 finest_id(const struct frame *frame)
 
 	if (is_refused(frame))
 		return ~key;
-	if (settings_split(&settings, frame->class)) {
+	if (is_split(frame->class)) {
 		key = mix(key, settings.task_wants ? frame->task_party : 0);
 		key = mix(key, settings.split_by_source ? frame->source_party : 0);
 	}
@@ -133,7 +133,7 @@ RARE int new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 		if (frame->func)
 			name_function(label);
 	}
-	if (grain == GRAIN_FINE && settings_split(&settings, frame->class)) {
+	if (grain == GRAIN_FINE && is_split(frame->class)) {
 		overflow |= settings.task_wants && !copy_party(row, ROW_TASK, frame->task_party);
 		overflow |= settings.split_by_source &&
 			    !copy_party(row, ROW_SOURCE, frame->source_party);
@@ -171,7 +171,7 @@ RARE int assign_row(__u32 slot)
 		return 0;
 	frame = frame_at(cpu, slot);
 	refused = is_refused(frame);
-	fine = !refused && settings_split(&settings, frame->class);
+	fine = !refused && is_split(frame->class);
 	id = finest_id(frame);
 
 	frame->row = row_with_id(

@@ -37,6 +37,7 @@ struct settings {
 	__u32 shown;   /* CLASS_BIT()s that the user selected */
 	__u32 traced;  /* those, and the ones that their figures depend on */
 	__u32 delayed; /* those whose raise is watched */
+	__u32 split;   /* those whose rows are split by task or by source */
 	__u32 task_wants;
 	__u32 source_wants;
 	__u32 max_fine_rows; /* see enum grain */
@@ -56,13 +57,6 @@ struct settings {
 	__u64 slow_delay_ns;
 	__u8 buckets[BUCKET_TABLE_LEN]; /* by time >> HIST_UNIT_SHIFT */
 };
-
-/* Whether the rows of a class are split by task or by source. */
-static inline bool settings_split(const volatile struct settings *settings, enum work_class class)
-{
-	return ((settings->task_wants & ~WANT_FILTER) || settings->split_by_source) &&
-	       (settings->shown & CLASS_BIT(class));
-}
 
 struct task_id {
 	union {

@@ -72,10 +72,6 @@ static void note_online_cpus(struct interval *interval)
 
 	kernel_online_cpus(&online);
 	cpus_unite(&interval->online, &online);
-	/* A CPU may have come and gone since the last look. */
-	for_each_row(row, interval)
-		if (row->count)
-			cpus_add(&interval->online, row->cpu);
 }
 
 /* Extends the interval to now. Only its last reading lists what is in flight. */
@@ -102,7 +98,7 @@ static void take_reading(struct collector *collector, bool last)
 static void count_losses(struct collector *collector, struct losses *gained)
 {
 	const struct tracer *tracer = &collector->tracer;
-	struct losses lost = { .recursion = hooks_recursion_misses(tracer->bpf->obj) };
+	struct losses lost = { .recursion = hooks_recursion_misses(&tracer->hooks) };
 
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
 		const struct faults *faults = &tracer->cpus[cpu].faults;
@@ -122,6 +118,7 @@ static void count_losses(struct collector *collector, struct losses *gained)
 void collector_read(struct collector *collector, struct interval *interval)
 {
 	take_reading(collector, true);
+	interval_join_flights(&collector->interval);
 	*interval = collector->interval;
 	count_losses(collector, &interval->lost);
 	begin_interval(collector);

@@ -112,13 +112,10 @@ static void add_parked(struct open_atoms *atoms, int map, uint64_t now_ns)
 static int compare_atoms(const void *left, const void *right)
 {
 	const struct open_atom *a = left, *b = right;
+	int order = COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->key, b->key);
 
-	if (a->start_ns != b->start_ns)
-		return a->start_ns < b->start_ns ? -1 : 1;
-	if (a->key != b->key)
-		return a->key < b->key ? -1 : 1;
 	/* Only marks for adoption have no start, and two CPUs can share one by chance. */
-	return a->row ? (int)a->row - (int)b->row : a->thread.pid - b->thread.pid;
+	return order ?: a->row ? COMPARE(a->row, b->row) : COMPARE(a->thread.pid, b->thread.pid);
 }
 
 static void add_cpus(struct open_atoms *atoms, const struct tracer *tracer, uint64_t now_ns)

@@ -24,58 +24,72 @@ enum duty {
 };
 
 struct hook {
+	struct bpf_program *program;
 	char owner[32]; /* a class, or a part of the engine */
 	int class;	/* or negative */
 	enum duty duty;
-	char section[512];
-	const char *wanted;		    /* its first tracepoint */
+	char *wanted; /* its tracepoints, each with a NUL; or NULL if it is not to be attached */
 	const char *found[MAX_TRACEPOINTS]; /* those that this kernel has */
 	int nr_found;
 };
 
-static void parse_hook(struct hook *hook, const struct bpf_program *program,
-		       const struct kernel *kernel)
+#define for_each_hook(hook, hooks) \
+	for (struct hook *hook = (hooks)->all; (hook) < (hooks)->all + (hooks)->count; (hook)++)
+
+static struct hook parse_hook(struct bpf_program *program, const struct kernel *kernel)
 {
 	static const char *const duties[] = { "leave", "switch", "watch",  "enter",
 					      "raise", "source", "inspect" };
 	const char *name = bpf_program__name(program);
 	const char *duty = strstr(name, "__") + 2;
-	char *rest = hook->section;
+	struct hook hook = { .program = program };
 
-	*hook = (struct hook){ 0 };
-	snprintf(hook->owner, sizeof(hook->owner), "%.*s", (int)(duty - 2 - name), name);
-	hook->class = class_find(hook->owner);
-	while (hook->duty < DUTY_QUERY &&
-	       strncmp(duty, duties[hook->duty], strlen(duties[hook->duty])) != 0)
-		hook->duty++;
-	if (!kernel || hook->duty >= DUTY_INSPECT)
-		return;
-
-	snprintf(hook->section, sizeof(hook->section), "%s", bpf_program__section_name(program));
-	strsep(&rest, "/");
-	hook->wanted = rest;
-	while (rest) {
+	snprintf(hook.owner, sizeof(hook.owner), "%.*s", (int)(duty - 2 - name), name);
+	hook.class = class_find(hook.owner);
+	while (hook.duty < DUTY_QUERY &&
+	       strncmp(duty, duties[hook.duty], strlen(duties[hook.duty])) != 0)
+		hook.duty++;
+	if (hook.duty < DUTY_INSPECT)
+		hook.wanted = xstrdup(strchr(bpf_program__section_name(program), '/') + 1);
+	for (char *rest = hook.wanted; rest;) {
 		const char *tracepoint = strsep(&rest, ",");
 
 		if (kernel_tracepoint(kernel, tracepoint))
-			hook->found[hook->nr_found++] = tracepoint;
+			hook.found[hook.nr_found++] = tracepoint;
 	}
+	return hook;
 }
 
-char *hooks_lacking(struct bpf_object *object, const struct kernel *kernel, enum work_class class)
+void hooks_open(struct hooks *hooks, struct bpf_object *object, const struct kernel *kernel)
 {
 	struct bpf_program *program;
-	char *lacking = NULL;
-	struct hook hook;
 
-	bpf_object__for_each_program(program, object) {
-		parse_hook(&hook, program, kernel);
-		if (hook.class != (int)class || hook.duty != DUTY_ENTER)
+	*hooks = (struct hooks){ 0 };
+	bpf_object__for_each_program(program, object)
+		*APPEND(hooks->all, hooks->count) = parse_hook(program, kernel);
+}
+
+void hooks_close(struct hooks *hooks)
+{
+	while (hooks->nr_links)
+		bpf_link__destroy(hooks->links[--hooks->nr_links]);
+	while (hooks->count)
+		free(hooks->all[--hooks->count].wanted);
+	free(hooks->links);
+	free(hooks->all);
+	*hooks = (struct hooks){ 0 };
+}
+
+const char *hooks_lacking(const struct hooks *hooks, enum work_class class)
+{
+	const char *lacking = NULL;
+
+	for_each_hook(hook, hooks) {
+		if (hook->class != (int)class || hook->duty != DUTY_ENTER)
 			continue;
-		free(lacking);
-		if (hook.nr_found)
+		if (hook->nr_found)
 			return NULL;
-		lacking = xstrdup(hook.wanted);
+		lacking = hook->wanted;
 	}
 	return lacking;
 }
@@ -98,16 +112,12 @@ static bool is_needed(const struct hook *hook, const struct settings *settings)
 	return settings->traced & bit;
 }
 
-void hooks_choose(struct bpf_object *object, const struct kernel *kernel,
-		  const struct settings *settings)
+void hooks_choose(const struct hooks *hooks, const struct settings *settings)
 {
-	struct bpf_program *program;
-	struct hook hook;
+	for_each_hook(hook, hooks) {
+		bool possible = hook->nr_found || !hook->wanted;
 
-	bpf_object__for_each_program(program, object) {
-		parse_hook(&hook, program, kernel);
-		bpf_program__set_autoload(program, (hook.nr_found || !hook.wanted) &&
-							   is_needed(&hook, settings));
+		bpf_program__set_autoload(hook->program, possible && is_needed(hook, settings));
 	}
 }
 
@@ -124,53 +134,39 @@ static int attach(struct hooks *hooks, struct bpf_program *program, const char *
 	return 0;
 }
 
-int hooks_attach(struct hooks *hooks, struct bpf_object *object, const struct kernel *kernel)
+int hooks_attach(struct hooks *hooks)
 {
-	struct bpf_program *program;
-	struct hook hook;
 	int err = 0;
 
 	for (enum duty duty = 0; duty < DUTY_INSPECT; duty++) {
-		bpf_object__for_each_program(program, object) {
-			parse_hook(&hook, program, NULL);
-			if (hook.duty != duty || !bpf_program__autoload(program))
+		for_each_hook(hook, hooks) {
+			if (hook->duty != duty || !bpf_program__autoload(hook->program))
 				continue;
-			parse_hook(&hook, program, kernel);
-			for (int i = 0; i < hook.nr_found && !err; i++)
-				err = attach(hooks, program, hook.found[i]);
+			for (int i = 0; i < hook->nr_found && !err; i++)
+				err = attach(hooks, hook->program, hook->found[i]);
 		}
 	}
 	return err;
 }
 
-void hooks_detach(struct hooks *hooks)
+int hooks_inspector(const struct hooks *hooks, enum work_class class)
 {
-	while (hooks->nr_links)
-		bpf_link__destroy(hooks->links[--hooks->nr_links]);
-	free(hooks->links);
-	hooks->links = NULL;
+	for_each_hook(hook, hooks)
+		if (hook->class == (int)class && hook->duty == DUTY_INSPECT)
+			return bpf_program__fd(hook->program);
+	return -ENOENT;
 }
 
-int hooks_inspector(struct bpf_object *object, enum work_class class)
+uint64_t hooks_recursion_misses(const struct hooks *hooks)
 {
-	char *name = xasprintf("%s__inspect", class_name(class));
-	const struct bpf_program *program = bpf_object__find_program_by_name(object, name);
-
-	free(name);
-	return program ? bpf_program__fd(program) : -ENOENT;
-}
-
-uint64_t hooks_recursion_misses(struct bpf_object *object)
-{
-	struct bpf_program *program;
 	uint64_t misses = 0;
 
-	bpf_object__for_each_program(program, object) {
+	for_each_hook(hook, hooks) {
 		struct bpf_prog_info info = { 0 };
 		uint32_t size = sizeof(info);
 
-		if (bpf_program__autoload(program) &&
-		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+		if (bpf_program__autoload(hook->program) &&
+		    !bpf_obj_get_info_by_fd(bpf_program__fd(hook->program), &info, &size))
 			misses += info.recursion_misses;
 	}
 	return misses;

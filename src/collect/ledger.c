@@ -10,6 +10,8 @@
 /* Naming a row anew costs the kernel microseconds, so a work's row is kept through long pauses. */
 #define WORK_IDLE_NS (60 * NS_PER_S)
 
+#define ROWS_AHEAD 2
+
 void ledger_open(struct ledger *ledger, struct tracer *tracer, struct names *names)
 {
 	*ledger = (struct ledger){
@@ -52,6 +54,7 @@ struct account *ledger_account(struct ledger *ledger, uint32_t row)
 
 	account->work = names_row(ledger->names, row);
 	account->cpu = (int)label->cpu;
+	account->overflow = work_is_overflow(account->work);
 	account->shown = !label->hidden && (tracer->settings.shown & CLASS_BIT(label->name.class));
 	if (label->name.func && !label->name.symbol[0]) {
 		/* For the parts and sources that will be named after it. */
@@ -59,16 +62,19 @@ struct account *ledger_account(struct ledger *ledger, uint32_t row)
 			 symbols_function(&ledger->names->symbols, label->name.func));
 		label->in_module = account->work->module;
 	}
+	ledger->nr_named++;
 	ledger->nr_accounts = MAX(ledger->nr_accounts, row + 1);
 	return account;
 }
 
 void ledger_name_new_rows(struct ledger *ledger)
 {
-	/* Rows are first handed out in order. */
-	uint64_t last = MIN(LOAD(ledger->tracer->bpf->bss->rows_taken), ledger->tracer->nr_rows);
+	uint64_t taken = LOAD(ledger->tracer->bpf->bss->rows_taken);
 
-	for (uint32_t row = 1; row <= last; row++)
+	if (ledger->nr_named == taken)
+		return;
+	/* Rows are first handed out in order. */
+	for (uint32_t row = 1; row <= MIN(taken, ledger->tracer->nr_rows); row++)
 		ledger_account(ledger, row);
 }
 
@@ -85,7 +91,10 @@ static uint64_t read_account(struct ledger *ledger, uint32_t index, struct inter
 	count = sums_take(&tracer->rows[index], account->seen, row, &cpu_ns);
 	if (tracer->settings.nr_meters)
 		sums_take_counters(&tracer->row_meters[index], account->seen, row);
-	if (work_is_overflow(account->work))
+	/* Its CPU may have come and gone since the last look. */
+	if (count)
+		cpus_add(&interval->online, account->cpu);
+	if (account->overflow)
 		interval->lost.overflow += count;
 	return cpu_ns;
 }
@@ -107,12 +116,30 @@ void ledger_read_row(struct ledger *ledger, uint32_t row, struct interval *inter
 	account->running_ns = 0;
 }
 
+/* A row's first line tells whether it has changed, and so whether the rest is worth fetching. */
+static void fetch_ahead(const struct ledger *ledger, uint32_t row)
+{
+	const struct sums *rows = ledger->tracer->rows;
+	const struct account *next;
+
+	if (row + 2 * ROWS_AHEAD >= ledger->nr_accounts)
+		return;
+	__builtin_prefetch(&rows[row + 2 * ROWS_AHEAD]);
+	next = &ledger->accounts[row + ROWS_AHEAD];
+	if (next->seen && LOAD(rows[row + ROWS_AHEAD].steps) != next->steps) {
+		sums_fetch(&rows[row + ROWS_AHEAD], next->seen);
+		__builtin_prefetch(next->work, 1);
+	}
+}
+
 void ledger_read_rows(struct ledger *ledger, struct interval *interval, uint64_t now_ns)
 {
 	ledger_name_new_rows(ledger);
-	for (uint32_t row = 1; row < ledger->nr_accounts; row++)
+	for (uint32_t row = 1; row < ledger->nr_accounts; row++) {
+		fetch_ahead(ledger, row);
 		if (ledger->accounts[row].work)
 			ledger_read_row(ledger, row, interval, now_ns);
+	}
 }
 
 void ledger_add_running(struct ledger *ledger, uint32_t row, uint64_t cpu_ns)
@@ -215,7 +242,7 @@ static void retire(struct tracer *tracer, uint32_t row)
 
 static void free_row(struct tracer *tracer, uint32_t row)
 {
-	if (settings_split(&tracer->settings, tracer->labels[row].name.class))
+	if (tracer->settings.split)
 		memset(tracer_party(tracer, row, 0), 0,
 		       ROW_PARTIES * party_size(&tracer->settings));
 	if (tracer->settings.nr_meters)

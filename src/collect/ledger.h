@@ -8,6 +8,7 @@ struct account {
 	const struct work *work; /* NULL while the row is free, or not yet named */
 	int cpu;
 	bool shown;
+	bool overflow;
 	bool retiring;
 	bool running; /* an atom of it is under way */
 	uint64_t steps;
@@ -23,6 +24,7 @@ struct ledger {
 	struct names *names;
 	struct account *accounts;
 	uint32_t nr_accounts; /* rows from this one on have never been used */
+	uint64_t nr_named;    /* ever */
 	uint64_t *paid_ns;    /* the CPU time of each CPU in this interval */
 };
 

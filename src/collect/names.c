@@ -155,7 +155,7 @@ const struct work *names_row(struct names *names, uint32_t row)
 {
 	const struct tracer *tracer = names->symbols.tracer;
 	const struct label *label = &tracer->labels[row];
-	bool split = settings_split(&tracer->settings, label->name.class);
+	bool split = tracer->settings.split & CLASS_BIT(label->name.class);
 	struct blame_texts texts = { .stack = NULL };
 	struct spelling own, parent;
 	struct blame *blame = &own.work.blame;

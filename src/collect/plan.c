@@ -7,7 +7,6 @@
 #include <sys/pidfd.h>
 #include <unistd.h>
 
-#include "collect/hooks.h"
 #include "util/base.h"
 
 _Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
@@ -16,12 +15,12 @@ _Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
 #define DEFAULT_ROWS_PER_CPU 64
 
 static int plan_classes(struct settings *settings, const struct collect_config *config,
-			const struct kernel *kernel, struct bpf_object *object)
+			const struct hooks *hooks)
 {
 	unsigned int asked = config->scope->classes, available = 0, helpers = 0;
 
 	for_each_class(class, ALL_CLASSES) {
-		char *lacking = hooks_lacking(object, kernel, class);
+		const char *lacking = hooks_lacking(hooks, class);
 		bool optional = config->optional_classes & CLASS_BIT(class);
 
 		if (!lacking)
@@ -30,7 +29,6 @@ static int plan_classes(struct settings *settings, const struct collect_config *
 			log_note("%s %s: this kernel has no %s tracepoint",
 				 optional ? "skipping" : "cannot trace", class_name(class),
 				 lacking);
-		free(lacking);
 	}
 	if (asked & ~available & ~config->optional_classes)
 		return -EOPNOTSUPP;
@@ -90,8 +88,7 @@ static int plan_parties(struct settings *settings, const struct collect_config *
 
 bool plan_has_fine_rows(const struct settings *settings)
 {
-	return (settings->task_wants & ~WANT_FILTER) || settings->split_by_source ||
-	       (settings->traced & CLASS_BIT(CLASS_SCHED));
+	return settings->split || (settings->traced & CLASS_BIT(CLASS_SCHED));
 }
 
 static void plan_room(struct settings *settings, unsigned int max_rows)
@@ -119,7 +116,7 @@ unsigned int plan_nr_rows(const struct settings *settings)
 }
 
 int plan_settings(struct settings *settings, const struct collect_config *config,
-		  const struct kernel *kernel, struct bpf_object *object)
+		  const struct kernel *kernel, const struct hooks *hooks)
 {
 	const struct tracepoint *tasklet = kernel_tracepoint(kernel, "tasklet_entry");
 	int err;
@@ -138,7 +135,8 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 	};
 	for (uint64_t i = 0; i < BUCKET_TABLE_LEN; i++)
 		settings->buckets[i] = bucket_of(i << HIST_UNIT_SHIFT);
-	err = plan_parties(settings, config) ?: plan_classes(settings, config, kernel, object);
+	err = plan_parties(settings, config) ?: plan_classes(settings, config, hooks);
+	settings->split = config->scope->by & BY_BLAME ? settings->shown : 0;
 	settings->careful =
 		settings->task_wants || settings->split_by_source || settings->nr_meters;
 	plan_room(settings, config->max_rows);

@@ -2,15 +2,12 @@
 /* From what the user asked for to the settings of the BPF programs. */
 #pragma once
 
-#include <bpf/libbpf.h>
-
-#include "bpf/shared.h"
 #include "collect/collector.h"
-#include "collect/kernel.h"
+#include "collect/hooks.h"
 
 /* Reports what cannot be done on this kernel. */
 int plan_settings(struct settings *settings, const struct collect_config *config,
-		  const struct kernel *kernel, struct bpf_object *object);
+		  const struct kernel *kernel, const struct hooks *hooks);
 
 /* How many rows the kernel needs under these settings, with those that it keeps in reserve. */
 unsigned int plan_nr_rows(const struct settings *settings);

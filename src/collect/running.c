@@ -11,7 +11,7 @@ static int compare_sleepers(const void *left, const void *right)
 {
 	const struct sleeper *a = left, *b = right;
 
-	return (int)a->item.thread.pid - (int)b->item.thread.pid;
+	return COMPARE(a->item.thread.pid, b->item.thread.pid);
 }
 
 struct sleepers {

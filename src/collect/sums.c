@@ -41,6 +41,27 @@ struct seen *seen_new(bool with_counters)
 	return seen;
 }
 
+static void fetch_figure(const struct tally *tally, const __u32 *buckets,
+			 const struct seen_figure *seen)
+{
+	const int per_line = 64 / sizeof(*buckets);
+	int top = (int)bucket_of(LOAD(tally->max_ns));
+
+	__builtin_prefetch(seen, 1);
+	for (int bucket = top; bucket > MAX(top - 2 * per_line, 0); bucket -= per_line) {
+		__builtin_prefetch(&buckets[bucket]);
+		__builtin_prefetch(&seen->buckets[bucket], 1);
+	}
+}
+
+void sums_fetch(const struct sums *sums, const struct seen *seen)
+{
+	__builtin_prefetch(&sums->run_peak);
+	__builtin_prefetch(&sums->delay_peak);
+	fetch_figure(&sums->run, sums->run_buckets, &seen->run);
+	fetch_figure(&sums->delay, sums->delay_buckets, &seen->delay);
+}
+
 /* Clearing the maximum makes the next one belong to the next interval. */
 static void take_maximum(struct gain *gain)
 {

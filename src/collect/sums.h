@@ -7,6 +7,10 @@
 /* The row as it was when last read. To be freed with free(). */
 struct seen *seen_new(bool with_counters);
 
+/* Starts bringing into the cache what sums_take() will need, since waiting for it is most of that.
+ */
+void sums_fetch(const struct sums *sums, const struct seen *seen);
+
 /*
  * Adds the atoms that have finished since then, and gives their count. CPU time is left to the
  * caller, who gets its grand total as of the same moment.

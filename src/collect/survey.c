@@ -8,6 +8,7 @@
 #include "collect/meters.h"
 #include "collect/tracer.h"
 #include "util/base.h"
+#include "util/text.h"
 
 static void add(struct survey *survey, const char *subject, enum verdict verdict, char *detail)
 {
@@ -28,22 +29,22 @@ static void keep_message(const char *message, void *context)
 		*at = ' ';
 }
 
-/* Really starts a tracer. Gives NULL if that works, and else its complaint, to be freed. */
-static char *try_tracing(struct collect_config *config)
+/* Really starts a tracer. Gives the classes that it shows; or none, and its complaint. */
+static unsigned int try_tracing(const struct scope *scope, unsigned int optional, char **complaint)
 {
+	struct collect_config config = { scope, optional, .max_rows = MIN_ROWS };
 	struct tracer tracer = { 0 };
-	char *complaint = NULL;
 	int err;
 
-	config->max_rows = MIN_ROWS;
-	log_divert(keep_message, &complaint);
-	err = tracer_open(&tracer, config);
+	log_divert(keep_message, complaint);
+	err = tracer_open(&tracer, &config);
 	log_divert(NULL, NULL);
 	tracer_close(&tracer);
 	if (err)
-		return complaint;
-	free(complaint);
-	return NULL;
+		return 0;
+	free(*complaint);
+	*complaint = NULL;
+	return tracer.settings.shown;
 }
 
 /* The x86 vectors in /proc/interrupts that have fired, and have no tracepoint; or NULL. */
@@ -57,16 +58,10 @@ static char *untraced_vectors(void)
 	while (file && getline(&line, &size, file) > 0) {
 		const char *label = line + strspn(line, " ");
 
-		for (size_t i = 0; i < ARRAY_SIZE(untraced); i++) {
-			char *longer;
-
-			if (strncmp(label, untraced[i], 3) != 0 || label[3] != ':' ||
-			    !strpbrk(label, "123456789"))
-				continue;
-			longer = xasprintf("%s%s%s", found ?: "", found ? ", " : "", untraced[i]);
-			free(found);
-			found = longer;
-		}
+		for (size_t i = 0; i < ARRAY_SIZE(untraced); i++)
+			if (!strncmp(label, untraced[i], 3) && label[3] == ':' &&
+			    strpbrk(label, "123456789"))
+				text_append(&found, "%s%s", found ? ", " : "", untraced[i]);
 	}
 	free(line);
 	if (file)
@@ -74,14 +69,13 @@ static char *untraced_vectors(void)
 	return found;
 }
 
-static void survey_class(struct survey *survey, enum work_class class, bool all_work)
+static void survey_class(struct survey *survey, enum work_class class, bool known_to_work)
 {
 	struct scope scope = { .classes = CLASS_BIT(class), .delay = true };
-	char *complaint =
-		all_work ? NULL : try_tracing(&(struct collect_config){ .scope = &scope });
 	char *untraced = class == CLASS_IRQ ? untraced_vectors() : NULL;
+	char *complaint = NULL;
 
-	if (complaint)
+	if (!known_to_work && !try_tracing(&scope, 0, &complaint))
 		add(survey, class_name(class), VERDICT_NO, complaint);
 	else if (untraced)
 		add(survey, class_name(class), VERDICT_PARTLY,
@@ -94,30 +88,24 @@ static void survey_class(struct survey *survey, enum work_class class, bool all_
 }
 
 /* One tracer with all that the kernel has settles most classes. The others are tried alone. */
-static void survey_classes(struct survey *survey, const struct kernel *kernel)
+static void survey_classes(struct survey *survey)
 {
 	struct scope scope = { .classes = ALL_CLASSES, .delay = true };
-	struct kworkbpf_bpf *bpf = kworkbpf_bpf__open();
-	char *complaint = try_tracing(
-		&(struct collect_config){ .scope = &scope, .optional_classes = ALL_CLASSES });
+	char *complaint = NULL;
+	unsigned int working = try_tracing(&scope, ALL_CLASSES, &complaint);
 
-	survey->can_trace = true;
-	for_each_class(class, ALL_CLASSES) {
-		char *lacking = bpf ? hooks_lacking(bpf->obj, kernel, class) : NULL;
-
-		survey_class(survey, class, !complaint && !lacking);
-		free(lacking);
-	}
 	free(complaint);
-	kworkbpf_bpf__destroy(bpf);
+	survey->can_trace = true;
+	for_each_class(class, ALL_CLASSES)
+		survey_class(survey, class, working & CLASS_BIT(class));
 }
 
 static void survey_blame(struct survey *survey)
 {
 	struct scope scope = { .classes = classes_with(IS_DEFAULT), .by = BY_BLAME, .delay = true };
-	char *complaint = try_tracing(&(struct collect_config){ .scope = &scope });
+	char *complaint = NULL;
 
-	if (complaint)
+	if (!try_tracing(&scope, 0, &complaint))
 		add(survey, "blame", VERDICT_NO, complaint);
 	else if (!kernel_cgroup_dev())
 		add(survey, "blame", VERDICT_PARTLY,
@@ -175,7 +163,7 @@ void survey_run(struct survey *survey)
 		uname(&machine);
 		add(survey, "tracing", VERDICT_YES,
 		    xasprintf("Linux %s has BTF, and this process may use BPF", machine.release));
-		survey_classes(survey, &kernel);
+		survey_classes(survey);
 		survey_stuck_work(survey, &kernel);
 		survey_blame(survey);
 		survey_counters(survey);

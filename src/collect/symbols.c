@@ -8,6 +8,7 @@
 #include <uthash.h>
 
 #include "util/base.h"
+#include "util/text.h"
 
 #define MAX_KNOWN 16384
 
@@ -99,13 +100,9 @@ char *symbols_stack(struct symbols *symbols, const __u64 stack[STACK_FRAMES])
 
 	for (int i = 0; i < STACK_FRAMES && stack[i]; i++) {
 		const char *name = look_up(symbols, stack[i]);
-		char *longer;
 
-		if (!names && is_tracing_frame(name))
-			continue;
-		longer = xasprintf("%s%.*s\n", names ?: "", (int)strcspn(name, " "), name);
-		free(names);
-		names = longer;
+		if (names || !is_tracing_frame(name))
+			text_append(&names, "%.*s\n", (int)strcspn(name, " "), name);
 	}
 	return names;
 }

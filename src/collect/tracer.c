@@ -13,6 +13,7 @@
 #include "util/base.h"
 
 #define STREAM_BYTES (4 << 20)
+#define BTF_BYTES (4 << 20) /* at least, in a usual kernel */
 #define READ_BYTES 4096
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
@@ -31,7 +32,6 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 	const struct settings *settings = &tracer->settings;
 	typeof(tracer->bpf->maps) *maps = &tracer->bpf->maps;
 	bool parties = settings->task_wants || settings->source_wants;
-	bool split = (settings->task_wants & ~WANT_FILTER) || settings->split_by_source;
 	unsigned int cpus = settings->nr_cpus, rows = tracer->nr_rows;
 	unsigned int parked = 4096 + 8 * cpus;
 	/* Each CPU takes 128 entries of an LRU map at a time. */
@@ -51,7 +51,7 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->wanted_pids, scope->nr_pids },
 		{ maps->parties, parties ? lru : 0 },
 		{ maps->party_drafts, parties ? NR_FRAMES : 0 },
-		{ maps->row_parties, split ? rows * ROW_PARTIES : 0 },
+		{ maps->row_parties, settings->split ? rows * ROW_PARTIES : 0 },
 		{ maps->timer_sources, settings->source_wants ? 8192 + lru : 0 },
 		{ maps->pending_sources, settings->source_wants ? PENDING_SETS * PENDING_WAYS : 0 },
 		{ maps->meter_events, settings->nr_meters * cpus },
@@ -65,18 +65,21 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 	bpf_map__set_value_size(maps->row_parties, party_size(settings));
 }
 
-static int open_object(struct tracer *tracer)
+static int open_object(struct tracer *tracer, const struct kernel *kernel)
 {
+	hooks_close(&tracer->hooks);
 	kworkbpf_bpf__destroy(tracer->bpf);
 	tracer->bpf = kworkbpf_bpf__open();
-	return tracer->bpf ? 0
-			   : log_fail(-EIO, "cannot open the BPF programs: %s", strerror(errno));
+	if (!tracer->bpf)
+		return log_fail(-EIO, "cannot open the BPF programs: %s", strerror(errno));
+	hooks_open(&tracer->hooks, tracer->bpf->obj, kernel);
+	return 0;
 }
 
 static int try_load(struct tracer *tracer, const struct scope *scope, const struct kernel *kernel)
 {
 	tracer->bpf->rodata->settings = tracer->settings;
-	hooks_choose(tracer->bpf->obj, kernel, &tracer->settings);
+	hooks_choose(&tracer->hooks, &tracer->settings);
 	bpf_program__set_autoload(tracer->bpf->progs.query__symbol, kernel->has_snprintf);
 	bpf_program__set_autoload(tracer->bpf->progs.query__symbol_by_iterator,
 				  !kernel->has_snprintf && kernel->has_iterators);
@@ -90,7 +93,7 @@ static int load(struct tracer *tracer, const struct scope *scope, const struct k
 	int err = try_load(tracer, scope, kernel);
 
 	/* Some stable kernels deny tracing programs the helper that gives a counter's times. */
-	if (err && tracer->settings.nr_meters && !open_object(tracer)) {
+	if (err && tracer->settings.nr_meters && !open_object(tracer, kernel)) {
 		tracer->settings.has_meter_times = false;
 		err = try_load(tracer, scope, kernel);
 	}
@@ -205,15 +208,15 @@ static int start(struct tracer *tracer, const struct collect_config *config,
 		 const struct kernel *kernel)
 {
 	const struct scope *scope = config->scope;
-	int err = open_object(tracer);
+	int err = open_object(tracer, kernel);
 
-	err = err ?: plan_settings(&tracer->settings, config, kernel, tracer->bpf->obj);
+	err = err ?: plan_settings(&tracer->settings, config, kernel, &tracer->hooks);
 	tracer->nr_rows = plan_nr_rows(&tracer->settings);
 	err = err ?: load(tracer, scope, kernel);
 	err = err ?: prepare_maps(tracer, scope);
 	err = err ?: meters_open(tracer, &scope->counters);
 	err = err ?: attach_iterators(tracer);
-	err = err ?: hooks_attach(&tracer->hooks, tracer->bpf->obj, kernel);
+	err = err ?: hooks_attach(&tracer->hooks);
 	tracer->since_ns = clock_ns(CLOCK_MONOTONIC);
 	if (!err)
 		adopt(tracer);
@@ -225,6 +228,9 @@ int tracer_open(struct tracer *tracer, const struct collect_config *config)
 	struct kernel kernel = { 0 };
 	int err;
 
+	/* Or malloc would keep freed copies of the kernel's BTF while the maps are made. */
+	mallopt(M_MMAP_THRESHOLD, BTF_BYTES);
+	mallopt(M_TRIM_THRESHOLD, BTF_BYTES);
 	tracer_route_logs();
 	err = meters_check_names(&config->scope->counters);
 	err = err ?: kernel_probe(&kernel);
@@ -236,7 +242,7 @@ int tracer_open(struct tracer *tracer, const struct collect_config *config)
 
 void tracer_close(struct tracer *tracer)
 {
-	hooks_detach(&tracer->hooks);
+	hooks_close(&tracer->hooks);
 	bpf_link__destroy(tracer->symbols_link);
 	bpf_link__destroy(tracer->sleepers_link);
 	for (size_t i = 0; i < tracer->nr_meter_fds; i++)

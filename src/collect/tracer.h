@@ -50,8 +50,7 @@ static inline struct party *tracer_party(const struct tracer *tracer, size_t row
 int tracer_open(struct tracer *tracer, const struct collect_config *config);
 void tracer_close(struct tracer *tracer);
 
-/* Runs an iterator, if there is one, and gives all that it wrote, with a NUL after it, to be freed.
- */
+/* Runs an iterator, if there is one, and gives all that it wrote and a NUL, to be freed. */
 void *tracer_iterate(const struct bpf_link *link, size_t *size);
 
 /* Sends libbpf's messages to standard error under -v, and otherwise nowhere. */

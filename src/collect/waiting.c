@@ -17,7 +17,7 @@ void waiting_open(struct waiting *waiting, struct tracer *tracer, struct names *
 	waiting->tracer = tracer;
 	waiting->names = names;
 	for_each_class(class, ALL_CLASSES)
-		waiting->inspectors[class] = hooks_inspector(tracer->bpf->obj, class);
+		waiting->inspectors[class] = hooks_inspector(&tracer->hooks, class);
 }
 
 static void add_flight(struct waiting *waiting, struct interval *interval,
@@ -90,9 +90,7 @@ static int compare_waiters(const void *left, const void *right)
 {
 	const struct pending *a = left, *b = right;
 
-	if (a->id != b->id)
-		return a->id < b->id ? -1 : 1;
-	return (a->raised_ns < b->raised_ns) - (a->raised_ns > b->raised_ns);
+	return COMPARE(a->id, b->id) ?: COMPARE(b->raised_ns, a->raised_ns);
 }
 
 /* Copies the table's entries, and makes sets quick again whose spilled items have all gone. */

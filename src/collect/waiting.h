@@ -9,8 +9,8 @@ struct waiting {
 	struct names *names;
 	int inspectors[NR_CLASSES];
 	uint64_t swept_ns;
-	uint8_t suspects[PENDING_SETS * PENDING_WAYS /
-			 8]; /* entries that last time were not queued */
+	/* A bit for each entry that last time was not queued. */
+	uint8_t suspects[PENDING_SETS * PENDING_WAYS / 8];
 };
 
 void waiting_open(struct waiting *waiting, struct tracer *tracer, struct names *names);

@@ -42,7 +42,8 @@ class Oracle:
     def __init__(self, trace, action, tracepoints, is_witnessed):
         make("build/floor")
         before = read_counters()
-        with trace("report") as result, Floor("stats", *tracepoints).tracing() as witness:
+        witness = Floor("stats", *tracepoints)
+        with trace("report") as result, witness.tracing():
             start = read_counters()
             witnessed = -count_runs(witness)
             action()
@@ -63,8 +64,8 @@ class Oracle:
         assert missing <= max(0, self.withheld)
 
 
-def count_runs(pids):
-    return sum(runs.count for runs in procfs.programs(pids).values())
+def count_runs(tracer):
+    return sum(runs.count for runs in procfs.programs(tracer.pids).values())
 
 
 def softirq_oracle(trace, action):
