@@ -2,7 +2,8 @@
 #include "model/class.h"
 
 #include <errno.h>
-#include <strings.h>
+
+#include "util/text.h"
 
 #define CLASS_ROW(constant, name, traits, description) { #name, traits, description },
 
@@ -39,7 +40,7 @@ unsigned int classes_with(unsigned int trait)
 int class_find(const char *name)
 {
 	for_each_class(class, ALL_CLASSES)
-		if (!strcasecmp(name, class_name(class)))
+		if (text_same_word(name, class_name(class)))
 			return (int)class;
 	return -ENOENT;
 }

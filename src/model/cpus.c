@@ -8,8 +8,7 @@
 #include <string.h>
 
 #include "util/base.h"
-
-#define SPACES " \t\r\n"
+#include "util/text.h"
 
 void cpus_add(struct cpu_set *set, int cpu)
 {
@@ -26,7 +25,7 @@ int cpus_count(const struct cpu_set *set)
 	int count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(set->words); i++)
-		count += __builtin_popcountll(set->words[i]);
+		count += set->words[i] ? __builtin_popcountll(set->words[i]) : 0;
 	return count;
 }
 

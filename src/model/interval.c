@@ -49,25 +49,6 @@ struct row *interval_row(struct interval *interval, const struct work *work, int
 	return &interval->rows[*entry - 1];
 }
 
-static struct flight *find_flight(const struct interval *interval, const struct flight *like)
-{
-	for (size_t i = 0; i < interval->nr_flights; i++) {
-		struct flight *flight = &interval->flights[i];
-
-		if (flight->work == like->work && flight->state == like->state &&
-		    (flight->cpu == like->cpu || !(interval->scope.by & BY_CPU)))
-			return flight;
-	}
-	return NULL;
-}
-
-static void copy_flight(struct flight *to, const struct flight *from)
-{
-	*to = *from;
-	to->work = work_hold(from->work);
-	to->stack = xstrdup(from->stack);
-}
-
 static void free_flight(struct flight *flight)
 {
 	work_release(flight->work);
@@ -76,19 +57,50 @@ static void free_flight(struct flight *flight)
 
 void interval_add_flight(struct interval *interval, const struct flight *flight)
 {
-	struct flight *known = find_flight(interval, flight);
-	uint64_t count;
+	struct flight *copy = APPEND(interval->flights, interval->nr_flights);
 
-	if (!known) {
-		copy_flight(APPEND(interval->flights, interval->nr_flights), flight);
-		return;
+	*copy = *flight;
+	copy->work = work_hold(flight->work);
+	copy->stack = xstrdup(flight->stack);
+}
+
+/* 0 for two flights that are to be one. */
+static int compare_kin(const struct flight *a, const struct flight *b, const struct scope *scope)
+{
+	int order = COMPARE((uintptr_t)a->work, (uintptr_t)b->work) ?: COMPARE(a->state, b->state);
+
+	return order || !(scope->by & BY_CPU) ? order : COMPARE(a->cpu, b->cpu);
+}
+
+static int compare_flights(const void *left, const void *right, void *scope)
+{
+	const struct flight *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare_kin(a, b, scope) ?: COMPARE(b->age_ns, a->age_ns) ?: COMPARE(a, b);
+}
+
+void interval_join_flights(struct interval *interval)
+{
+	struct flight **sorted = xcalloc(interval->nr_flights, sizeof(void *)), *oldest = NULL;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < interval->nr_flights; i++)
+		sorted[i] = &interval->flights[i];
+	qsort_r(sorted, interval->nr_flights, sizeof(void *), compare_flights, &interval->scope);
+	for (size_t i = 0; i < interval->nr_flights; i++) {
+		if (!oldest || compare_kin(oldest, sorted[i], &interval->scope)) {
+			oldest = sorted[i];
+			continue;
+		}
+		oldest->count += sorted[i]->count;
+		free_flight(sorted[i]);
+		sorted[i]->work = NULL;
 	}
-	count = known->count + flight->count;
-	if (flight->age_ns > known->age_ns) {
-		free_flight(known);
-		copy_flight(known, flight);
-	}
-	known->count = count;
+	for (size_t i = 0; i < interval->nr_flights; i++)
+		if (interval->flights[i].work)
+			interval->flights[kept++] = interval->flights[i];
+	interval->nr_flights = kept;
+	free(sorted);
 }
 
 static void free_flights(struct interval *interval)
@@ -149,7 +161,7 @@ void interval_add(struct interval *sum, const struct interval *next)
 	}
 	free_flights(sum);
 	for (size_t i = 0; i < next->nr_flights; i++)
-		copy_flight(APPEND(sum->flights, sum->nr_flights), &next->flights[i]);
+		interval_add_flight(sum, &next->flights[i]);
 }
 
 static bool is_whole_work(const struct work *work)
@@ -166,7 +178,7 @@ static int compare_worth(const void *left, const void *right)
 	const struct row *a = left, *b = right;
 	int whole = is_whole_work(b->work) - is_whole_work(a->work);
 
-	return whole ? whole : (a->cpu_ns < b->cpu_ns) - (a->cpu_ns > b->cpu_ns);
+	return whole ?: COMPARE(b->cpu_ns, a->cpu_ns);
 }
 
 void interval_trim(struct interval *interval, size_t max_rows)

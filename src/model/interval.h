@@ -61,8 +61,9 @@ struct interval {
 struct row *interval_find(const struct interval *interval, const struct work *work, int cpu);
 struct row *interval_row(struct interval *interval, const struct work *work, int cpu);
 
-/* Copies a flight in, joining it with the one that is there for the same work and state. */
+/* Flights are copied in, and then those of the same work and state are joined into the oldest. */
 void interval_add_flight(struct interval *interval, const struct flight *flight);
+void interval_join_flights(struct interval *interval);
 
 /* Gives an empty interval the machine, times, scope and losses of another, and nothing else. */
 void interval_copy_header(struct interval *to, const struct interval *from);

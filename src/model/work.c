@@ -12,6 +12,7 @@
 struct entry {
 	struct work work; /* first, so that a work is also its entry */
 	size_t refs;
+	unsigned int blamed; /* the BY_BLAME keys for which it has a value */
 	/* The last answer of work_under(), which views ask for at each refresh. */
 	const struct work *under;
 	unsigned int under_by;
@@ -37,6 +38,25 @@ static void list_texts(struct work *work, const char **texts[NR_TEXTS])
 	};
 
 	memcpy(texts, list, sizeof(list));
+}
+
+static bool has_task(const struct task *task)
+{
+	return task->pid || task->comm[0];
+}
+
+static bool has_cgroup(const struct cgroup *cgroup)
+{
+	return cgroup->dev || cgroup->inode || cgroup->path;
+}
+
+static unsigned int keys_of(const struct blame *blame)
+{
+	return (has_task(&blame->task) ? BY_TASK : 0) |
+	       (has_cgroup(&blame->cgroup) ? BY_CGROUP : 0) |
+	       (has_task(&blame->source.task) || blame->source.work.name ? BY_SOURCE : 0) |
+	       (has_cgroup(&blame->source_cgroup) ? BY_SOURCE_CGROUP : 0) |
+	       (blame->source_stack ? BY_SOURCE_STACK : 0);
 }
 
 /* A new entry, whose key is the pattern spelled out and whose texts point into that key. */
@@ -83,6 +103,7 @@ static struct entry *spell(const struct work *pattern, size_t *key_size)
 		}
 	}
 	entry->work = work;
+	entry->blamed = keys_of(blame);
 	return entry;
 }
 
@@ -151,6 +172,8 @@ const struct work *work_under(const struct work *work, unsigned int by)
 	struct entry *entry = entry_of(work);
 
 	by &= ~BY_CPU;
+	if (!(by & (BY_CLASS | BY_QUEUE)) && !(entry->blamed & ~by) && !work->blame.other)
+		return work_hold(work);
 	if (!entry->under || entry->under_by != by) {
 		struct work pattern = pattern_under(work, by);
 		const struct work *under = work_intern(&pattern);
@@ -167,12 +190,10 @@ const struct work *work_under(const struct work *work, unsigned int by)
 
 const struct work *work_overflow(const struct work *work)
 {
-	const struct blame *blame = &work->blame;
-	bool split = blame->task.comm[0] || blame->cgroup.path || blame->source.work.name ||
-		     blame->source.task.comm[0] || blame->source_cgroup.path || blame->source_stack;
+	bool split = entry_of(work)->blamed;
 	struct work other = *work;
 
-	other.blame = (struct blame){ .other = split || blame->other };
+	other.blame = (struct blame){ .other = split || work->blame.other };
 	if (!split || work->class == CLASS_SCHED) {
 		other.name = OTHER_NAME;
 		other.module = other.queue = NULL;

@@ -7,7 +7,6 @@
 #include "view/view.h"
 
 /* More than any machine has, and few enough that joining them stays quick. */
-#define MAX_FLIGHTS 30000
 
 WRITER(histogram)
 {
@@ -362,9 +361,7 @@ static bool read_flight(struct coding *coding, struct json_object *json, void *i
 
 READER(flights)
 {
-	return json_object_is_type(json, json_type_array) &&
-	       json_object_array_length(json) <= MAX_FLIGHTS &&
-	       read_each(coding, json, value, read_flight);
+	return read_each(coding, json, value, read_flight);
 }
 
-CODEC(flights, "a list of at most 30000");
+CODEC(flights, "a list");

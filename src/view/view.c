@@ -114,6 +114,7 @@ static void gather(struct view *view, const struct interval *interval, const str
 	for (size_t i = 0; i < interval->nr_flights; i++)
 		if (passes(&sieve, interval->flights[i].work, interval->flights[i].cpu))
 			add_flight(to, &interval->flights[i]);
+	interval_join_flights(to);
 	if (to->nr_flights)
 		qsort(to->flights, to->nr_flights, sizeof(*to->flights), compare_ages);
 	sum_loads(view);

@@ -105,6 +105,7 @@ TEST(flights_of_one_work_keep_the_oldest)
 								 .count = 2,
 								 .age_ns = cpu == 1 ? 9 : 5,
 								 .cpu = cpu });
+	interval_join_flights(&interval);
 	assert_int_equal(interval.nr_flights, 1);
 	assert_int_equal(interval.flights[0].count, 6);
 	assert_int_equal(interval.flights[0].cpu, 1);
