@@ -74,16 +74,17 @@ static void note_online_cpus(struct interval *interval)
 	cpus_unite(&interval->online, &online);
 }
 
-/* Extends the interval to now. Only its last reading lists what is in flight. */
-static void take_reading(struct collector *collector, bool last)
+/* Extends the interval to now. */
+static void take_reading(struct collector *collector, enum reading_kind kind)
 {
 	struct interval *interval = &collector->interval;
+	bool last = kind == READING_LAST;
 	uint64_t now_ns;
 
 	/* Naming is slow, and whatever comes between the clock and the rows blurs the reading. */
 	ledger_name_new_rows(&collector->ledger);
 	now_ns = clock_ns(CLOCK_MONOTONIC);
-	running_read(&collector->ledger, interval, last, now_ns);
+	running_read(&collector->ledger, interval, kind, now_ns);
 	interval->elapsed_ns = now_ns - interval->start_ns;
 	note_online_cpus(interval);
 	ledger_credit_cpu_time(&collector->ledger, interval);
@@ -117,7 +118,7 @@ static void count_losses(struct collector *collector, struct losses *gained)
 
 void collector_read(struct collector *collector, struct interval *interval)
 {
-	take_reading(collector, true);
+	take_reading(collector, READING_LAST);
 	interval_join_flights(&collector->interval);
 	*interval = collector->interval;
 	count_losses(collector, &interval->lost);
@@ -130,7 +131,7 @@ void collector_service(struct collector *collector)
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
 	if (now_ns - collector->read_ns >= read_period_ns(collector))
-		take_reading(collector, false);
+		take_reading(collector, READING_MIDWAY);
 	else
 		stream_deliver(&collector->stream, now_ns - STREAM_HOLD_NS);
 	set_timer(collector);
@@ -144,7 +145,7 @@ static void take_baseline(struct collector *collector)
 	count_losses(collector, &collector->interval.lost);
 	/* So is whatever ends while the rows are being read, so a slow reading is taken again. */
 	for (int tries = 0; tries < BASELINE_TRIES; tries++) {
-		take_reading(collector, false);
+		take_reading(collector, READING_FIRST);
 		if (clock_ns(CLOCK_MONOTONIC) - collector->read_ns < NS_PER_MS)
 			break;
 	}

@@ -79,7 +79,7 @@ static bool is_on_a_cpu(const struct tracer *tracer, int tid)
 }
 
 /* Credits an atom's CPU time, and says whether it is one to list. */
-static bool account_for(struct ledger *ledger, const struct open_atom *atom)
+static bool account_for(struct ledger *ledger, const struct open_atom *atom, enum reading_kind kind)
 {
 	const struct settings *settings = &ledger->tracer->settings;
 	const struct account *account;
@@ -91,7 +91,7 @@ static bool account_for(struct ledger *ledger, const struct open_atom *atom)
 	account = ledger_account(ledger, atom->row);
 	if (!account)
 		return false;
-	ledger_add_running(ledger, atom->row, atom->cpu_ns);
+	ledger_add_running(ledger, atom->row, kind == READING_MIDWAY ? 0 : atom->cpu_ns);
 	return account->shown && atom->class != CLASS_SCHED;
 }
 
@@ -99,7 +99,8 @@ static bool account_for(struct ledger *ledger, const struct open_atom *atom)
  * Rows are read before frames, so no atom counts as both finished and running. One that finishes
  * in between would count as neither, so frames are also read first, to know which rows to revisit.
  */
-void running_read(struct ledger *ledger, struct interval *interval, bool list, uint64_t now_ns)
+void running_read(struct ledger *ledger, struct interval *interval, enum reading_kind kind,
+		  uint64_t now_ns)
 {
 	struct open_atoms before = frames_on_cpus(ledger->tracer, now_ns), after;
 	struct sleepers sleepers = { 0 };
@@ -111,7 +112,7 @@ void running_read(struct ledger *ledger, struct interval *interval, bool list, u
 		    ledger_account(ledger, before.all[i].row))
 			ledger_read_row(ledger, before.all[i].row, interval, now_ns);
 	for (size_t i = 0; i < after.count; i++)
-		if (account_for(ledger, &after.all[i]) && list)
+		if (account_for(ledger, &after.all[i], kind) && kind == READING_LAST)
 			add_flight(ledger, interval, &after.all[i], &sleepers, now_ns);
 	free(before.all);
 	free(after.all);

@@ -4,5 +4,16 @@
 
 #include "collect/ledger.h"
 
-/* Reads them together with the ledger's rows, and if asked lists them as the interval's flights. */
-void running_read(struct ledger *ledger, struct interval *interval, bool list, uint64_t now_ns);
+/*
+ * The CPU time of an atom under way may include an NMI that has yet to be told of, and what has
+ * been credited is never taken back. So it is credited only where an interval needs it.
+ */
+enum reading_kind {
+	READING_FIRST,	/* credits it, to be thrown away with all that came before */
+	READING_MIDWAY, /* does not */
+	READING_LAST,	/* credits it, and lists the atoms as the interval's flights */
+};
+
+/* Reads them together with the ledger's rows. */
+void running_read(struct ledger *ledger, struct interval *interval, enum reading_kind kind,
+		  uint64_t now_ns);

@@ -69,7 +69,7 @@ class Trace:
 
     def check_rows(self, rows, name, delay=True):
         answer = self.answers[name]
-        assert total(rows) == answer["count"]
+        assert total(rows) == answer["count"], self.objects[-1]["lost"]
         assert_within(total(rows, "cpu_ns"), answer["cpu"]["total_ns"], "cpu")
         assert_figure(rows, answer, "run")
         if delay:
@@ -153,6 +153,9 @@ class Lab(contextlib.ExitStack):
         key = options.strip(), script
         if key not in self.kept:
             self.kept[key] = self.trace(*key)
+            # From Linux 7.0 a preempted program misses events, and then no answer can match.
+            if self.kept[key].objects[-1]["lost"]["recursion"]:
+                self.kept[key] = self.trace(*key)
         return self.kept[key]
 
     def shared_trace(self, options, scenarios):

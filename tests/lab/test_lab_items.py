@@ -25,6 +25,13 @@ def test_figures_are_right_whatever_is_selected(lab, options, fate):
     assert_nothing_lost(trace.report)
 
 
+def test_nmi_during_a_reading_is_not_billed_to_the_item(lab):
+    """An NMI is told of only afterwards, so until then the item seems to be running."""
+    lab.need_scenario("under_nmi")
+    trace = lab.trace("report --workqueue --by task", play("long_nmi"), before="taskset 2")
+    trace.check("workqueue", "lab_long_nmi")
+
+
 def test_item_is_known_by_function_module_and_queue(lab):
     row = lab.shared_trace("report", FATES).row("workqueue", "lab_spin")
     assert (row["module"], row["queue"], row["parent"]) == ("lab", "lab", None)

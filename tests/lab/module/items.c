@@ -136,11 +136,11 @@ static u64 steal_by_spinner(u64 ns)
 	return thief.exit.after_ns - thief.entry.before_ns;
 }
 
-static void suffer(struct atom *atom, u64 (*steal)(u64 ns))
+static void suffer(struct atom *atom, u64 (*steal)(u64 ns), u64 ns)
 {
 	atom_enter(atom);
 	atom_spin(atom, 1 * MS);
-	atom->stolen_ns = steal(5 * MS);
+	atom->stolen_ns = steal(ns);
 	atom_spin(atom, 1 * MS);
 	atom_leave(atom);
 }
@@ -148,7 +148,7 @@ static void suffer(struct atom *atom, u64 (*steal)(u64 ns))
 #define VICTIM(name, steal)                              \
 	static void lab_##name(struct work_struct *work) \
 	{                                                \
-		suffer(atom_of(work), steal);            \
+		suffer(atom_of(work), steal, 5 * MS);    \
 	}                                                \
 	static void play_##name(void)                    \
 	{                                                \
@@ -160,6 +160,18 @@ VICTIM(under_irq, steal_by_irq)
 VICTIM(under_softirq, steal_by_softirq)
 #ifdef CONFIG_X86
 VICTIM(under_nmi, steal_by_nmi)
+
+/* For long enough that the collector is sure to take a reading meanwhile. */
+static void lab_long_nmi(struct work_struct *work)
+{
+	suffer(atom_of(work), steal_by_nmi, 400 * MS);
+}
+
+static void play_long_nmi(void)
+{
+	start_item(lab_long_nmi, lab_queue, GATE_THREADS);
+	finish_item("lab_long_nmi", &item);
+}
 #endif
 
 static void lab_migrate(struct work_struct *work)
@@ -316,6 +328,7 @@ const struct scenario item_scenarios[] = {
 	{ "held_up", play_held_up },
 #ifdef CONFIG_X86
 	{ "under_nmi", play_under_nmi },
+	{ "long_nmi", play_long_nmi },
 #endif
 #if SINCE(6, 9)
 	{ "bh", play_bh },
