@@ -85,10 +85,14 @@ RARE int draft_cgroup_names(__u32 depth, __u64 address)
 	return 0;
 }
 
-/* Fills in the rest of a draft that has its stack, and leaves the answer in a memo. */
-RARE int learn_party(__u32 wants, __u64 task_address, __u64 stack_hash, __u64 question)
+/* Who a party is: one of these, or a task's address. */
+#define THE_TOP_FRAME 0
+#define THE_CURRENT_TASK 1
+
+/* Fills in the rest of a draft that has its stack, and keeps the answer in a memo too. */
+RARE __u64 learn_party(__u32 wants, __u64 who, __u64 stack_hash, __u64 question)
 {
-	struct task_struct *task = (struct task_struct *)task_address;
+	struct task_struct *task = (void *)(who == THE_CURRENT_TASK ? bpf_get_current_task() : who);
 	struct cpu_state *cpu = this_cpu();
 	struct cgroup *cgroup = NULL;
 	__u64 id = mix(stack_hash, wants);
@@ -144,31 +148,21 @@ RARE int learn_party(__u32 wants, __u64 task_address, __u64 stack_hash, __u64 qu
 	memo = &cpu->memos[bounded(question, NR_MEMOS)];
 	memo->party = id;
 	memo->proof = id ^ question;
-	return 0;
+	return id;
 }
 
-#define THE_CURRENT_TASK 1
-#define THE_TOP_FRAME 0
-
-/* Who is a task's address or one of those two. The clue must change whenever the party may. */
+/* The clue must change whenever the party may. */
 HOT __u64 recall_party(struct cpu_state *cpu, __u32 wants, __u64 who, __u64 stack_hash, __u64 clue,
 		       __u64 now_ns)
 {
 	__u64 epoch = (now_ns >> MEMO_LIFE_SHIFT) + renames;
 	__u64 question = mix(clue + stack_hash, epoch << 8 | wants);
 	struct memo *memo = &cpu->memos[bounded(question, NR_MEMOS)];
+	__u64 party = ONCE(memo->party);
 
-	/* More than once, in case an interrupt takes the memo before it can be read. */
-#pragma unroll
-	for (int i = 0; i < 3; i++) {
-		__u64 party = ONCE(memo->party);
-
-		if (likely((party ^ ONCE(memo->proof)) == question))
-			return party;
-		learn_party(wants, who == THE_CURRENT_TASK ? bpf_get_current_task() : who,
-			    stack_hash, question);
-	}
-	return 0;
+	if_seldom((party ^ ONCE(memo->proof)) != question)
+		return learn_party(wants, who, stack_hash, question);
+	return party;
 }
 
 HOT __u64 current_party(struct cpu_state *cpu, __u32 wants, __u64 stack_hash, __u64 now_ns)

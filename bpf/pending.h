@@ -69,7 +69,7 @@ HOT void release(struct pending *way)
 }
 
 /* The way, plus one, of an item's newest entry that is not after this time; or 0. */
-RARE int newest_way(__u64 id, __u64 until_ns)
+RARE __u64 newest_way(__u64 id, __u64 until_ns)
 {
 	struct pending *home = way_at(nth_way(id, 0));
 	__u64 newest_ns = 0, found = 0;
@@ -93,12 +93,12 @@ RARE int newest_way(__u64 id, __u64 until_ns)
 		newest_ns ^= (newest_ns ^ raised_ns) & take;
 		found ^= (found ^ (index + 1)) & take;
 	}
-	return (int)found;
+	return found;
 }
 
 #define ANY_TIME ((1ULL << 63) - 1)
 
-HOT struct pending *way_found(int found)
+HOT struct pending *way_found(__u64 found)
 {
 	return found ? way_at(found - 1) : NULL;
 }
@@ -113,7 +113,7 @@ HOT void release_before(__u64 id, __u64 ns)
 }
 
 /* Claims a way for an item whose set is not simply free. Returns it plus one, or 0. */
-RARE int claim_any_way(__u64 id, __u64 now_ns)
+RARE __u64 claim_any_way(__u64 id, __u64 now_ns)
 {
 	struct pending *way = way_found(newest_way(id, ANY_TIME));
 	struct pending *home = way_at(nth_way(id, 0));
@@ -127,7 +127,7 @@ RARE int claim_any_way(__u64 id, __u64 now_ns)
 			home->spilled = spill_stamp(now_ns);
 		way = way_at(index);
 		if (way && claim(way, id))
-			return (int)index + 1;
+			return index + 1;
 	}
 	return 0;
 }
@@ -143,7 +143,7 @@ struct place {
 	__u32 index;
 };
 
-HOT struct place place_found(int found)
+HOT struct place place_found(__u64 found)
 {
 	return (struct place){ way_found(found), found - 1 };
 }
@@ -184,12 +184,11 @@ HOT void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 so
 }
 
 /* Which of an item's entries is for the atom that starts now. Releases any that is older. */
-RARE int choose_way(__u64 id, __u64 now_ns, __u32 state)
+RARE __u64 choose_way(__u64 id, __u64 now_ns, __u32 state)
 {
-	int found = newest_way(id, state == ITEM_QUEUED ? ANY_TIME : now_ns);
+	__u64 found = newest_way(id, state == ITEM_QUEUED ? ANY_TIME : now_ns);
 	struct pending *way = way_found(found);
-	__u64 newest_ns;
-	int older;
+	__u64 newest_ns, older;
 
 	if (!way)
 		return 0;

@@ -99,7 +99,7 @@ HOT bool has_room(enum grain grain)
 									  : settings.max_work_rows);
 }
 
-RARE int new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
+RARE __u32 new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 {
 	struct cpu_state *cpu = this_cpu();
 	struct frame *frame;
@@ -144,10 +144,10 @@ RARE int new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	ONCE(cpu->in_maps)++;
 	bpf_map_update_elem(&row_ids, &(__u64){ row_key(id, label->cpu) }, &row, BPF_ANY);
 	ONCE(cpu->in_maps)--;
-	return (int)row;
+	return row;
 }
 
-RARE int row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
+RARE __u32 row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 {
 	__u64 key = row_key(id, bpf_get_smp_processor_id());
 	__u32 *known = bpf_map_lookup_elem(&row_ids, &key);
@@ -155,7 +155,7 @@ RARE int row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	struct label *label = element(&labels, row);
 
 	if (row && label && !(label->in_module && label->modules_freed != modules_freed))
-		return (int)row;
+		return row;
 	return new_row(slot, id, grain, overflow);
 }
 

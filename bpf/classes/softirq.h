@@ -19,17 +19,17 @@ HOT struct vector *vector_at(struct cpu_state *cpu, __u64 number)
  */
 HOT struct raise *slot_for_raise(struct cpu_state *cpu, struct vector *vector)
 {
-	struct frame *outer;
+	if_seldom(vector->first.ns != vector->served_ns) {
+		struct frame *outer = frame_at(cpu, cpu->frames[0].class != CLASS_SOFTIRQ);
 
-	if (likely(vector->first.ns == vector->served_ns))
-		return &vector->first;
-	/* If an earlier vector is running, the mask has been taken: the first raise since counts.
-	 */
-	outer = cpu->frames[0].class == CLASS_SOFTIRQ ? &cpu->frames[0] : &cpu->frames[1];
-	if (outer->class == CLASS_SOFTIRQ && outer->start_ns > vector->first.ns &&
-	    outer->start_ns <= vector->again.ns)
-		return NULL;
-	return &vector->again;
+		/* With an earlier vector running, the mask has been taken: the first since counts.
+		 */
+		if (outer->class == CLASS_SOFTIRQ && outer->start_ns > vector->first.ns &&
+		    outer->start_ns <= vector->again.ns)
+			return NULL;
+		return &vector->again;
+	}
+	return &vector->first;
 }
 
 SEC("?raw_tp/softirq_raise")
