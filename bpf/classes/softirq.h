@@ -22,8 +22,7 @@ HOT struct raise *slot_for_raise(struct cpu_state *cpu, struct vector *vector)
 	if_seldom(vector->first.ns != vector->served_ns) {
 		struct frame *outer = frame_at(cpu, cpu->frames[0].class != CLASS_SOFTIRQ);
 
-		/* With an earlier vector running, the mask has been taken: the first since counts.
-		 */
+		/* If an earlier vector has taken the mask, the first raise since counts. */
 		if (outer->class == CLASS_SOFTIRQ && outer->start_ns > vector->first.ns &&
 		    outer->start_ns <= vector->again.ns)
 			return NULL;

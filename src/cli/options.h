@@ -37,8 +37,7 @@ struct option_spec {
 	unsigned int subcommands; /* CMD_BIT() of those that take it */
 	const char *(*choice)(size_t index); /* NULL past the last */
 	const char *help;		     /* a phrase, not wrapped */
-	/* At most one: for the whole argument, or for each word of a list. A flag gives its name.
-	 */
+	/* At most one: for the whole argument, or each word of a list. A flag gives its name. */
 	int (*take)(struct config *config, const char *argument);
 	int (*take_each)(struct config *config, const char *word);
 };

@@ -11,9 +11,6 @@
 
 _Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
 
-#define DEFAULT_ROWS 2000U
-#define DEFAULT_ROWS_PER_CPU 64
-
 static int plan_classes(struct settings *settings, const struct collect_config *config,
 			const struct hooks *hooks)
 {
@@ -80,7 +77,7 @@ static int plan_parties(struct settings *settings, const struct collect_config *
 	settings->source_wants = (scope->by & BY_SOURCE ? WANT_NAME : 0) |
 				 (scope->by & BY_SOURCE_CGROUP ? WANT_CGROUP : 0) |
 				 (scope->by & BY_SOURCE_STACK ? WANT_STACK : 0);
-	settings->split_by_source = settings->source_wants;
+	settings->split_by_source = scope->by & BY_SOURCES;
 	if (config->on_atom && scope->delay)
 		settings->source_wants |= WANT_NAME | (config->atom_stacks ? WANT_STACK : 0);
 	return err;

@@ -4,8 +4,8 @@
 #include "collect/frames.h"
 #include "util/base.h"
 
-/* Finding a stack means walking every task, which is worth it only for an atom that is stuck. */
-#define STUCK_NS (100 * NS_PER_MS)
+/* Finding a stack means walking every task, which is worth it only for an atom this old. */
+#define WORTH_A_STACK_NS (100 * NS_PER_MS)
 
 static int compare_sleepers(const void *left, const void *right)
 {
@@ -47,7 +47,7 @@ static void add_flight(struct ledger *ledger, struct interval *interval,
 	};
 	const struct sleeper *sleeper = NULL;
 
-	if (atom->parked && (at_least || flight.age_ns > STUCK_NS))
+	if (atom->parked && (at_least || flight.age_ns > WORTH_A_STACK_NS))
 		sleeper = find_sleeper(sleepers, tracer, atom->thread.pid);
 	/* The worker itself knows best: it may have been adopted late, or its exit been missed. */
 	if (sleeper ? atom->in_worker && !sleeper->item.name.func : !atom->row)

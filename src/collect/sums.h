@@ -7,8 +7,7 @@
 /* The row as it was when last read. To be freed with free(). */
 struct seen *seen_new(bool with_counters);
 
-/* Starts bringing into the cache what sums_take() will need, since waiting for it is most of that.
- */
+/* Starts fetching what sums_take() will need, which otherwise mostly waits for memory. */
 void sums_fetch(const struct sums *sums, const struct seen *seen);
 
 /*

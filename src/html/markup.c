@@ -39,8 +39,7 @@ void html_row_name(FILE *out, const struct row *row, unsigned int by)
 
 bool html_is_charted(const struct work *work, unsigned int classes)
 {
-	/* A part is inside its parent's time, so it is drawn only if parts are all that there is.
-	 */
+	/* A part is inside its parent's time, so it is drawn only if parts are all there is. */
 	if (work_is_part(work))
 		return !(classes & (~classes_with(CAN_BE_PART) | CLASS_BIT(work->parent.class)));
 	if (work->class != CLASS_SCHED)

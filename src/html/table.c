@@ -58,8 +58,7 @@ static void draw_cell(FILE *out, const struct column *column, const struct view 
 	if (isnan(number))
 		fputs("<td class=unknown>", out);
 	else if (number < (long double)INT64_MAX && number == (int64_t)number)
-		fprintf(out, "<td data-value=%" PRId64 ">",
-			(int64_t)number); /* many times faster */
+		fprintf(out, "<td data-value=%" PRId64 ">", (int64_t)number); /* faster than %g */
 	else
 		fprintf(out, "<td data-value=%g>", (double)number);
 	html_take(out, column_format(column, view, line));

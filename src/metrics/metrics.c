@@ -8,18 +8,16 @@
 #include "util/base.h"
 #include "view/label.h"
 
-#define DEFAULT_ROOM 2000
-#define DEFAULT_ROOM_PER_CPU 64
 /* Twice the time for which Prometheus looks back for a sample. */
 #define RETIRE_AFTER_NS (600 * NS_PER_S)
 
 static bool is_full(const struct metrics *metrics, enum pool pool)
 {
-	size_t room = DEFAULT_ROOM;
+	size_t room = DEFAULT_ROWS;
 
 	if (metrics->header.scope.by & BY_CPU)
-		room += (size_t)DEFAULT_ROOM_PER_CPU * metrics->nr_loads;
-	return metrics->nr_series[pool] >= (metrics->max_rows ? metrics->max_rows : room);
+		room += (size_t)DEFAULT_ROWS_PER_CPU * metrics->nr_loads;
+	return metrics->nr_series[pool] >= (metrics->max_rows ?: room);
 }
 
 static void remove_series(struct metrics *metrics, struct series *series)

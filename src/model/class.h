@@ -7,6 +7,7 @@
 #include "bpf/classes.h"
 
 #define ALL_CLASSES (CLASS_BIT(NR_CLASSES) - 1)
+#define KERNEL_CLASSES (ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED)) /* what counts as kernel work */
 
 #define for_each_class(class, mask)                                      \
 	for (enum work_class class = 0; (class) < NR_CLASSES; (class)++) \

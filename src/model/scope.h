@@ -8,6 +8,8 @@
 #include "model/cpus.h"
 
 /* What may be asked for: of --max-rows, and of -p. */
+#define DEFAULT_ROWS 2000U
+#define DEFAULT_ROWS_PER_CPU 64U
 #define MIN_ROWS 1
 #define MAX_ROWS 1000000
 #define MAX_PIDS 4096

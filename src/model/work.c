@@ -158,7 +158,7 @@ static struct work pattern_under(const struct work *work, unsigned int by)
 		kept.blame.source_cgroup = from->source_cgroup;
 	if (by & BY_SOURCE_STACK)
 		kept.blame.source_stack = from->source_stack;
-	if (by & (BY_CLASS | BY_QUEUE)) {
+	if (by & BY_SUMS) {
 		/* The parent stays, so that parts are never summed with whole works. */
 		kept.name = kept.module = NULL;
 		kept.number = NO_NUMBER;
@@ -172,7 +172,7 @@ const struct work *work_under(const struct work *work, unsigned int by)
 	struct entry *entry = entry_of(work);
 
 	by &= ~BY_CPU;
-	if (!(by & (BY_CLASS | BY_QUEUE)) && !(entry->blamed & ~by) && !work->blame.other)
+	if (!(by & BY_SUMS) && !(entry->blamed & ~by) && !work->blame.other)
 		return work_hold(work);
 	if (!entry->under || entry->under_by != by) {
 		struct work pattern = pattern_under(work, by);

@@ -27,6 +27,10 @@ enum {
 /* The splits that the kernel makes, and only when asked. */
 #define BY_BLAME (BY_TASK | BY_CGROUP | BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)
 
+/* Those that need the raise; and those that sum works, which then have no names. */
+#define BY_SOURCES (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)
+#define BY_SUMS (BY_CLASS | BY_QUEUE)
+
 #define COMM_LEN 16
 
 /* A process. Pid 0 is "idle". An empty comm means that it is not known. */

@@ -65,8 +65,7 @@ char *format_fixed(char *buffer, uint64_t number, int decimals)
 	char digits[NUMBER_LEN], *at = buffer;
 	int count = 0;
 
-	/* Tables and timehist spend much of their time here, and printf() takes five times as long.
-	 */
+	/* Tables and timehist spend much time here, and printf() takes five times as long. */
 	for (; number || count <= decimals; number /= 10)
 		digits[count++] = (char)('0' + number % 10);
 	while (count) {

@@ -7,13 +7,6 @@
 
 #define MAX_SORT_KEYS 8
 
-/* The keys that sum works, which then have no names; and those that need the raise. */
-#define BY_SUMS (BY_CLASS | BY_QUEUE)
-#define BY_SOURCES (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)
-
-/* Those that count as kernel work. */
-#define KERNEL_CLASSES (ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED))
-
 /* Numbers go from large to small and text from A to Z, unless reversed. Unknowns come last. */
 struct order {
 	struct sort_key {
