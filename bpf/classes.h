@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The classes of kernel work, and the histogram's shape: what both sides must agree on. */
+/* The classes of kernel work, on which both sides must agree. */
 #pragma once
 
 /* Traits of a class. */
@@ -34,15 +34,6 @@ enum work_class {
 };
 
 #define CLASS_BIT(class) (1U << (class))
-
-/*
- * Log-linear buckets: 8 ns wide below 64 ns, then eight to each doubling, so the middle of a
- * bucket is within 6.25 % of all that it holds. The last bucket starts at 112 s and has no end.
- */
-#define HIST_UNIT_SHIFT 3
-#define HIST_STEPS 8
-#define HIST_BUCKETS 254
-#define LAST_BUCKET_NS (13ULL << 33)
 
 /* Two more sums in each row, for the classes that have something of their own to count. */
 enum {

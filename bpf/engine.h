@@ -6,8 +6,8 @@
  * any two instructions here. That is safe because it leaves the depth as it found it, so a frame
  * is claimed before it is filled, and given up only after its last use.
  *
- * What a hook costs is mostly the fetching of its instructions. So the usual case is short and runs
- * straight through, and anything else goes to a RARE function.
+ * The usual case runs straight through and touches few cache lines, since a hook often finds the
+ * caches cold. Anything else goes to a RARE function.
  *
  * A program's name tells the collector when to load it: CLASS__enter*, CLASS__leave*,
  * CLASS__raise*, CLASS__source* and CLASS__inspect. Its section may list several tracepoints.
@@ -271,10 +271,11 @@ HOT bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, 
 {
 	struct sums *sums = sums_of(frame);
 	struct times times = { .start_ns = frame->start_ns };
-	__u64 raised_ns = class_can(kind & 0xff, HAS_DELAY) ? frame->raised_ns : 0;
+	bool can_wait = class_can(kind & 0xff, HAS_DELAY);
 
 	times.cpu_ns = times.run_ns = now_ns - times.start_ns;
-	times.delay_ns = elapsed(raised_ns, times.start_ns);
+	if (can_wait)
+		times.delay_ns = elapsed(frame->raised_ns, times.start_ns);
 	if (unlikely(!sums || frame->kind != kind || was_paused(cpu, times.start_ns)))
 		return false;
 	if_seldom(settings.nr_meters || is_slow(frame, &times))
@@ -283,7 +284,7 @@ HOT bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, 
 	begin_update(sums);
 	if (unlikely(times.run_ns > sums->run.max_ns))
 		return false;
-	if (raised_ns) {
+	if (can_wait && frame->raised_ns) {
 		if (unlikely(times.delay_ns > sums->delay.max_ns))
 			return false;
 		add_delay(sums, &times);

@@ -4,30 +4,6 @@
 
 #include "bpf/rows.h"
 
-/* BPF cannot count leading zeros, so a time is scaled down into a table, a tier at a time. */
-#define TABLE_END_NS (BUCKET_TABLE_LEN << HIST_UNIT_SHIFT)
-#define TIER_DOUBLINGS 7
-#define NR_TIERS 5
-
-HOT __u64 bucket_of(__u64 ns)
-{
-	__u64 skipped = 0;
-
-	if (likely(ns < TABLE_END_NS))
-		return settings.buckets[ns >> HIST_UNIT_SHIFT];
-	if_seldom(ns > LAST_BUCKET_NS)
-		ns = LAST_BUCKET_NS;
-#pragma unroll
-	for (int tier = 1; tier < NR_TIERS; tier++) {
-		ns >>= TIER_DOUBLINGS;
-		skipped += TIER_DOUBLINGS * HIST_STEPS;
-		if (ns < TABLE_END_NS)
-			break;
-	}
-	return bounded(skipped + settings.buckets[bounded(ns >> HIST_UNIT_SHIFT, BUCKET_TABLE_LEN)],
-		       256);
-}
-
 /* Work in a thread that exists to run such work is the affair of whom the thread displaced. */
 HOT bool runs_for_host(const struct cpu_state *cpu, enum level level)
 {
@@ -71,7 +47,7 @@ HOT void add_run(struct sums *sums, const struct times *times)
 	sums->cpu_ns += times->cpu_ns;
 	sums->run.total_ns += times->run_ns;
 	barrier();
-	sums->run_buckets[bucket_of(times->run_ns)]++;
+	sums->run_buckets[bounded(bucket_of(times->run_ns), ROW_BUCKETS)]++;
 }
 
 HOT void add_delay(struct sums *sums, const struct times *times)
@@ -79,7 +55,7 @@ HOT void add_delay(struct sums *sums, const struct times *times)
 	sums->delayed++;
 	sums->delay.total_ns += times->delay_ns;
 	barrier();
-	sums->delay_buckets[bucket_of(times->delay_ns)]++;
+	sums->delay_buckets[bounded(bucket_of(times->delay_ns), ROW_BUCKETS)]++;
 }
 
 HOT bool is_slow(const struct frame *frame, const struct times *times)

@@ -2,6 +2,7 @@
 /* The layout of everything that the BPF programs share with the collector. */
 #pragma once
 
+#include "bpf/buckets.h"
 #include "bpf/classes.h"
 
 #ifndef __bpf__
@@ -17,8 +18,8 @@
 #define CGROUP_NAMES_LEN 512
 #define STACK_FRAMES 32
 #define MAX_METERS 8
-#define NR_VECTORS 16 /* of softirqs */
-#define BUCKET_TABLE_LEN 1024
+#define NR_VECTORS 16	/* of softirqs */
+#define ROW_BUCKETS 256 /* the power of two above HIST_BUCKETS */
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
@@ -55,7 +56,6 @@ struct settings {
 	__u64 slow_cpu_ns;
 	__u64 slow_run_ns;
 	__u64 slow_delay_ns;
-	__u8 buckets[BUCKET_TABLE_LEN]; /* by time >> HIST_UNIT_SHIFT */
 };
 
 struct task_id {
@@ -94,8 +94,8 @@ struct sums {
 	struct peak delay_peak;
 
 	/* These wrap, which is harmless: the collector takes differences every few seconds. */
-	__u32 run_buckets[256] CACHE_ALIGNED;
-	__u32 delay_buckets[256];
+	__u32 run_buckets[ROW_BUCKETS] CACHE_ALIGNED;
+	__u32 delay_buckets[ROW_BUCKETS];
 };
 
 /* A work's name, copied when first seen, since its device or module may not last. */

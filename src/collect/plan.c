@@ -130,8 +130,6 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 		.slow_run_ns = config->slower.run_ns,
 		.slow_delay_ns = config->slower.delay_ns,
 	};
-	for (uint64_t i = 0; i < BUCKET_TABLE_LEN; i++)
-		settings->buckets[i] = bucket_of(i << HIST_UNIT_SHIFT);
 	err = plan_parties(settings, config) ?: plan_classes(settings, config, hooks);
 	settings->split = config->scope->by & BY_BLAME ? settings->shown : 0;
 	settings->careful =

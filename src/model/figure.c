@@ -6,17 +6,6 @@
 
 #include "util/base.h"
 
-unsigned int bucket_of(uint64_t ns)
-{
-	uint64_t units = ns >> HIST_UNIT_SHIFT;
-	unsigned int doublings;
-
-	if (units < HIST_STEPS)
-		return units;
-	doublings = __builtin_clzll(HIST_STEPS) - __builtin_clzll(units);
-	return MIN((uint64_t)doublings * HIST_STEPS + (units >> doublings), HIST_BUCKETS - 1);
-}
-
 uint64_t bucket_low_ns(unsigned int bucket)
 {
 	uint64_t units = bucket;

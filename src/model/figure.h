@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "bpf/buckets.h"
 #include "model/work.h"
 
 /* Only the buckets from the first that is used to the last are stored. */
@@ -28,7 +29,6 @@ struct figure {
 	struct histogram histogram;
 };
 
-unsigned int bucket_of(uint64_t ns);
 uint64_t bucket_low_ns(unsigned int bucket);  /* included */
 uint64_t bucket_high_ns(unsigned int bucket); /* not included; INT64_MAX for the last */
 
