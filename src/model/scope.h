@@ -7,9 +7,11 @@
 
 #include "model/cpus.h"
 
-/* What may be asked for: of --max-rows, and of -p. */
+/* The room without --max-rows. */
 #define DEFAULT_ROWS 2000U
 #define DEFAULT_ROWS_PER_CPU 64U
+
+/* What may be asked for: of --max-rows, and of -p. */
 #define MIN_ROWS 1
 #define MAX_ROWS 1000000
 #define MAX_PIDS 4096

@@ -29,6 +29,12 @@ def test_intervals_come_back_whole(unprivileged):
         list(map(in_order, RUN))
 
 
+def test_any_number_of_flights_comes_back_in_order(kworkbpf):
+    flights = [{**RUN[0]["in_flight"][0], "name": f"item_{number}"} for number in range(40000)]
+    [back] = read(kworkbpf, encode({**RUN[0], "in_flight": flights}))
+    assert back["in_flight"] == flights
+
+
 def test_intervals_are_merged(kworkbpf):
     [merged] = read(kworkbpf, encode(*RUN))
     assert (merged["elapsed_ns"], merged["start"]) == (6 * 10**9, RUN[0]["start"])
