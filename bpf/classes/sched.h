@@ -44,13 +44,49 @@ HOT __u64 name_address_of(__u64 task)
 	return task + bpf_core_field_offset(struct task_struct, comm);
 }
 
+/* Opens a slice for the current task, which got the CPU at some unknown time. */
+RARE int adopt_slice(__u64 task)
+{
+	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns();
+	struct task_id thread = {};
+	struct entry entry;
+
+	if (!cpu || cpu->frames[SLICE].start_ns)
+		return 0;
+	read_thread(&thread, (struct task_struct *)task);
+	entry = slice_entry(thread.pid, thread.comm, name_address_of(task));
+	entry.flags = FRAME_UNTIMED;
+	if (settings.task_wants)
+		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
+	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
+	return 0;
+}
+
+/*
+ * The task that leaves is not the one that was seen to come, so the kernel did not pass on a
+ * switch. Both stays count, but neither has a known length.
+ */
+RARE int split_slice(__u64 task, __u64 now_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+
+	/* A thread that calls exec swaps ids with its leader, and both are still themselves. */
+	if (!cpu || cpu->frames[SLICE].text == name_address_of(task))
+		return 0;
+	COUNT_FAULT(cpu, switches);
+	cpu->frames[SLICE].flags |= FRAME_UNTIMED;
+	finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
+	return adopt_slice(task);
+}
+
 HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
 {
 	struct frame *frame = &cpu->frames[SLICE];
 
 	if (likely(frame->start_ns)) {
 		if_seldom(frame->number != (__u32)task->pid)
-			COUNT_FAULT(cpu, switches);
+			split_slice(number_of(task, &cpu->scratch[CLASS_SCHED]), now_ns);
 		if_seldom(cpu->context.depth || !finish_quickly(cpu, frame, SLICE_KIND, now_ns))
 			finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
 	}
@@ -76,25 +112,6 @@ HOT void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct tas
 			cpu, settings.task_wants, address, 0,
 			mix(address, next->cgroups->dfl_cgrp->kn->id) + entry.number, now_ns);
 	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
-}
-
-/* Opens a slice for the task that had the CPU when tracing began. */
-RARE int adopt_slice(__u64 task)
-{
-	struct cpu_state *cpu = this_cpu();
-	__u64 now_ns = bpf_ktime_get_ns();
-	struct task_id thread = {};
-	struct entry entry;
-
-	if (!cpu || cpu->frames[SLICE].start_ns)
-		return 0;
-	read_thread(&thread, (struct task_struct *)task);
-	entry = slice_entry(thread.pid, thread.comm, name_address_of(task));
-	entry.flags = FRAME_UNTIMED;
-	if (settings.task_wants)
-		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
-	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
-	return 0;
 }
 
 /* After an exec, the rest of the slice belongs under the new name. */

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The classes beyond the default ones, as far as a machine without modules can provoke them."""
 
+import contextlib
 import os
 import subprocess
 from collections import Counter
@@ -8,7 +9,7 @@ from collections import Counter
 import pytest
 
 from harness import Program, total, works
-from tracing import FIRST, LAST, per_cpu, pid_of, whole_works
+from tracing import CPUS, FIRST, LAST, per_cpu, pid_of, whole_works
 
 pytestmark = pytest.mark.root
 
@@ -119,9 +120,15 @@ def test_a_task_agrees_with_getrusage(trace, load):
     assert min(errors) <= 0.02
 
 
-def test_a_task_is_counted_each_time_that_it_runs(trace, load):
-    with trace("report", "--sched") as result:
-        task = load("wakeups", 10_000)
+@pytest.mark.parametrize("rivals, count", [(0, 10_000), (len(CPUS), 300_000)],
+                         ids=["alone", "with no CPU idle"])
+def test_a_task_is_counted_each_time_that_it_runs(trace, load, workload, rivals, count):
+    """With no CPU idle, it also follows any task whose switches the kernel withholds."""
+    with contextlib.ExitStack() as stack:
+        for cpu in CPUS[:rivals]:
+            stack.enter_context(workload.start("-C", cpu, "spin", 60_000))
+        with trace("report", "--sched") as result:
+            task = load("wakeups", count)
     rows = [row for row in works(result.report, "sched") if row["number"] == task["pid"]]
     # It reads its count of switches a little before it exits.
     assert task["switches"] <= total(rows) <= task["switches"] + 50
