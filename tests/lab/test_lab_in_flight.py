@@ -4,9 +4,11 @@
 import pytest
 from known import MS, SECOND, US, assert_within, play, traced
 
-# The kernel would otherwise lend other tasks a little of a real-time spinner's CPU.
+# The kernel would otherwise lend other tasks a little of a real-time spinner's CPU. This runs on
+# that CPU, since Linux 6.12 warns if the server that it turns off is idle.
 STARVE_FULLY = """
 ! grep -qx -- -1 /proc/sys/kernel/sched_rt_runtime_us || exit 0
+taskset -p 2 $$ >/dev/null
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 mount -t debugfs debugfs /sys/kernel/debug
 for server in /sys/kernel/debug/sched/*_server/cpu1/runtime; do
