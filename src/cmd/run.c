@@ -16,15 +16,8 @@
 
 int run_watch_signals(bool with_child)
 {
-	struct sigaction hangup;
-	sigset_t signals;
+	sigset_t signals = stop_signals();
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigaction(SIGHUP, NULL, &hangup);
-	if (hangup.sa_handler != SIG_IGN) /* as under nohup */
-		sigaddset(&signals, SIGHUP);
 	if (with_child)
 		sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, NULL);

@@ -49,9 +49,7 @@ static void put_blame(struct buffer *labels, const struct work *work, unsigned i
 
 		if (!(by & BY_BLAME & 1U << i))
 			continue;
-		name = xstrdup(by_name(i));
-		for (char *dash = name; (dash = strchr(dash, '-'));)
-			*dash = '_';
+		name = text_to_key(xstrdup(by_name(i)));
 		value = label_blame(work, 1U << i);
 		put(labels, name, value);
 		free(name);

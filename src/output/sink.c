@@ -49,11 +49,11 @@ static int fail(const struct sink *sink)
 /* A run blocks these signals, and looks for them only between writes. */
 static bool is_asked_to_stop(void)
 {
-	sigset_t pending;
+	sigset_t pending, stops = stop_signals();
 
 	sigpending(&pending);
-	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
-	       sigismember(&pending, SIGHUP);
+	sigandset(&pending, &pending, &stops);
+	return !sigisemptyset(&pending);
 }
 
 /* Waits in poll(), which can be given up. A pipe that has room takes PIPE_BUF bytes at once. */

@@ -14,6 +14,20 @@ uint64_t clock_ns(clockid_t clock)
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+sigset_t stop_signals(void)
+{
+	struct sigaction hangup;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN) /* as under nohup */
+		sigaddset(&signals, SIGHUP);
+	return signals;
+}
+
 static void *must(void *memory)
 {
 	if (!memory) {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What every file needs: units, small macros, the clock, and allocation that cannot fail. */
+/* What every file needs: units, small macros, the clock, signals, and sure allocation. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,6 +20,9 @@
 #define NS_PER_S 1000000000ULL
 
 uint64_t clock_ns(clockid_t clock);
+
+/* The signals that end a run, after its summary. */
+sigset_t stop_signals(void);
 
 /* These abort when memory runs out. xcalloc() zeroes, and xstrdup(NULL) is NULL. */
 void *xcalloc(size_t count, size_t size);

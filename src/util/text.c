@@ -211,3 +211,10 @@ bool text_same_word(const char *a, const char *b)
 		a++;
 	return !*a && !*b;
 }
+
+char *text_to_key(char *word)
+{
+	for (char *at = word; (at = strpbrk(at, ".-"));)
+		*at = '_';
+	return word;
+}

@@ -41,3 +41,6 @@ char *text_trim(char *text);
 
 /* Whether two keywords differ only in letter case, and in which of "-", "_" and "." they use. */
 bool text_same_word(const char *a, const char *b);
+
+/* Turns a keyword's dashes and dots into underscores, in place, as machine formats spell it. */
+char *text_to_key(char *word);

@@ -16,11 +16,9 @@
 char *column_key(const struct column *column)
 {
 	const char *suffix = column->unit == UNIT_INSTANT ? "_s" : "";
-	char *key = xasprintf("%s%s", column->name, column->unit == UNIT_NS ? "_ns" : suffix);
 
-	for (char *at = key; (at = strpbrk(at, ".-"));)
-		*at = '_';
-	return key;
+	return text_to_key(
+		xasprintf("%s%s", column->name, column->unit == UNIT_NS ? "_ns" : suffix));
 }
 
 int counter_find(const struct scope *scope, const char *name)
