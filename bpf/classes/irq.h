@@ -58,8 +58,13 @@ int irq__enter_vector(__u64 *ctx)
 	struct cpu_state *cpu = this_cpu();
 	__u64 slot;
 
+	if (!cpu)
+		return 0;
+	/* Not for a handler, which on arm64 may be an NMI in the middle of a switch. */
+	if_seldom(is_traced(CLASS_SCHED))
+		check_slice(cpu);
 	entry.number = ctx[0];
-	if (cpu && push_interrupt(cpu, &slot))
+	if (push_interrupt(cpu, &slot))
 		enter(cpu, slot, &entry);
 	return 0;
 }

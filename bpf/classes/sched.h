@@ -64,20 +64,29 @@ RARE int adopt_slice(__u64 task)
 }
 
 /*
- * The task that leaves is not the one that was seen to come, so the kernel did not pass on a
- * switch. Both stays count, but neither has a known length.
+ * The current task is not the one that was seen to come, so the kernel did not pass on a switch.
+ * Both stays count, but neither has a known length.
  */
-RARE int split_slice(__u64 task, __u64 now_ns)
+RARE int split_slice(__u64 now_ns)
 {
+	__u64 task = bpf_get_current_task();
 	struct cpu_state *cpu = this_cpu();
 
 	/* A thread that calls exec swaps ids with its leader, and both are still themselves. */
-	if (!cpu || cpu->frames[SLICE].text == name_address_of(task))
+	if (!cpu || !cpu->frames[SLICE].start_ns ||
+	    cpu->frames[SLICE].text == name_address_of(task))
 		return 0;
 	COUNT_FAULT(cpu, switches);
 	cpu->frames[SLICE].flags |= FRAME_UNTIMED;
 	finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
 	return adopt_slice(task);
+}
+
+/* Without this, a task that came unseen would run on another's account until it left. */
+HOT void check_slice(const struct cpu_state *cpu)
+{
+	if_seldom(cpu->frames[SLICE].number != (__u32)bpf_get_current_pid_tgid())
+		split_slice(bpf_ktime_get_ns());
 }
 
 HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
@@ -86,7 +95,7 @@ HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleep
 
 	if (likely(frame->start_ns)) {
 		if_seldom(frame->number != (__u32)task->pid)
-			split_slice(number_of(task, &cpu->scratch[CLASS_SCHED]), now_ns);
+			split_slice(now_ns);
 		if_seldom(cpu->context.depth || !finish_quickly(cpu, frame, SLICE_KIND, now_ns))
 			finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
 	}

@@ -120,6 +120,19 @@ def test_a_task_agrees_with_getrusage(trace, load):
     assert min(errors) <= 0.02
 
 
+def test_a_task_keeps_its_time_when_it_follows_an_unseen_switch(trace, load, workload, two_cpus):
+    """With the other CPUs busy, it follows any task whose switches the kernel withholds."""
+    with contextlib.ExitStack() as stack:
+        for cpu in CPUS[1:]:
+            stack.enter_context(workload.start("-C", cpu, "spin", 60_000))
+        with trace("report", "--sched") as result:
+            spinner = load("spin", 3_000)
+    rows = [row for row in works(result.report, "sched") if row["number"] == spinner["pid"]]
+    # Each can cost it a tick, of 10 ms at most. getrusage also includes interrupts.
+    unseen_ns = result.report["lost"]["recursion"] * 10_000_000
+    assert total(rows, "cpu_ns") >= 0.97 * spinner["cpu_ns"] - unseen_ns
+
+
 @pytest.mark.parametrize("rivals, count", [(0, 10_000), (len(CPUS), 300_000)],
                          ids=["alone", "with no CPU idle"])
 def test_a_task_is_counted_each_time_that_it_runs(trace, load, workload, rivals, count):
