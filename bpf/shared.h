@@ -226,6 +226,15 @@ struct context {
 	struct task_id thread; /* with a thread id; zero for a user's task while it runs */
 };
 
+#define PREFIX_STOPPER 0x6f6974617267696dULL /* "migratio", as it loads */
+
+/* Tracepoints are silent on an offline CPU, so the thread that stopped it seems to run on. */
+static inline bool may_be_offline(const struct context *context, const struct frame *slice)
+{
+	return context->thread.pid && context->thread.pid == slice->number &&
+	       context->thread.words[0] == PREFIX_STOPPER;
+}
+
 /* A context whose task was switched out in mid-atom. Depth 0 marks a worker to be adopted. */
 struct parked {
 	struct context context;

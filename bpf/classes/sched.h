@@ -65,21 +65,34 @@ RARE int adopt_slice(__u64 task)
 
 /*
  * The current task is not the one that was seen to come, so the kernel did not pass on a switch.
- * Both stays count, but neither has a known length.
+ * Both stays count, but neither has a known length. Their CPU time goes to the current task, as the
+ * other was seen to do nothing; or to no task, if the CPU has been offline.
  */
 RARE int split_slice(__u64 now_ns)
 {
 	__u64 task = bpf_get_current_task();
 	struct cpu_state *cpu = this_cpu();
+	struct instant start;
+	struct frame *frame;
+	bool was_offline;
 
-	/* A thread that calls exec swaps ids with its leader, and both are still themselves. */
-	if (!cpu || !cpu->frames[SLICE].start_ns ||
-	    cpu->frames[SLICE].text == name_address_of(task))
+	if (!cpu)
 		return 0;
+	frame = &cpu->frames[SLICE];
+	start = (struct instant){ frame->start_ns, frame->base_ns };
+	/* A thread that calls exec swaps ids with its leader, and both are still themselves. */
+	if (!start.ns || frame->text == name_address_of(task))
+		return 0;
+	was_offline = may_be_offline(&cpu->context, frame);
 	COUNT_FAULT(cpu, switches);
-	cpu->frames[SLICE].flags |= FRAME_UNTIMED;
-	finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
-	return adopt_slice(task);
+	frame->flags |= FRAME_UNTIMED;
+	finish_carefully(SLICE, now_ns, start.own_ns, 0);
+	adopt_slice(task);
+	if (!was_offline) {
+		frame->base_ns = start.own_ns;
+		frame->start_ns = start.ns;
+	}
+	return 0;
 }
 
 /* Without this, a task that came unseen would run on another's account until it left. */

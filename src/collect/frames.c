@@ -79,7 +79,7 @@ static void add_cpu(struct open_atoms *atoms, const struct cpu_state *cpu, uint6
 
 	copy_cpu(cpu, &context, frames);
 	own_ns = add_frames(atoms, &context, frames, now_ns, place);
-	if (slice->start_ns && slice->start_ns <= now_ns)
+	if (slice->start_ns && slice->start_ns <= now_ns && !may_be_offline(&context, slice))
 		add_frame(atoms, slice, own_ns, place);
 }
 

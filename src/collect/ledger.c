@@ -159,13 +159,9 @@ static uint64_t due_ns(const struct account *account)
 
 static void credit(struct account *account, struct interval *interval, uint64_t cpu_ns)
 {
-	struct row *row;
+	struct row *row = interval_row(interval, account->work, account->cpu);
 
 	account->credited_ns += cpu_ns;
-	/* The idle task seems to run on a CPU that is offline. */
-	if (account->work->class == CLASS_SCHED && !cpus_has(&interval->online, account->cpu))
-		return;
-	row = interval_row(interval, account->work, account->cpu);
 	row->cpu_ns += cpu_ns;
 	row_add_share(row, &(struct cpu_share){ .cpu = account->cpu, .cpu_ns = cpu_ns });
 }

@@ -128,9 +128,7 @@ def test_a_task_keeps_its_time_when_it_follows_an_unseen_switch(trace, load, wor
         with trace("report", "--sched") as result:
             spinner = load("spin", 3_000)
     rows = [row for row in works(result.report, "sched") if row["number"] == spinner["pid"]]
-    # Each can cost it a tick, of 10 ms at most. getrusage also includes interrupts.
-    unseen_ns = result.report["lost"]["recursion"] * 10_000_000
-    assert total(rows, "cpu_ns") >= 0.97 * spinner["cpu_ns"] - unseen_ns
+    assert total(rows, "cpu_ns") >= 0.97 * spinner["cpu_ns"]  # which includes interrupts
 
 
 @pytest.mark.parametrize("rivals, count", [(0, 10_000), (len(CPUS), 300_000)],

@@ -3,6 +3,7 @@
 
 from datetime import datetime
 
+import pytest
 from harness import works
 from known import SECOND, US, assert_within, busy_ns_by_cpu, play, traced
 from leftovers import assert_nothing_left, kill_tracers
@@ -32,6 +33,15 @@ def test_cpu_that_went_offline_leaves_nothing_running(lab):
         lab.sh(f"echo 1 >{ONLINE}")
     assert not [flight for flight in trace.report["in_flight"]
                 if flight["cpu"] == 1 and flight["state"] == "running"]
+
+
+@pytest.mark.parametrize("then", [":", f"echo 1 >{ONLINE}"], ids=["stays off", "comes back"])
+def test_no_task_runs_on_a_cpu_while_it_is_offline(lab, then):
+    try:
+        trace = lab.trace("report --sched", f"echo 0 >{ONLINE}; sleep 1; {then}")
+    finally:
+        lab.sh(f"echo 1 >{ONLINE}")
+    assert 0 < busy_ns_by_cpu(trace.report)[1] <= trace.report["elapsed_ns"] - SECOND
 
 
 def test_wall_clock_is_set(lab):
