@@ -2,6 +2,7 @@
 /* Real interrupts, from QEMU's "edu" device. They arrive on CPU 0. */
 #include <linux/module.h>
 #include <linux/pci.h>
+#include <linux/sched/signal.h>
 
 #include "lab.h"
 
@@ -53,6 +54,26 @@ static irqreturn_t decline(int irq, void *unused)
 	return IRQ_NONE;
 }
 
+static bool is_a_thread_awake(void)
+{
+	struct task_struct *task;
+	bool awake = false;
+
+	rcu_read_lock();
+	for_each_process(task)
+		if (str_has_prefix(task->comm, "irq/") && strstr(task->comm, "-lab"))
+			awake |= task_state_to_char(task) != 'S' || READ_ONCE(task->on_cpu);
+	rcu_read_unlock();
+	return awake;
+}
+
+/* An interrupt that came before its thread slept would be part of the thread's last run. */
+static void await_threads(void)
+{
+	while (is_a_thread_awake())
+		usleep_range(100, 200);
+}
+
 static void interrupt_once(u64 ns)
 {
 	handler_ns = ns;
@@ -102,6 +123,7 @@ static void play_handler(const char *name, unsigned long flags, int count)
 	strscpy(buffer, name, sizeof(buffer));
 	BUG_ON(request_irq(line, handle, flags, buffer, &atom));
 	for (int i = 0; i < count; i++) {
+		await_threads();
 		interrupt_once(1 * MS);
 		record(name, &atom);
 	}
@@ -148,6 +170,7 @@ static void free_threaded(void)
 static void play_threaded(void)
 {
 	for (int i = 0; i < 10; i++) {
+		await_threads();
 		gate_close(GATE_THREADS, &atom);
 		atom.raise.after_ns = 0;
 		iowrite32(1, registers + EDU_RAISE);
