@@ -146,16 +146,17 @@ class Lab(contextlib.ExitStack):
                      printed)
 
     def trace(self, options, script, before=""):
-        return self.collect(traced(options, script, before))
+        trace = self.collect(traced(options, script, before))
+        # From Linux 7.0 a preempted program misses events, and then no answer can match.
+        if int(self.release.split(".")[0]) >= 7 and trace.objects[-1]["lost"]["recursion"]:
+            return self.collect(traced(options, script, before))
+        return trace
 
     def shared_script(self, options, script):
         """Starting kworkbpf takes seconds under emulation, so tests share what they can."""
         key = options.strip(), script
         if key not in self.kept:
             self.kept[key] = self.trace(*key)
-            # From Linux 7.0 a preempted program misses events, and then no answer can match.
-            if self.kept[key].objects[-1]["lost"]["recursion"]:
-                self.kept[key] = self.trace(*key)
         return self.kept[key]
 
     def shared_trace(self, options, scenarios):
