@@ -3,6 +3,7 @@
 
 import json
 import re
+import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -159,7 +160,9 @@ def test_20000_processes_leave_totals_exact_and_memory_flat(trace, load, cgroup)
     rows = [row for report in result.objects for row in net_rx(report)]
     assert 20_000 <= total(rows) <= total(net_rx(outer.report))
     assert sum(total(items(report)) for report in result.objects) == 1_000
-    assert max(memory_mb[70:]) < max(memory_mb[:50]) + 1
+    # A busy moment may set a new high-water mark, but a leak would add to each 1,000 processes.
+    peaks_mb = [max(memory_mb[first:first + 5]) for first in range(20, 100, 5)]
+    assert statistics.median(b - a for a, b in zip(peaks_mb, peaks_mb[1:])) < 0.03, peaks_mb
     # Rows of those that are gone were used again: late processes are still told apart.
     late = [row for row in rows if row["cgroup"] and row["cgroup"]["path"].endswith("/99")]
     assert len(late) > 100
