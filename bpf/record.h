@@ -58,6 +58,13 @@ HOT void add_delay(struct sums *sums, const struct times *times)
 	sums->delay_buckets[bounded(bucket_of(times->delay_ns), ROW_BUCKETS)]++;
 }
 
+HOT void add_untimed(struct sums *sums)
+{
+	begin_update(sums);
+	sums->untimed++;
+	end_update(sums);
+}
+
 HOT bool is_slow(const struct frame *frame, const struct times *times)
 {
 	return settings.streaming &&
@@ -104,11 +111,8 @@ HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sum
 		here.cpu_ns = elapsed(frame->moved_ns, times->cpu_ns);
 	if (frame->flags & (FRAME_UNTIMED | FRAME_UNCOUNTED)) {
 		sums->cpu_ns += here.cpu_ns;
-		if (frame->flags & FRAME_UNCOUNTED)
-			return;
-		begin_update(sums);
-		sums->untimed++;
-		end_update(sums);
+		if (!(frame->flags & FRAME_UNCOUNTED))
+			add_untimed(sums);
 		return;
 	}
 

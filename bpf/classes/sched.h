@@ -44,62 +44,69 @@ HOT __u64 name_address_of(__u64 task)
 	return task + bpf_core_field_offset(struct task_struct, comm);
 }
 
-/* Opens a slice for the current task, which got the CPU at some unknown time. */
-RARE int adopt_slice(__u64 task)
+/* For the current task, which got the CPU at some unknown time. */
+HOT struct entry untimed_entry(struct cpu_state *cpu, __u64 task, __u64 now_ns)
 {
-	struct cpu_state *cpu = this_cpu();
-	__u64 now_ns = bpf_ktime_get_ns();
 	struct task_id thread = {};
 	struct entry entry;
 
-	if (!cpu || cpu->frames[SLICE].start_ns)
-		return 0;
 	read_thread(&thread, (struct task_struct *)task);
 	entry = slice_entry(thread.pid, thread.comm, name_address_of(task));
 	entry.flags = FRAME_UNTIMED;
 	if (settings.task_wants)
 		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
+	return entry;
+}
+
+RARE int adopt_slice(__u64 task)
+{
+	struct cpu_state *cpu = this_cpu();
+	__u64 now_ns = bpf_ktime_get_ns();
+	struct entry entry;
+
+	if (!cpu || cpu->frames[SLICE].start_ns)
+		return 0;
+	entry = untimed_entry(cpu, task, now_ns);
 	enter_at(cpu, SLICE, slice_clocks(cpu, now_ns), &entry);
 	return 0;
 }
 
 /*
  * The current task is not the one that was seen to come, so the kernel did not pass on a switch.
- * Both stays count, but neither has a known length. Their CPU time goes to the current task, as the
- * other was seen to do nothing; or to no task, if the CPU has been offline.
+ * Both stays count, but neither has a known length. The current task takes over the open slice,
+ * since the other was seen to do nothing; unless the CPU has been offline, which is no task's time.
  */
-RARE int split_slice(__u64 now_ns)
+RARE int hand_over_slice(void)
 {
 	__u64 task = bpf_get_current_task();
 	struct cpu_state *cpu = this_cpu();
-	struct instant start;
 	struct frame *frame;
-	bool was_offline;
+	struct entry entry;
+	struct sums *sums;
 
 	if (!cpu)
 		return 0;
 	frame = &cpu->frames[SLICE];
-	start = (struct instant){ frame->start_ns, frame->base_ns };
+	sums = sums_of(frame);
 	/* A thread that calls exec swaps ids with its leader, and both are still themselves. */
-	if (!start.ns || frame->text == name_address_of(task))
+	if (!frame->start_ns || frame->text == name_address_of(task) || !sums)
 		return 0;
-	was_offline = may_be_offline(&cpu->context, frame);
 	COUNT_FAULT(cpu, switches);
-	frame->flags |= FRAME_UNTIMED;
-	finish_carefully(SLICE, now_ns, start.own_ns, 0);
-	adopt_slice(task);
-	if (!was_offline) {
-		frame->base_ns = start.own_ns;
-		frame->start_ns = start.ns;
+	add_untimed(sums);
+	if (may_be_offline(&cpu->context, frame)) {
+		ONCE(frame->start_ns) = 0;
+		return adopt_slice(task);
 	}
-	return 0;
+	entry = untimed_entry(cpu, task, bpf_ktime_get_ns());
+	describe(cpu, frame, SLICE, &entry);
+	return assign_row(SLICE);
 }
 
 /* Without this, a task that came unseen would run on another's account until it left. */
 HOT void check_slice(const struct cpu_state *cpu)
 {
 	if_seldom(cpu->frames[SLICE].number != (__u32)bpf_get_current_pid_tgid())
-		split_slice(bpf_ktime_get_ns());
+		hand_over_slice();
 }
 
 HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
@@ -108,7 +115,7 @@ HOT void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleep
 
 	if (likely(frame->start_ns)) {
 		if_seldom(frame->number != (__u32)task->pid)
-			split_slice(now_ns);
+			hand_over_slice();
 		if_seldom(cpu->context.depth || !finish_quickly(cpu, frame, SLICE_KIND, now_ns))
 			finish_carefully(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, 0);
 	}

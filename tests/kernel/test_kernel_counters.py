@@ -39,7 +39,9 @@ def test_page_faults_go_to_the_task_that_took_them(trace):
     counted = sum(row["counters"]["page-faults"]["value"] for row in result.report["works"]
                   if row["number"] == pid)
     assert faults > 10_000
-    assert counted == pytest.approx(faults, rel=0.01)
+    assert counted >= 0.99 * faults
+    # After a switch that the kernel withheld, it also has those of the task before.
+    assert counted <= 1.01 * faults or result.report["lost"]["recursion"]
 
 
 def test_hardware_counters_count_or_are_said_to_be_missing(kworkbpf, workload):
