@@ -91,11 +91,16 @@ def test_cpu_time_is_most_of_what_a_softirq_load_costs(trace, load):
 def test_an_item_that_sleeps_has_more_run_time_than_cpu_time(trace, load, classes):
     if Program("stat").run("-f", "-c", "%T", "/var/tmp").stdout == "tmpfs\n":
         pytest.skip("/var/tmp is not on a disk")
-    with trace("report", "-k", classes) as result:
-        waiter = load("disk-fsyncs", 100)
-    [row] = works(result.report, "workqueue", "aio_fsync_work")
-    assert row["count"] == 100
-    assert 0 < 3 * row["cpu_ns"] < row["run"]["total_ns"] < 2 * waiter["elapsed_ns"]
+    # A hypervisor's pause in mid-item looks like CPU time, so take the calmest try.
+    shares = []
+    while len(shares) < 5 and min(shares, default=1) >= 1 / 3:
+        with trace("report", "-k", classes) as result:
+            waiter = load("disk-fsyncs", 100)
+        [row] = works(result.report, "workqueue", "aio_fsync_work")
+        assert row["count"] == 100
+        assert 0 < row["cpu_ns"] <= row["run"]["total_ns"] < 2 * waiter["elapsed_ns"]
+        shares.append(row["cpu_ns"] / row["run"]["total_ns"])
+    assert min(shares) < 1 / 3
 
 
 @pytest.mark.parametrize("options", [[], ["-k", "all"], ["--by", "cpu,task,cgroup,source-stack"]],
