@@ -6,6 +6,9 @@
 
 #include "util/base.h"
 
+/* Readings can follow each other within the time that a worker takes to start an item. */
+#define JUDGING_PERIOD_NS NS_PER_S
+
 /* A copy of an entry of the pending table. */
 struct waiter {
 	struct pending entry;
@@ -78,7 +81,7 @@ static void suspect(struct waiting *waiting, const struct waiter *waiter, uint8_
 	struct pending *entry = &waiting->tracer->pending[waiter->way / PENDING_WAYS]
 					 .ways[waiter->way % PENDING_WAYS];
 
-	if (isset(waiting->suspects, waiter->way) && waiter->entry.raised_ns < waiting->swept_ns &&
+	if (isset(waiting->suspects, waiter->way) && waiter->entry.raised_ns < waiting->judged_ns &&
 	    SWAP_IF(entry->raised_ns, waiter->entry.raised_ns, 0))
 		SWAP_IF(entry->id, waiter->entry.id, 0);
 	else
@@ -133,6 +136,7 @@ static struct waiter *scan(struct pending_set *sets, size_t *count, uint64_t now
 static void sweep(struct waiting *waiting, struct interval *interval, uint64_t now_ns)
 {
 	uint8_t suspects[sizeof(waiting->suspects)] = { 0 };
+	bool judging = now_ns - waiting->judged_ns >= JUDGING_PERIOD_NS;
 	size_t count = 0;
 	struct waiter *waiters = scan(waiting->tracer->pending, &count, now_ns);
 
@@ -146,12 +150,15 @@ static void sweep(struct waiting *waiting, struct interval *interval, uint64_t n
 		if (entry->raised_ns > now_ns)
 			continue;
 		what = superseded ? NULL : inspect(waiting, entry);
-		if (!what)
+		if (!what && judging)
 			suspect(waiting, &waiters[i], suspects);
-		else if (interval)
+		if (what && interval)
 			add_flight(waiting, interval, what, entry->raised_ns, now_ns);
 	}
-	memcpy(waiting->suspects, suspects, sizeof(suspects));
+	if (judging) {
+		memcpy(waiting->suspects, suspects, sizeof(suspects));
+		waiting->judged_ns = now_ns;
+	}
 	free(waiters);
 }
 

@@ -9,7 +9,8 @@ struct waiting {
 	struct names *names;
 	int inspectors[NR_CLASSES];
 	uint64_t swept_ns;
-	/* A bit for each entry that last time was not queued. */
+	uint64_t judged_ns;
+	/* A bit for each entry that was not queued then. */
 	uint8_t suspects[PENDING_SETS * PENDING_WAYS / 8];
 };
 
