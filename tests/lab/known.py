@@ -23,6 +23,10 @@ TRACEPOINTS = {
 # Scenarios that the module has only on some kernels, and why.
 OPTIONAL_SCENARIOS = {"bh": "BH workqueues", "nmi": "NMI handlers", "under_nmi": "NMI handlers"}
 
+# The last task before an item that the spinner held up. On PREEMPT_RT, RCU's thread may have waited
+# behind the spinner too, and then it goes ahead of the worker.
+HOLDERS = ("lab_spinner", "rcuc/1")
+
 SETUP = """
 insmod /lib/lab.ko
 mount -t tracefs tracefs /sys/kernel/tracing
