@@ -103,7 +103,9 @@ _NEWEST = Kernel(Archive("sid"), "amd64")
 
 KERNELS = {
     "5.10": Kernel(Archive("bullseye"), "amd64"),
+    "5.10-rt": Kernel(Archive("bullseye"), "rt-amd64"),
     "6.1": _6_1,
+    "6.1-rt": Kernel(Archive("bookworm"), "rt-amd64"),
     "6.12": _6_12,
     "6.12-rt": Kernel(Archive("bookworm"), "6.12-rt-amd64"),
     "newest": _NEWEST,
