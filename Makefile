@@ -20,7 +20,7 @@ LDLIBS := $(shell $(PKG_CONFIG) $(PKG_FLAGS) --libs $(PACKAGES) 2>/dev/null) -lm
 BPF_CFLAGS := -target bpf -mcpu=v2 -O2 -g -std=gnu11 -I. -Ivmlinux $(WARNINGS) \
 	-Wno-unused-parameter -fdebug-prefix-map=$(CURDIR)=.
 
-SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
+SOURCES := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 BPF_CLASSES := $(sort $(wildcard bpf/classes/*.h))
 SKELETON := $(BUILD)/gen/kworkbpf.skel.h
