@@ -15,16 +15,20 @@ from host import ROOT, Failure
 from .cache import LAB_CACHE
 from .debian import TRIPLETS, sysroot
 from .guest import TIMEOUT_S, boot
-from .kernels import KERNELS, QUICK_KERNELS
+from .kernels import KERNELS, QUICK_KERNELS, SOAK_KERNELS
 from .matrix import pytest_process, run_matrix
 from .rootfs import standard_files
 
 
+def existing_file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a file")
+    return Path(text).absolute()
+
+
 def added_file(text: str) -> tuple[str, Path]:
     source, _, place = text.partition(":")
-    if not Path(source).is_file():
-        raise argparse.ArgumentTypeError(f"{source} is not a file")
-    return place or f"/usr/bin/{Path(source).name}", Path(source)
+    return place or f"/usr/bin/{Path(source).name}", existing_file(source)
 
 
 def install_packages(kernels: Iterable[str]) -> None:
@@ -61,6 +65,14 @@ def endure(args: argparse.Namespace) -> int:
     return pytest_process(kernels, ["tests/lab/endurance.py", "-s", *options]).returncode
 
 
+def soak(args: argparse.Namespace) -> int:
+    kernels, options = split_kernels(args.words, SOAK_KERNELS)
+    os.environ["LAB_SECONDS"] = str(args.seconds)
+    if args.binary:
+        os.environ["LAB_BINARY"] = str(args.binary)
+    return pytest_process(kernels, ["tests/lab/soak.py", "-vv", "--tb=short", *options]).returncode
+
+
 def clean(args: argparse.Namespace) -> int:
     if LAB_CACHE.exists():
         shutil.rmtree(LAB_CACHE)
@@ -71,6 +83,12 @@ def minutes(text: str) -> float:
     if not 1 <= float(text) <= 60:
         raise argparse.ArgumentTypeError("must be from 1 to 60")
     return float(text)
+
+
+def seconds(text: str) -> int:
+    if not 5 <= int(text) <= 600:
+        raise argparse.ArgumentTypeError("must be from 5 to 600")
+    return int(text)
 
 
 def run_command(args: argparse.Namespace) -> int:
@@ -112,7 +130,8 @@ def parser() -> argparse.ArgumentParser:
     for action, default, text in (
             (test, " and ".join(QUICK_KERNELS), "run the guest tests"),
             (matrix, "all", "the same, a kernel for each host CPU at once, and print a matrix"),
-            (endure, "6.12", "trace under stress-ng, then start and kill 200 tracers")):
+            (endure, "6.12", "trace under stress-ng, then start and kill 200 tracers"),
+            (soak, " and ".join(SOAK_KERNELS), "run every mode under interrupts and row churn")):
         sub = commands.add_parser(
             action.__name__, help=text, allow_abbrev=False,
             usage="%(prog)s [OPTIONS] [KERNEL...] [PYTEST OPTIONS...]",
@@ -120,6 +139,10 @@ def parser() -> argparse.ArgumentParser:
         sub.set_defaults(action=action, words=[])
         if action is endure:
             sub.add_argument("--minutes", type=minutes, default=10, help="of stress (default 10)")
+        if action is soak:
+            sub.add_argument("--seconds", type=seconds, default=15, help="a mode (default 15)")
+            sub.add_argument("--binary", type=existing_file, metavar="FILE",
+                             help="a static kworkbpf to run in place of this tree's")
 
     sub = commands.add_parser("clean", help="empty the cache, so that newer kernels are fetched")
     sub.set_defaults(action=clean)

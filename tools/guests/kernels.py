@@ -34,9 +34,9 @@ class Kernel:
             raise Unavailable("the lab's QEMU and kernel build tools are for x86-64 hosts")
         return cached(f"linux-{self.archive.suite}-{self.flavour}", PORT_MODULES, self._fetch)
 
-    def module(self) -> Path:
-        """The test module, built for this kernel."""
-        sources = sorted((ROOT / "tests/lab/module").iterdir())
+    def module(self, folder: str = "module") -> Path:
+        """A directory with the test modules of this folder of tests/lab, built for this kernel."""
+        sources = sorted((ROOT / "tests/lab" / folder).iterdir())
         headers = (self.files() / "headers").resolve()
 
         def build(path: Path) -> None:
@@ -117,3 +117,4 @@ KERNELS = {
     "6.1-possible": replace(_6_1, cmdline="possible_cpus=256"),
 }
 QUICK_KERNELS = ("6.1", "6.12-rt")
+SOAK_KERNELS = ("5.10-rt", "6.1-rt")
