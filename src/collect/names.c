@@ -64,6 +64,7 @@ static const char *name_by_number(const struct name *name)
 static void spell(struct names *names, const struct name *name, struct spelling *to)
 {
 	to->work = (struct work){ .class = name->class, .name = OTHER_NAME, .number = NO_NUMBER };
+	to->work.other = name->is_other;
 	if (name->is_other)
 		return;
 	snprintf(to->text, sizeof(to->text), "%.*s", TEXT_LEN - 1, name->text);

@@ -153,7 +153,7 @@ static void write_sums(const struct metrics *metrics, struct buffer *out, enum s
 		if (series->kind == kind)
 			put(&atoms, series->labels, "", series->row.count);
 	for_each_series(series, metrics)
-		if (series->kind == kind)
+		if (series->kind == kind && row_has_cpu_time(&series->row))
 			put(&time, series->labels, "", series->row.cpu_ns);
 }
 
@@ -243,12 +243,37 @@ static void write_flights(const struct metrics *metrics, struct buffer *out)
 
 static void write_losses(const struct losses *lost, struct buffer *out)
 {
-	struct family family = family_of(out, "lost", "total", "What kworkbpf failed to keep");
+	struct family counts = family_of(out, "lost", "total", "What kworkbpf failed to keep");
+	struct family times = family_of(out, "lost", "seconds_total", "Time that kworkbpf dropped");
+	char labels[64];
 
-	put(&family, "reason=\"overflow\"", "", lost->overflow);
-	put(&family, "reason=\"unpaired\"", "", lost->unpaired);
-	put(&family, "reason=\"recursion\"", "", lost->recursion);
-	put(&family, "reason=\"delays\"", "", lost->delays);
+	for (const struct loss *loss = loss_table; loss->key; loss++) {
+		snprintf(labels, sizeof(labels), "reason=\"%s\"", loss->key);
+		if (!(loss->flags & (LOSS_IS_TIME | LOSS_TIMEHIST_ONLY)))
+			put(&counts, labels, "", loss_amount(lost, loss));
+	}
+	for (const struct loss *loss = loss_table; loss->key; loss++) {
+		if (!(loss->flags & LOSS_IS_TIME))
+			continue;
+		snprintf(labels, sizeof(labels), "reason=\"%.*s\"",
+			 (int)(strlen(loss->key) - strlen("_ns")), loss->key);
+		put(&times, labels, "", loss_amount(lost, loss));
+	}
+}
+
+static void write_untraced(const struct interval *header, struct buffer *out)
+{
+	struct family family =
+		family_of(out, "untraced", "info", "Interrupts that fire but have no tracepoint");
+	struct texts vectors = interval_untraced(header);
+
+	for (size_t i = 0; i < vectors.count; i++) {
+		char *label = labels_one("vector", vectors.items[i]);
+
+		put(&family, label + strlen(","), "", 1);
+		free(label);
+	}
+	texts_free(&vectors);
 }
 
 static void write_header(const struct metrics *metrics, struct buffer *out)
@@ -271,6 +296,7 @@ void metrics_write(const struct metrics *metrics, struct buffer *out)
 {
 	write_header(metrics, out);
 	write_losses(&metrics->header.lost, out);
+	write_untraced(&metrics->header, out);
 	write_flights(metrics, out);
 	write_loads(metrics, out);
 	for (size_t i = 0; i < ARRAY_SIZE(extras); i++)

@@ -65,6 +65,9 @@ char *labels_of(const struct work *work, int cpu, unsigned int by, const char *s
 	buffer_put(&labels, class_name(work->class));
 	buffer_put(&labels, "\"");
 	put(&labels, "name", work->name);
+	/* A device that is really called "(other)" must not share the overflow row's series. */
+	if (work_is_named_other(work) && !work->other)
+		put(&labels, "overflow", "false");
 	if (work->number != NO_NUMBER)
 		put(&labels, "number", format_fixed(NUMBER_BUFFER, work->number, 0));
 	put(&labels, "module", work->module);

@@ -93,6 +93,7 @@ void interval_join_flights(struct interval *interval)
 			continue;
 		}
 		oldest->count += sorted[i]->count;
+		oldest->count_at_least |= sorted[i]->count_at_least;
 		free_flight(sorted[i]);
 		sorted[i]->work = NULL;
 	}
@@ -122,6 +123,49 @@ void interval_copy_header(struct interval *to, const struct interval *from)
 	to->elapsed_ns = from->elapsed_ns;
 	scope_copy(&to->scope, &from->scope);
 	to->lost = from->lost;
+	memcpy(to->untraced, from->untraced, sizeof(to->untraced));
+}
+
+struct texts interval_untraced(const struct interval *interval)
+{
+	char list[UNTRACED_LEN], *rest;
+	struct texts vectors = { 0 };
+
+	memcpy(list, interval->untraced, sizeof(list));
+	for (char *vector = strtok_r(list, ",", &rest); vector; vector = strtok_r(NULL, ",", &rest))
+		texts_add(&vectors, vector);
+	return vectors;
+}
+
+bool interval_add_untraced(struct interval *interval, const char *vector)
+{
+	struct texts known = interval_untraced(interval);
+	bool is_known = texts_has(&known, vector);
+	size_t used = strlen(interval->untraced);
+	const char *comma = used ? "," : "";
+
+	texts_free(&known);
+	if (is_known)
+		return true;
+	if (used + strlen(comma) + strlen(vector) >= UNTRACED_LEN)
+		return false;
+	stpcpy(stpcpy(interval->untraced + used, comma), vector);
+	return true;
+}
+
+bool interval_is_complete(const struct interval *interval)
+{
+	return !losses_any(&interval->lost) && !interval->untraced[0];
+}
+
+static void add_losses(struct interval *sum, const struct interval *next)
+{
+	struct texts vectors = interval_untraced(next);
+
+	losses_add(&sum->lost, &next->lost);
+	for (size_t i = 0; i < vectors.count; i++)
+		interval_add_untraced(sum, vectors.items[i]);
+	texts_free(&vectors);
 }
 
 /* Rows that have lain for a second are out of the cache: this fetches one that is soon needed. */
@@ -146,11 +190,7 @@ void interval_add(struct interval *sum, const struct interval *next)
 	} else {
 		cpus_unite(&sum->online, &next->online);
 		sum->elapsed_ns += next->elapsed_ns;
-		sum->lost.overflow += next->lost.overflow;
-		sum->lost.unpaired += next->lost.unpaired;
-		sum->lost.recursion += next->lost.recursion;
-		sum->lost.delays += next->lost.delays;
-		sum->lost.lines += next->lost.lines;
+		add_losses(sum, next);
 	}
 	for_each_row(row, next) {
 		struct row *total = interval_row(sum, row->work, row->cpu);

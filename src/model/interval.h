@@ -2,11 +2,13 @@
 /* An interval: all that is known about a stretch of time. A zeroed one is empty, and ready. */
 #pragma once
 
+#include "model/loss.h"
 #include "model/row.h"
 #include "model/scope.h"
 
 #define NO_CPU (-1)
 #define UTS_TEXT_LEN 65
+#define UNTRACED_LEN 64
 
 enum flight_state {
 	FLIGHT_PENDING,
@@ -18,20 +20,12 @@ struct flight {
 	const struct work *work; /* has no blame */
 	enum flight_state state;
 	uint64_t count;
+	bool count_at_least; /* counting stopped at a limit, so there may be more */
 	uint64_t age_ns;
 	bool at_least;	    /* it began before tracing did */
 	int cpu;	    /* or NO_CPU: an item on an unbound queue has none until it runs */
 	struct task thread; /* the thread that it runs in, if known: pid is the thread id */
 	char *stack;	    /* where that thread sleeps, spelled as blame.source_stack; or NULL */
-};
-
-/* What kworkbpf failed to keep. */
-struct losses {
-	uint64_t overflow;  /* atoms that are in the totals, but in an "(other)" row */
-	uint64_t unpaired;  /* atoms whose exit was never seen */
-	uint64_t recursion; /* events that the kernel did not pass on */
-	uint64_t delays;    /* raises for which there was no room */
-	uint64_t lines;	    /* timehist lines that a slow reader missed */
 };
 
 struct interval {
@@ -47,6 +41,11 @@ struct interval {
 	struct flight *flights; /* at its end. With BY_CPU, a work has one for each CPU. */
 	size_t nr_flights;
 	struct losses lost;
+	/*
+	 * The x86 vectors that fire on this machine but have no tracepoint, as /proc/interrupts
+	 * names them, with commas between: "HYP,HVS". Empty if there are none.
+	 */
+	char untraced[UNTRACED_LEN];
 	/* Private: rows by work and CPU, as an open-addressed table of row numbers plus one. */
 	uint32_t *index;
 	size_t index_size;
@@ -64,6 +63,15 @@ struct row *interval_row(struct interval *interval, const struct work *work, int
 /* Flights are copied in, and then those of the same work and state are joined into the oldest. */
 void interval_add_flight(struct interval *interval, const struct flight *flight);
 void interval_join_flights(struct interval *interval);
+
+/* The untraced vectors, one by one. Free the list with texts_free(). */
+struct texts interval_untraced(const struct interval *interval);
+
+/* Adds an untraced vector, unless it is there already. False if there is no room for it. */
+bool interval_add_untraced(struct interval *interval, const char *vector);
+
+/* False if something was lost, or if some interrupts could not be traced. */
+bool interval_is_complete(const struct interval *interval);
 
 /* Gives an empty interval the machine, times, scope and losses of another, and nothing else. */
 void interval_copy_header(struct interval *to, const struct interval *from);

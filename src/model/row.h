@@ -41,6 +41,12 @@ static inline uint32_t row_hash(const struct work *work, int cpu)
 	return (((uintptr_t)work + ((uint64_t)cpu << 20)) * 0x9e3779b97f4a7c15ULL) >> 32;
 }
 
+/* False for a row that has atoms but no measured time at all: its cpu_ns of 0 means unknown. */
+static inline bool row_has_cpu_time(const struct row *row)
+{
+	return row->cpu_ns || row->run.count || !row->count;
+}
+
 /* Adds every figure of row to sum, whose identity stays as it is. */
 void row_add(struct row *sum, const struct row *row);
 void row_add_share(struct row *row, const struct cpu_share *share);

@@ -2,12 +2,21 @@
 #include "model/scope.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/base.h"
 
 void texts_add(struct texts *texts, const char *text)
 {
 	*APPEND(texts->items, texts->count) = xstrdup(text);
+}
+
+bool texts_has(const struct texts *texts, const char *text)
+{
+	for (size_t i = 0; i < texts->count; i++)
+		if (!strcmp(texts->items[i], text))
+			return true;
+	return false;
 }
 
 void texts_free(struct texts *texts)

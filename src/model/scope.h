@@ -35,6 +35,7 @@ struct scope {
 };
 
 void texts_add(struct texts *texts, const char *text);
+bool texts_has(const struct texts *texts, const char *text);
 void texts_free(struct texts *texts);
 
 /* Replaces *to, which is a scope or zeroed, with a copy of *from. */

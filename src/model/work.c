@@ -40,11 +40,6 @@ static void list_texts(struct work *work, const char **texts[NR_TEXTS])
 	memcpy(texts, list, sizeof(list));
 }
 
-static bool has_task(const struct task *task)
-{
-	return task->pid || task->comm[0];
-}
-
 static bool has_cgroup(const struct cgroup *cgroup)
 {
 	return cgroup->dev || cgroup->inode || cgroup->path;
@@ -52,9 +47,9 @@ static bool has_cgroup(const struct cgroup *cgroup)
 
 static unsigned int keys_of(const struct blame *blame)
 {
-	return (has_task(&blame->task) ? BY_TASK : 0) |
+	return (task_is_known(&blame->task) ? BY_TASK : 0) |
 	       (has_cgroup(&blame->cgroup) ? BY_CGROUP : 0) |
-	       (has_task(&blame->source.task) || blame->source.work.name ? BY_SOURCE : 0) |
+	       (task_is_known(&blame->source.task) || blame->source.work.name ? BY_SOURCE : 0) |
 	       (has_cgroup(&blame->source_cgroup) ? BY_SOURCE_CGROUP : 0) |
 	       (blame->source_stack ? BY_SOURCE_STACK : 0);
 }
@@ -64,12 +59,13 @@ static struct entry *spell(const struct work *pattern, size_t *key_size)
 {
 	const struct blame *blame = &pattern->blame;
 	struct {
-		int64_t numbers[11];
+		int64_t numbers[12];
 		char comms[2][COMM_LEN];
 	} head = { .numbers = {
 			   pattern->class,
 			   pattern->number,
 			   pattern->parent.name ? pattern->parent.class : 0,
+			   pattern->other,
 			   blame->other,
 			   blame->task.pid,
 			   (int64_t)blame->cgroup.dev,
@@ -162,6 +158,7 @@ static struct work pattern_under(const struct work *work, unsigned int by)
 		/* The parent stays, so that parts are never summed with whole works. */
 		kept.name = kept.module = NULL;
 		kept.number = NO_NUMBER;
+		kept.other = false;
 		kept.queue = by & BY_QUEUE ? work->queue : NULL;
 	}
 	return kept;
@@ -195,6 +192,7 @@ const struct work *work_overflow(const struct work *work)
 
 	other.blame = (struct blame){ .other = split || work->blame.other };
 	if (!split || work->class == CLASS_SCHED) {
+		other.other = true;
 		other.name = OTHER_NAME;
 		other.module = other.queue = NULL;
 		other.number = NO_NUMBER;
@@ -209,5 +207,10 @@ bool work_is_part(const struct work *work)
 
 bool work_is_overflow(const struct work *work)
 {
-	return work->blame.other || (work->name && !strcmp(work->name, OTHER_NAME));
+	return work->other || work->blame.other;
+}
+
+bool work_is_named_other(const struct work *work)
+{
+	return work->name && !strcmp(work->name, OTHER_NAME);
 }

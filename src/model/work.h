@@ -33,11 +33,16 @@ enum {
 
 #define COMM_LEN 16
 
-/* A process. Pid 0 is "idle". An empty comm means that it is not known. */
+/* A process. Pid 0 is "idle". A zeroed one is not known; a known one may have an empty comm. */
 struct task {
 	int pid;
 	char comm[COMM_LEN];
 };
+
+static inline bool task_is_known(const struct task *task)
+{
+	return task->pid || task->comm[0];
+}
 
 /* Another work, by name. The name is NULL when there is none. */
 struct work_ref {
@@ -76,6 +81,7 @@ struct work {
 	int number;		/* or NO_NUMBER */
 	struct work_ref parent; /* set for a part */
 	struct blame blame;
+	bool other; /* it sums the works that found no room. A real one may have OTHER_NAME too. */
 };
 
 /* The interned work that equals this pattern, with a reference for the caller. */
@@ -92,3 +98,6 @@ const struct work *work_overflow(const struct work *work);
 /* Parts are inside their parent's time, and so are left out of totals. */
 bool work_is_part(const struct work *work);
 bool work_is_overflow(const struct work *work);
+
+/* Whether its name is OTHER_NAME, be it an overflow row or a real task, device or handler. */
+bool work_is_named_other(const struct work *work);

@@ -65,10 +65,18 @@ static void put_headings(struct buffer *cells, const struct output *output,
 		buffer_put(cells, scope->counters.count ? "scaled,lost," : "lost,");
 }
 
+static uint64_t count_losses(const struct losses *lost)
+{
+	uint64_t count = 0;
+
+	for (const struct loss *loss = loss_table; loss->key; loss++)
+		count += loss->flags & LOSS_IS_TIME ? 0 : loss_amount(lost, loss);
+	return count;
+}
+
 static void put_row(struct buffer *cells, const struct output *output, const struct view *view,
 		    const struct line *line)
 {
-	const struct losses *lost = &view->interval.lost;
 	bool scaled = false;
 
 	if (has_times(output)) {
@@ -87,10 +95,7 @@ static void put_row(struct buffer *cells, const struct output *output, const str
 		return;
 	if (view->interval.scope.counters.count)
 		csv_put_number(cells, scaled ? "1" : "0");
-	csv_put_number(
-		cells,
-		format_fixed(NUMBER_BUFFER,
-			     lost->overflow + lost->unpaired + lost->recursion + lost->delays, 0));
+	csv_put_number(cells, format_fixed(NUMBER_BUFFER, count_losses(&view->interval.lost), 0));
 }
 
 void csv_note_losses(const struct losses *lost)
@@ -98,6 +103,15 @@ void csv_note_losses(const struct losses *lost)
 	char *sentence = label_losses(lost);
 
 	if (losses_any(lost))
+		log_note("%s", sentence);
+	free(sentence);
+}
+
+static void note_missing(const struct interval *interval)
+{
+	char *sentence = label_missing(interval);
+
+	if (!interval_is_complete(interval))
 		log_note("%s", sentence);
 	free(sentence);
 }
@@ -116,7 +130,7 @@ static void csv_report(struct output *output, const struct view *view)
 		put_row(&cells, output, view, &view->lines[i]);
 		csv_write_line(&cells, output->file);
 	}
-	csv_note_losses(&view->interval.lost);
+	note_missing(&view->interval);
 	free(cells.data);
 }
 

@@ -45,6 +45,12 @@ static bool fail_in(struct coding *coding, char *step)
 	return false;
 }
 
+static bool may_lack_value(const struct field *field, struct json_object *json)
+{
+	return !field->required ||
+	       (field->nullable && json_object_object_get_ex(json, field->key, NULL));
+}
+
 bool fields_read(struct coding *coding, const struct field *fields, struct json_object *json,
 		 void *base)
 {
@@ -60,7 +66,7 @@ bool fields_read(struct coding *coding, const struct field *fields, struct json_
 			continue;
 		value = field->key ? json_object_object_get(json, field->key) : json;
 		if (value ? codec->read(coding, field, value, (char *)base + field->offset)
-			  : !field->required)
+			  : may_lack_value(field, json))
 			continue;
 		if (!coding->expected)
 			coding->expected = codec->expected;

@@ -15,6 +15,7 @@ struct view;
 struct coding {
 	const struct scope *scope;
 	const struct view *view; /* writing a report */
+	const struct row *row;	 /* the one that is being written */
 	struct buffer *out;	 /* writing */
 	struct texts scratch;	 /* reading: strings that must last until they are interned */
 	char *where;		 /* reading: the path to a bad value, as ".works[3].count" */
@@ -38,6 +39,7 @@ struct field {
 	const char *constant;	     /* JSON, for constant_codec */
 	unsigned int argument;	     /* the codec's own, or that of present() */
 	bool required;
+	bool nullable; /* a required key that may be null */
 	/* Both are optional. The first is given the enclosing struct, and the second the value. */
 	bool (*present)(const struct coding *coding, const struct field *field, const void *base);
 	bool (*is_null)(const void *value);
@@ -79,8 +81,9 @@ extern const struct codec text_codec, stack_codec;		   /* const char *, not owne
 extern const struct codec chars_codec; /* char[argument]; null if empty */
 
 /* What the files of tables share. */
-extern const struct codec rows_codec, flights_codec, source_codec, blame_codec;
-extern const struct field work_fields[], task_fields[];
+extern const struct codec rows_codec, flights_codec, work_codec, source_codec, blame_codec;
+extern const struct codec comm_codec; /* of a struct task */
+extern const struct field task_fields[];
 extern const struct field report_fields[]; /* struct interval */
 extern const struct field atom_fields[];   /* struct atom_record */
 extern const struct field end_fields[];	   /* struct losses */

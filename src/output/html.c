@@ -86,7 +86,7 @@ static const struct flight *oldest_stuck(const struct interval *interval)
 static void write_summary(FILE *out, const struct view *view)
 {
 	const struct flight *stuck = oldest_stuck(&view->interval);
-	bool lost = losses_any(&view->interval.lost);
+	bool lost = !interval_is_complete(&view->interval);
 	char note[NUMBER_LEN];
 
 	fputs("<dl id=summary>", out);
@@ -151,7 +151,7 @@ static void report(struct output *output, const struct view *view)
 	write_flights(out, &view->interval);
 	html_histograms(out, view);
 	fputs("<section id=losses><h2>Losses</h2><p>", out);
-	html_take(out, label_losses(&view->interval.lost));
+	html_take(out, label_missing(&view->interval));
 	fprintf(out,
 		"</p></section>\n<footer>kworkbpf %s</footer>\n<script>\n%s</script>\n</html>\n",
 		VERSION, html_script);

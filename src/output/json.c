@@ -163,13 +163,54 @@ static const struct field scope_fields[] = {
 	{ 0 },
 };
 
-static const struct field loss_fields[] = {
-	{ "overflow", &number_codec, AT(losses, overflow) },
-	{ "unpaired", &number_codec, AT(losses, unpaired) },
-	{ "recursion", &number_codec, AT(losses, recursion) },
-	{ "delays", &number_codec, AT(losses, delays) },
-	{ 0 },
-};
+/* The argument has the flags of the losses that are left out. */
+WRITER(losses)
+{
+	token_put(coding->out, "{");
+	for (const struct loss *loss = loss_table; loss->key; loss++) {
+		if (loss->flags & field->argument)
+			continue;
+		token_key(coding->out, loss->key);
+		token_number(coding->out, loss_amount(value, loss));
+	}
+	buffer_put(coding->out, "}");
+}
+
+READER(losses)
+{
+	for (const struct loss *loss = loss_table; loss->key; loss++) {
+		struct field one[] = { { loss->key, &number_codec, .offset = loss->offset },
+				       { 0 } };
+
+		if (!(loss->flags & field->argument) && !fields_read(coding, one, json, value))
+			return false;
+	}
+	return true;
+}
+
+static CODEC(losses, "an object");
+
+WRITER(untraced)
+{
+	struct texts vectors = interval_untraced(value);
+
+	texts_write(coding, field, &vectors);
+	texts_free(&vectors);
+}
+
+static bool read_vector(UNUSED struct coding *coding, struct json_object *json, void *interval)
+{
+	const char *vector = read_text(json);
+
+	return vector && *vector && !strchr(vector, ',') && interval_add_untraced(interval, vector);
+}
+
+READER(untraced)
+{
+	return read_each(coding, json, value, read_vector);
+}
+
+static CODEC(untraced, "a short list of names from /proc/interrupts");
 
 static const struct field header_fields[] = {
 	{ "host", &chars_codec, AT(interval, host), .argument = UTS_TEXT_LEN },
@@ -185,7 +226,9 @@ static const struct field header_fields[] = {
 };
 
 static const struct field footer_fields[] = {
-	{ "lost", &object_codec, AT(interval, lost), .members = loss_fields, .required = true },
+	{ "lost", &losses_codec, AT(interval, lost), .argument = LOSS_TIMEHIST_ONLY,
+	  .required = true },
+	{ "untraced", &untraced_codec, .offset = 0 },
 	{ 0 },
 };
 
@@ -208,7 +251,7 @@ static bool is_unknown(const void *ns)
 const struct field atom_fields[] = {
 	{ SCHEMA },
 	{ TYPE("atom") },
-	{ NULL, &object_codec, AT(atom_record, work), .members = work_fields },
+	{ NULL, &work_codec, AT(atom_record, work) },
 	{ "cpu", &cpu_codec, AT(atom_record, atom.cpu), .required = true },
 	{ "start_s", &instant_codec, AT(atom_record, atom.start_ns), .required = true },
 	{ "run_ns", &number_codec, AT(atom_record, atom.run_ns), .is_null = is_unknown },
@@ -221,16 +264,10 @@ const struct field atom_fields[] = {
 	{ 0 },
 };
 
-static const struct field line_loss_fields[] = {
-	{ NULL, &object_codec, .members = loss_fields },
-	{ "lines", &number_codec, AT(losses, lines) },
-	{ 0 },
-};
-
 const struct field end_fields[] = {
 	{ SCHEMA },
 	{ TYPE("end") },
-	{ "lost", &object_codec, .members = line_loss_fields, .required = true },
+	{ "lost", &losses_codec, .required = true },
 	{ 0 },
 };
 

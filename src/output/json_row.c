@@ -6,8 +6,6 @@
 #include "view/label.h"
 #include "view/view.h"
 
-/* More than any machine has, and few enough that joining them stays quick. */
-
 WRITER(histogram)
 {
 	const struct histogram *histogram = value;
@@ -91,10 +89,25 @@ static bool figure_is_null(const void *figure)
 	return !((const struct figure *)figure)->count;
 }
 
+WRITER(cpu_time)
+{
+	if (row_has_cpu_time(coding->row))
+		number_codec.write(coding, field, value);
+	else
+		token_put(coding->out, "null");
+}
+
+READER(cpu_time)
+{
+	return number_codec.read(coding, field, json, value);
+}
+
+static CODEC(cpu_time, "a whole number from 0 up");
+
 static const struct field share_fields[] = {
 	{ "cpu", &cpu_codec, AT(cpu_share, cpu), .required = true },
 	{ "count", &number_codec, AT(cpu_share, count), .required = true },
-	{ "cpu_ns", &number_codec, AT(cpu_share, cpu_ns), .required = true },
+	{ "cpu_ns", &cpu_time_codec, AT(cpu_share, cpu_ns), .required = true, .nullable = true },
 	{ 0 },
 };
 
@@ -225,11 +238,12 @@ static bool is_of_class(UNUSED const struct coding *coding, const struct field *
 							  .argument = (class)
 
 static const struct field row_fields[] = {
-	{ NULL, &object_codec, AT(row_record, work), .members = work_fields },
+	{ NULL, &work_codec, AT(row_record, work) },
 	{ "cpu", &cpu_codec, AT(row_record, row.cpu) },
 	{ NULL, &blame_codec, AT(row_record, work.blame) },
 	{ "count", &number_codec, AT(row_record, row.count), .required = true },
-	{ "cpu_ns", &number_codec, AT(row_record, row.cpu_ns), .required = true },
+	{ "cpu_ns", &cpu_time_codec, AT(row_record, row.cpu_ns), .required = true,
+	  .nullable = true },
 	{ "unhandled", EXTRA(CLASS_IRQ, IRQ_UNHANDLED) },
 	{ "ksoftirqd_ns", EXTRA(CLASS_SOFTIRQ, SOFTIRQ_THREADED_NS) },
 	{ "packets", EXTRA(CLASS_NAPI, NAPI_PACKETS) },
@@ -251,6 +265,7 @@ WRITER(rows)
 
 		if (line->kind == LINE_OWN)
 			continue;
+		coding->row = line->row;
 		fields_write(coding, row_fields,
 			     &(struct row_record){ *line->row->work, *line->row });
 	}
@@ -321,14 +336,15 @@ static bool tid_is_null(const void *tid)
 }
 
 static const struct field flight_fields[] = {
-	{ NULL, &object_codec, AT(flight_record, work), .members = work_fields },
+	{ NULL, &work_codec, AT(flight_record, work) },
 	{ "state", &state_codec, AT(flight_record, flight.state), .required = true },
 	{ "count", &number_codec, AT(flight_record, flight.count), .required = true },
+	{ "count_at_least", &bool_codec, AT(flight_record, flight.count_at_least) },
 	{ "age_ns", &number_codec, AT(flight_record, flight.age_ns), .required = true },
 	{ "at_least", &bool_codec, AT(flight_record, flight.at_least) },
 	{ "cpu", &cpu_codec, AT(flight_record, flight.cpu) },
 	{ "tid", &int_codec, AT(flight_record, flight.thread.pid), .is_null = tid_is_null },
-	{ "comm", &chars_codec, AT(flight_record, flight.thread.comm), .argument = COMM_LEN },
+	{ "comm", &comm_codec, AT(flight_record, flight.thread) },
 	{ "stack", &stack_codec, AT(flight_record, flight.stack) },
 	{ 0 },
 };

@@ -9,7 +9,7 @@ static bool ref_is_null(const void *ref)
 
 bool task_is_null(const void *task)
 {
-	return !((const struct task *)task)->comm[0];
+	return !task_is_known(task);
 }
 
 static bool cgroup_is_null(const void *cgroup)
@@ -23,7 +23,13 @@ static const struct field ref_fields[] = {
 	{ 0 },
 };
 
-const struct field work_fields[] = {
+static bool is_named_other(UNUSED const struct coding *coding, UNUSED const struct field *field,
+			   const void *work)
+{
+	return work_is_named_other(work);
+}
+
+static const struct field work_fields[] = {
 	{ "class", &class_codec, AT(work, class), .required = true },
 	{ "name", &text_codec, AT(work, name) },
 	{ "module", &text_codec, AT(work, module) },
@@ -31,12 +37,52 @@ const struct field work_fields[] = {
 	{ "queue", &text_codec, AT(work, queue) },
 	{ "parent", &object_codec, AT(work, parent), .members = ref_fields,
 	  .is_null = ref_is_null },
+	{ "overflow", &bool_codec, AT(work, other), .present = is_named_other },
 	{ 0 },
 };
 
+WRITER(work)
+{
+	members_write(coding, work_fields, value);
+}
+
+READER(work)
+{
+	struct work *work = value;
+
+	if (!fields_read(coding, work_fields, json, work))
+		return false;
+	/* Version 0.2.0 did not write the key. Its overflow rows have nothing but the name. */
+	if (!json_object_object_get(json, "overflow"))
+		work->other = work_is_named_other(work) && work->number == NO_NUMBER;
+	return true;
+}
+
+CODEC(work, "an object");
+
+static const struct field comm_field = { .argument = COMM_LEN };
+
+/* A task may have set its comm to nothing, which is not the same as an unknown one. */
+WRITER(comm)
+{
+	const struct task *task = value;
+
+	if (task->pid && !task->comm[0])
+		token_text(coding->out, "");
+	else
+		chars_codec.write(coding, &comm_field, task->comm);
+}
+
+READER(comm)
+{
+	return chars_codec.read(coding, &comm_field, json, ((struct task *)value)->comm);
+}
+
+CODEC(comm, "text");
+
 const struct field task_fields[] = {
 	{ "pid", &int_codec, AT(task, pid) },
-	{ "comm", &chars_codec, AT(task, comm), .argument = COMM_LEN },
+	{ "comm", &comm_codec, .offset = 0 },
 	{ 0 },
 };
 

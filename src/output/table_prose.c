@@ -158,15 +158,14 @@ static void print_search_hint(const struct output *output, const struct scope *s
 
 void table_print_closing(const struct output *output, const struct view *view)
 {
-	const struct losses *lost = &view->interval.lost;
-
 	print_flights(output, &view->interval);
 	if (shows_scaled(output->layout, view))
 		table_print_sentence(
 			output, PLAIN, 0,
 			xstrdup(SCALED_MARK
 				" marks a counter that ran only part of the time, and is scaled up."));
-	table_print_sentence(output, losses_any(lost) ? ALARM : PLAIN, 0, label_losses(lost));
+	table_print_sentence(output, interval_is_complete(&view->interval) ? PLAIN : ALARM, 0,
+			     label_missing(&view->interval));
 	if (view->nr_lines)
 		print_hint(output, view);
 	else

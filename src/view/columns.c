@@ -87,17 +87,17 @@ static long double get_rate(const struct cell *cell)
 
 static long double get_cpu_time(const struct cell *cell)
 {
-	return cell->line->cpu_ns;
+	return row_has_cpu_time(cell->row) ? (long double)cell->line->cpu_ns : NAN;
 }
 
 static long double get_percent(const struct cell *cell)
 {
-	return view_percent(cell->view, cell->line->cpu_ns);
+	return row_has_cpu_time(cell->row) ? view_percent(cell->view, cell->line->cpu_ns) : NAN;
 }
 
 static long double get_cpu_avg(const struct cell *cell)
 {
-	return floorl(ratio(cell->row->cpu_ns, cell->row->count));
+	return floorl(ratio(get_cpu_time(cell), cell->row->count));
 }
 
 enum statistic {

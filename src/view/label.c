@@ -51,7 +51,7 @@ char *label_task(const struct task *task)
 	/* No printf(): timehist calls this twice for each line. */
 	*end = task->pid ? ':' : '\0';
 	format_fixed(end + 1, task->pid, 0);
-	return task->comm[0] ? xstrdup(label) : NULL;
+	return task_is_known(task) ? xstrdup(label) : NULL;
 }
 
 char *label_source(const struct source *source)
@@ -102,46 +102,59 @@ char *label_flight(const struct flight *flight)
 	char *label =
 		work->name ? label_work(work) : xstrdup(work->queue ?: class_name(work->class));
 
-	if (flight->count > 1)
-		text_append(&label, ", %" PRIu64 " of them, the oldest", flight->count);
+	if (flight->count > 1 || flight->count_at_least)
+		text_append(&label, ", %s%" PRIu64 " of them, the oldest",
+			    flight->count_at_least ? "at least " : "", flight->count);
 	else
 		text_append(&label, ",");
 	text_append(&label, " for %s%s", flight->at_least ? "at least " : "",
 		    format_ns(NUMBER_BUFFER, flight->age_ns));
 	if (flight->cpu != NO_CPU)
 		text_append(&label, ", on CPU %d", flight->cpu);
-	if (flight->thread.comm[0])
-		text_append(&label, ", %.*s pid %d", COMM_LEN, flight->thread.comm,
-			    flight->thread.pid);
+	if (task_is_known(&flight->thread))
+		text_append(&label, ", %.*s%spid %d", COMM_LEN, flight->thread.comm,
+			    flight->thread.comm[0] ? " " : "", flight->thread.pid);
 	return label;
 }
 
 char *label_losses(const struct losses *lost)
 {
-	const struct {
-		uint64_t count;
-		const char *noun, *rest;
-	} kinds[] = {
-		{ lost->overflow, "atom", "summed in " OTHER_NAME " (raise --max-rows)" },
-		{ lost->unpaired, "atom", "whose end was not seen" },
-		{ lost->recursion, "event", "that the kernel did not pass on" },
-		{ lost->delays, "delay", "for want of room" },
-		{ lost->lines, "line", "that came too fast (raise --slower)" },
-	};
 	char *label = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (kinds[i].count)
-			text_append(&label, "%s %" PRIu64 " %s%s %s",
-				    label ? ";" : "Lost:", kinds[i].count, kinds[i].noun,
-				    kinds[i].count == 1 ? "" : "s", kinds[i].rest);
+	for (const struct loss *loss = loss_table; loss->key; loss++) {
+		uint64_t amount = loss_amount(lost, loss);
+		bool is_time = loss->flags & LOSS_IS_TIME;
+
+		if (amount)
+			text_append(&label, "%s %s %s%s %s", label ? ";" : "Lost:",
+				    is_time ? format_ns(NUMBER_BUFFER, amount)
+					    : format_fixed(NUMBER_BUFFER, amount, 0),
+				    loss->noun, is_time || amount == 1 ? "" : "s", loss->rest);
+	}
 	text_append(&label, label ? "." : "Nothing was lost.");
 	return label;
 }
 
-bool losses_any(const struct losses *lost)
+char *label_missing(const struct interval *interval)
 {
-	return lost->overflow || lost->unpaired || lost->recursion || lost->delays || lost->lines;
+	struct texts vectors = interval_untraced(interval);
+	char *label = NULL;
+
+	if (losses_any(&interval->lost) || !vectors.count)
+		label = label_losses(&interval->lost);
+	if (!vectors.count)
+		return label;
+	text_append(&label, "%sMissing:", label ? " " : "");
+	for (size_t i = 0; i < vectors.count; i++)
+		text_append(&label, "%s %s", i ? "," : "", vectors.items[i]);
+	text_append(&label, " interrupts, which have no tracepoint; their time counts as that of "
+			    "whatever they interrupted.");
+	if (texts_has(&vectors, "HVS"))
+		text_append(&label, " HVS is the timer tick on Hyper-V.");
+	if (texts_has(&vectors, "HYP"))
+		text_append(&label, " On Hyper-V, HYP may carry the timer tick.");
+	texts_free(&vectors);
+	return label;
 }
 
 const char *by_name(size_t index)

@@ -33,7 +33,9 @@ char *label_flight(const struct flight *flight);
 
 /* One sentence: "Nothing was lost.", or what was, and the cure. */
 char *label_losses(const struct losses *lost);
-bool losses_any(const struct losses *lost);
+
+/* The same, and then the interrupts that could not be traced. With those, something was lost. */
+char *label_missing(const struct interval *interval);
 
 /* The --by key 1 << index, as it is typed; NULL past the last. */
 const char *by_name(size_t index);

@@ -89,7 +89,7 @@ static int compare_rows(const struct row *a, const struct row *b)
 
 	return COMPARE(b->cpu_ns, a->cpu_ns) ?: COMPARE(b->count, a->count) ?:
 	       COMPARE(x->class, y->class) ?: compare_texts(x->name, y->name) ?:
-	       COMPARE(x->number, y->number) ?: compare_texts(x->queue, y->queue) ?:
+	       COMPARE(x->other, y->other) ?: COMPARE(x->number, y->number) ?: compare_texts(x->queue, y->queue) ?:
 	       COMPARE(a->cpu, b->cpu) ?: COMPARE(a, b);
 }
 

@@ -81,8 +81,8 @@ def row(class_, name, count=1, cpu_ns=1000, on=(0,), **more):
 def flight(name, age_ns, **more):
     return {"class": "workqueue", "name": name, "module": None, "number": None,
             "queue": "events_unbound", "parent": None, "state": "running", "count": 1,
-            "age_ns": age_ns, "at_least": False, "cpu": None, "tid": None, "comm": None,
-            "stack": None, **more}
+            "count_at_least": False, "age_ns": age_ns, "at_least": False, "cpu": None,
+            "tid": None, "comm": None, "stack": None, **more}
 
 
 def report(works, cpus=2, index=0, elapsed_ns=10**9, in_flight=(), lost=(), **options):
@@ -97,8 +97,9 @@ def report(works, cpus=2, index=0, elapsed_ns=10**9, in_flight=(), lost=(), **op
             "start_s": round(START_S + gone_s, 6), "elapsed_ns": elapsed_ns,
             "options": {"classes": classes, "by": [], "delay": True, "cpus": None, "names": [],
                         "pids": [], "cgroup": None, "counters": [], **options},
-            "works": works, "in_flight": list(in_flight),
-            "lost": {"overflow": 0, "unpaired": 0, "recursion": 0, "delays": 0, **dict(lost)}}
+            "works": works, "in_flight": list(in_flight), "untraced": [],
+            "lost": {"overflow": 0, "unpaired": 0, "recursion": 0, "delays": 0, "excess_ns": 0,
+                     **dict(lost)}}
 
 
 def encode(*objects):

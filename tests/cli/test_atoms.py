@@ -24,12 +24,13 @@ def test_table_begins_with_the_columns_of_perf(kworkbpf):
         "86012.500000 86012.502000 [0000] eth0:41 2.000 - 2.000 idle -",
         "86013.000001 86013.061001 [0001] (w)wb_workfn 61.000 5.500 0.090 postgres:1290 nginx:812",
         "",
-        "Lost: 7 lines that came too fast (raise --slower)."]
+        "Lost: 7 lines that came too fast to be listed (raise --slower)."]
 
 
 def test_schema_1_opens_for_ever(kworkbpf):
     for old, new in zip(json_lines(SAMPLE.read_text()), kworkbpf.json("timehist", "-ji", SAMPLE),
                         strict=True):
+        assert old.pop("lost", {}).items() <= new.get("lost", {}).items()
         assert old.items() <= new.items()
 
 

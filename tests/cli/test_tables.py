@@ -125,7 +125,7 @@ Still running: flush_to_ldisc (events_unbound), for at least 2.1 s, on CPU 1, kw
     schedule <- flush_to_ldisc
 Still pending: vmstat_update (mm_percpu_wq), 3 of them, the oldest for 5.0 us
 ~ marks a counter that ran only part of the time, and is scaled up.
-Lost: 4 atoms summed in (other) (raise --max-rows).
+Lost: 4 atoms summed in (other), so totals are right but other rows are low (raise --max-rows).
 """)
 
 

@@ -129,6 +129,18 @@ TEST(equal_works_are_one_pointer)
 	work_release(other);
 }
 
+TEST(a_task_may_be_named_other)
+{
+	const struct work *task =
+		work_intern(&(struct work){ CLASS_SCHED, OTHER_NAME, .number = 5 });
+	const struct work *rest = work_overflow(task);
+
+	assert_false(work_is_overflow(task));
+	assert_true(work_is_overflow(rest));
+	work_release(task);
+	work_release(rest);
+}
+
 TEST(cpu_lists_read_back)
 {
 	for (int round = 0; round < 200; round++) {
@@ -167,6 +179,7 @@ int main(void)
 		cmocka_unit_test(trimming_keeps_totals_and_counts_what_it_folds),
 		cmocka_unit_test(flights_of_one_work_keep_the_oldest),
 		cmocka_unit_test(equal_works_are_one_pointer),
+		cmocka_unit_test(a_task_may_be_named_other),
 		cmocka_unit_test(cpu_lists_read_back),
 		cmocka_unit_test(cpu_lists_as_people_type_them),
 	};
