@@ -8,6 +8,7 @@
 void screen_draw(struct ui *ui);
 
 void title_draw(const struct ui *ui, struct pen *pen);
+void filters_draw(const struct ui *ui, struct pen *pen); /* nothing, if none is in force */
 void meters_draw(struct ui *ui, struct pen *pen, int max_lines);
 void totals_draw(const struct ui *ui, struct pen *pen);
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines);

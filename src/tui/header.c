@@ -9,6 +9,8 @@
 #include "tui/actions.h"
 #include "util/base.h"
 #include "util/text.h"
+#include "view/describe.h"
+#include "view/filter.h"
 #include "view/label.h"
 #include "view/units.h"
 
@@ -64,8 +66,6 @@ static void draw_state(const struct ui *ui, struct pen *pen)
 	if (deck_is_replay(deck))
 		pen_take_right(pen, INK_ACCENT, describe_position(deck));
 	pen_take_right(pen, deck->wants_sum ? INK_ACCENT : INK_PLAIN, describe_span(ui));
-	if (*ui->filter)
-		pen_take_right(pen, INK_NOTICE, xasprintf(" /%s ", ui->filter));
 	put_left(pen, INK_STRONG, text_printable(latest->host));
 	put_left(pen, INK_PLAIN,
 		 xstrdup(format_time_of_day(NUMBER_BUFFER, latest,
@@ -85,6 +85,110 @@ void title_draw(const struct ui *ui, struct pen *pen)
 	else
 		draw_state(ui, &line);
 	pen_newline(pen);
+}
+
+/* The first NR_TOTAL_FILTERS narrow the totals. The one that is typed narrows only the table. */
+enum {
+	FILTER_CPUS,
+	FILTER_NAMES,
+	FILTER_SAVED_NAMES,
+	FILTER_PIDS,
+	FILTER_CGROUP,
+	FILTER_CLASSES,
+	NR_TOTAL_FILTERS,
+	FILTER_TYPED = NR_TOTAL_FILTERS,
+	NR_FILTERS,
+};
+
+/* Classes count as a filter once one that is traced by default is missing. */
+static char *describe_classes(const struct ui *ui)
+{
+	unsigned int shown = ui_classes(ui), companions = companion_classes(ALL_CLASSES);
+	char *text = xstrdup("");
+
+	if (!(classes_with(IS_DEFAULT) & ~companions & ~shown))
+		return text;
+	for_each_class(class, shown & ~companion_classes(shown))
+		text_append(&text, *text ? ",%s" : " -k %s", class_name(class));
+	return text;
+}
+
+/* -n on a saved file narrows whatever -n the file was saved with. */
+static char *describe_saved_names(const struct ui *ui)
+{
+	char *names = describe_filters(&(struct scope){ .names = ui->deck->latest.scope.names });
+	bool applies = *names && deck_is_replay(ui->deck) && ui->config->scope.names.count;
+	char *text = applies ? xasprintf(" saved with%s", names) : xstrdup("");
+
+	free(names);
+	return text;
+}
+
+/* Fills in printable text for each filter, which is empty if that filter is not in force. */
+static void list_filters(const struct ui *ui, char *texts[NR_FILTERS])
+{
+	const struct scope *scope = &ui->scope;
+
+	texts[FILTER_CPUS] = describe_filters(&(struct scope){ .cpus = scope->cpus });
+	texts[FILTER_NAMES] = describe_filters(&(struct scope){ .names = scope->names });
+	texts[FILTER_SAVED_NAMES] = describe_saved_names(ui);
+	texts[FILTER_PIDS] =
+		describe_filters(&(struct scope){ .pids = scope->pids, .nr_pids = scope->nr_pids });
+	texts[FILTER_CGROUP] = describe_filters(&(struct scope){ .cgroup = scope->cgroup });
+	texts[FILTER_CLASSES] = describe_classes(ui);
+	texts[FILTER_TYPED] = *ui->filter ? xasprintf(" /%s", ui->filter) : xstrdup("");
+	for (int i = 0; i < NR_FILTERS; i++) {
+		char *raw = texts[i];
+
+		texts[i] = text_printable(raw);
+		free(raw);
+	}
+}
+
+static bool totals_are_filtered(const struct ui *ui)
+{
+	char *texts[NR_FILTERS];
+	bool filtered = false;
+
+	list_filters(ui, texts);
+	for (int i = 0; i < NR_FILTERS; i++) {
+		filtered |= i < NR_TOTAL_FILTERS && *texts[i];
+		free(texts[i]);
+	}
+	return filtered;
+}
+
+/* The width of all the filters, if each is cut to the limit. */
+static int filters_width(const int widths[NR_FILTERS], int limit)
+{
+	int sum = 0;
+
+	for (int i = 0; i < NR_FILTERS; i++)
+		sum += MIN(widths[i], limit);
+	return sum;
+}
+
+void filters_draw(const struct ui *ui, struct pen *pen)
+{
+	char *texts[NR_FILTERS];
+	int widths[NR_FILTERS], limit = pen_room(pen);
+	bool any;
+
+	list_filters(ui, texts);
+	for (int i = 0; i < NR_FILTERS; i++)
+		widths[i] = text_width(texts[i]);
+	any = filters_width(widths, 1);
+	if (any)
+		pen_text(pen, INK_NOTICE, " FILTER ");
+	/* The longest are cut first, so that a long list of names cannot hide another filter. */
+	while (filters_width(widths, limit) > pen_room(pen))
+		limit--;
+	for (int i = 0; i < NR_FILTERS; i++) {
+		pen_take(pen, INK_STRONG, text_cut(texts[i], limit));
+		free(texts[i]);
+	}
+	if (any)
+		pen_newline(pen);
 }
 
 static const char *percent_of(char *buffer, const struct view *view, uint64_t ns)
@@ -116,7 +220,7 @@ static void draw_total(const struct ui *ui, struct pen *pen)
 {
 	bool has_room = pen_room(pen) >= WIDTH_FOR_UNIT;
 
-	pen_text(pen, INK_PLAIN, " Kernel work ");
+	pen_text(pen, INK_PLAIN, totals_are_filtered(ui) ? " Filtered work " : " Kernel work ");
 	pen_printf(pen, INK_STRONG, "%s%%",
 		   percent_of(NUMBER_BUFFER, &ui->view, ui->view.total.work_ns));
 	if (has_room)

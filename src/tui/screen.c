@@ -30,7 +30,8 @@ static void draw_header(struct ui *ui, struct pen *pen)
 {
 	if (ui->deck->tick < 0)
 		return;
-	if (LINES >= LINES_FOR_AIR)
+	/* The line of filters takes this blank line's place, so the table does not jump. */
+	if (LINES >= LINES_FOR_AIR && pen->y == 1)
 		pen_newline(pen);
 	if (LINES >= LINES_FOR_TOTALS)
 		totals_draw(ui, pen);
@@ -67,6 +68,7 @@ static bool compose(struct ui *ui)
 	erase();
 	ui->nr_hotspots = 0;
 	title_draw(ui, &pen);
+	filters_draw(ui, &pen);
 	if (ui->mode == MODE_HELP) {
 		skip_line(&pen);
 		settled = help_draw(ui, below(&pen));

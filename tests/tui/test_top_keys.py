@@ -107,7 +107,7 @@ def test_classes_go_off_and_on(replay):
     top.wait_for("softirq is the only class")
     top.press("1", "2")
     top.wait_for_rows("alpha")
-    top.wait_for("Kernel work 3.0%")
+    top.wait_for("Filtered work 3.0%")
     top.press("k", "Down", "Down", "Space")
     top.wait_for(r"\[x\] workqueue")
     top.press("End", "Space")

@@ -195,3 +195,34 @@ def test_detail_says_who_raised_it_and_whom_it_displaced(replay):
                   "nginx:812 [■·]+ +70 ms +70.0%", "idle +[■·]+ +30 ms +30.0%",
                   "/pods/web ■+ +100 ms +100.0%", "Raised by", "Displaced"):
         top.wait_for(share.replace(" [", " +["))
+
+
+@pytest.mark.parametrize("args, saved, shown", [
+    (["-n", "eth0"], {}, "-n 'eth0'"), (["-C", "1"], {}, "-C 1"), (["--irq"], {}, "-k irq"),
+    ([], {"pids": [7, 8]}, "-p 7,8"), ([], {"cgroup": "/web"}, "--cgroup /web"),
+    (["-n", "eth0"], {"names": ["e*"]}, r"-n 'eth0' saved with -n 'e\*'"),
+    ([], {"names": ["eth0"] + ["x" * 50] * 9, "pids": [7]}, "-n 'eth0' .*… -p 7")], ids=str)
+def test_a_filter_is_shown_and_its_sum_is_not_called_kernel_work(replay, args, saved, shown):
+    filtered = report([row("irq", "eth0", on=[1], number=41, cpu=1)], by=["cpu"])
+    filtered["options"].update(saved)
+    top = replay([filtered], *args)
+    top.wait_for(f"^ FILTER +{shown}$")
+    top.wait_for("^ Filtered work ")
+    assert "Kernel work" not in top.text()
+    top.press("Enter")
+    top.wait_for("Run time")
+    top.wait_for(f"^ FILTER +{shown}$")
+
+
+def test_filters_from_keys_are_shown_even_on_a_small_screen(replay):
+    top = replay(reports())
+    top.wait_for("Kernel work")
+    assert "FILTER" not in top.text()
+    top.type("/eth\n")
+    top.wait_for("^ FILTER +/eth$")
+    top.wait_for("Kernel work")
+    top.type("2")
+    top.wait_for("^ FILTER +-k irq,workqueue /eth$")
+    top.wait_for("Filtered work")
+    top.resize(20, 5)
+    top.wait_for("^ FILTER +-k .*… /eth$")
