@@ -9,6 +9,7 @@
 #include "cmd/cmd.h"
 #include "output/sink.h"
 #include "util/log.h"
+#include "util/stall.h"
 
 static int run(const struct config *config)
 {
@@ -51,6 +52,7 @@ int main(int argc, char **argv)
 	/* A closed pipe and a file that grew past its limit are errors from write(). */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	stall_guard_stderr();
 
 	result = config_parse(&config, argc, argv, isatty(STDOUT_FILENO));
 	if (!result)

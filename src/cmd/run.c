@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/run.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 
 #include "collect/privilege.h"
 #include "util/base.h"
+#include "util/stall.h"
 
 /* For this long after a signal, another is taken for its echo: sudo and timeout send two. */
 #define ECHO_NS (200 * NS_PER_MS)
@@ -17,17 +19,26 @@
 int run_watch_signals(bool with_child)
 {
 	sigset_t signals = stop_signals();
+	int fd = stall_init();
 
 	if (with_child)
 		sigaddset(&signals, SIGCHLD);
+	if (!fd && (fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
+		fd = -errno;
+	if (fd < 0)
+		return log_fail(-EIO, "cannot watch for signals: %s", strerror(-fd));
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return fd;
 }
 
 int run_open(struct run *run, const struct config *config)
 {
+	int err;
+
 	*run = (struct run){ .config = config, .input_fd = -1, .signal_fd = -1 };
-	return sink_open(&run->sink, config->output) ?: feed_open(&run->feed, config);
+	err = sink_open(&run->sink, config->output);
+	run->sink.has_heading = config->format == FORMAT_CSV;
+	return err ?: feed_open(&run->feed, config);
 }
 
 /* Only a run that is otherwise silent needs one, and only in the foreground. */
@@ -36,7 +47,7 @@ static bool wants_notice(const struct run *run)
 	const struct config *config = run->config;
 	bool streams = config->interval_ns || config->subcommand == CMD_TIMEHIST;
 
-	return config->subcommand != CMD_TOP && (!streams || run->sink.path) &&
+	return config->subcommand != CMD_TOP && (!streams || sink_is_file(&run->sink)) &&
 	       tcgetpgrp(STDERR_FILENO) == getpgrp();
 }
 
@@ -52,7 +63,8 @@ static unsigned int privileges_to_keep(const struct run *run)
 	/* top saves files, and loads the tracer again when a key turns a class on. */
 	unsigned int keep = run->config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0;
 
-	return keep | (run->sink.path ? KEEP_FILES : 0) | (run->config->command ? KEEP_SIGNALS : 0);
+	return keep | (sink_is_file(&run->sink) ? KEEP_FILES : 0) |
+	       (run->config->command ? KEEP_SIGNALS : 0);
 }
 
 int run_start(struct run *run)
@@ -61,6 +73,8 @@ int run_start(struct run *run)
 	int err;
 
 	run->signal_fd = run_watch_signals(config->command);
+	if (run->signal_fd < 0)
+		return run->signal_fd;
 	feed_stop_on(run->feed, run->signal_fd);
 	err = feed_start(run->feed);
 	if (err || config->input)
@@ -107,6 +121,7 @@ static bool take_signals(struct run *run)
 			over |= command_reap(&run->command);
 			continue;
 		}
+		stall_note_stop();
 		/* What the terminal sends, it sends to the command too. */
 		if (info.ssi_code != SI_KERNEL)
 			command_signal(&run->command, (int)info.ssi_signo);
@@ -131,7 +146,11 @@ enum run_event run_wait(struct run *run, uint64_t until_ns)
 	};
 
 	show_notice(run, now_ns);
-	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0 && errno != EINTR) {
+		erase_notice(run);
+		run->error = log_fail(-EIO, "cannot wait for events: %s", strerror(errno));
+		return RUN_OVER;
+	}
 	if (fds[1].revents)
 		feed_service(run->feed);
 	now_ns = clock_ns(CLOCK_MONOTONIC);
@@ -148,7 +167,9 @@ static void end_command(struct run *run)
 	if (!run->interrupted_ns)
 		command_signal(&run->command, SIGTERM);
 	while (run->command.pid) {
-		poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1);
+		if (poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1) < 0 &&
+		    errno != EINTR)
+			break;
 		if (take_signals(run) && run->interrupted_ns &&
 		    clock_ns(CLOCK_MONOTONIC) > run->interrupted_ns + ECHO_NS)
 			break;
@@ -165,5 +186,5 @@ int run_close(struct run *run, int result)
 	end_command(run);
 	if (run->signal_fd >= 0)
 		close(run->signal_fd);
-	return status ?: result;
+	return status ?: result ?: run->error;
 }

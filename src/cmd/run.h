@@ -23,6 +23,7 @@ struct run {
 	int input_fd; /* one more descriptor that ends a wait, or -1 */
 	/* Private. */
 	int signal_fd;
+	int error; /* of a wait that failed, which ended the run */
 	struct command command;
 	uint64_t interrupted_ns; /* when the first signal came */
 	uint64_t notice_s;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* serve: the Prometheus exporter. */
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
@@ -72,37 +74,79 @@ static struct timeval timeval_of(uint64_t ns)
 	return (struct timeval){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S / NS_PER_US) };
 }
 
-static void run_server(struct exporter *exporter, const struct config *config, int fd)
+static int add_event(struct event *event, const struct timeval *timeout)
 {
-	struct event_base *base = event_base_new();
-	struct server *server = server_open(base, fd, on_scrape, exporter);
+	if (!event || event_add(event, timeout))
+		return log_fail(-EIO, "cannot wait for events: %s", strerror(errno));
+	return 0;
+}
+
+static void free_event(struct event *event)
+{
+	if (event)
+		event_free(event);
+}
+
+static int run_loop(struct exporter *exporter, const struct config *config, struct event_base *base,
+		    int fd)
+{
 	struct event *stop = event_new(base, exporter->signal_fd, EV_READ, on_stop, base);
 	struct event *feed =
 		event_new(base, feed_fd(exporter->feed), EV_READ | EV_PERSIST, on_feed, exporter);
 	struct event *timer = event_new(base, -1, EV_PERSIST, on_step, exporter);
 	struct timeval duration = timeval_of(config->duration_ns), step = timeval_of(STEP_NS);
 	char *address = listen_address(fd);
+	int err = add_event(stop, config->duration_ns ? &duration : NULL);
 
-	event_add(stop, config->duration_ns ? &duration : NULL);
-	if (exporter->live) {
-		event_add(feed, NULL);
-		event_add(timer, &step);
+	if (!err && exporter->live)
+		err = add_event(feed, NULL) ?: add_event(timer, &step);
+	if (!err) {
+		log_note("serving http://%s/metrics", address);
+		if (event_base_dispatch(base) < 0)
+			err = log_fail(-EIO, "cannot wait for events: %s", strerror(errno));
 	}
-	log_note("serving http://%s/metrics", address);
-	event_base_dispatch(base);
-
 	free(address);
-	event_free(timer);
-	event_free(feed);
-	event_free(stop);
-	server_close(server);
-	event_base_free(base);
+	free_event(timer);
+	free_event(feed);
+	free_event(stop);
+	return err;
+}
+
+static void on_libevent_message(int severity, const char *message)
+{
+	if (severity >= EVENT_LOG_WARN)
+		log_note("%s", message);
+}
+
+/* Closes the listening socket, whatever happens. */
+static int run_server(struct exporter *exporter, const struct config *config, int fd)
+{
+	struct event_base *base;
+	struct server *server;
+	int err;
+
+	event_set_log_callback(on_libevent_message);
+	base = event_base_new();
+	server = base ? server_open(base, fd, on_scrape, exporter) : NULL;
+	if (server) {
+		err = run_loop(exporter, config, base, fd);
+		server_close(server);
+	} else {
+		err = log_fail(-EIO, "cannot start the HTTP server: %s", strerror(errno));
+		close(fd);
+	}
+	if (base)
+		event_base_free(base);
+	return err;
 }
 
 static int start(struct exporter *exporter)
 {
 	int err;
 
+	exporter->signal_fd = run_watch_signals(false);
+	if (exporter->signal_fd < 0)
+		return exporter->signal_fd;
 	feed_stop_on(exporter->feed, exporter->signal_fd);
 	err = feed_start(exporter->feed) ?: privilege_drop(0);
 	if (err || exporter->live)
@@ -121,13 +165,13 @@ static int serve(struct exporter *exporter, const struct config *config)
 
 	if (fd < 0)
 		return fd;
-	exporter->signal_fd = run_watch_signals(false);
 	err = start(exporter);
 	if (err)
 		close(fd);
 	else
-		run_server(exporter, config, fd);
-	close(exporter->signal_fd);
+		err = run_server(exporter, config, fd);
+	if (exporter->signal_fd >= 0)
+		close(exporter->signal_fd);
 	return err;
 }
 

@@ -6,11 +6,16 @@
  */
 #include "http/server.h"
 
+#include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/http.h>
+#include <event2/listener.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 #include "util/base.h"
 
@@ -18,6 +23,9 @@
 #define MAX_UNREAD_BYTES 16384
 #define MAX_CLIENTS 128
 #define MAX_SILENCE_S 20
+/* Clients never get these descriptors: a scrape needs some, to read /proc and /sys. */
+#define RESERVED_FDS 16
+#define ACCEPT_PAUSE_US 100000
 /* Answers that wait for their readers may take this much memory, or this many times the last. */
 #define MAX_UNSENT_BYTES (8UL << 20)
 #define MAX_UNSENT_ANSWERS 8
@@ -31,12 +39,19 @@ struct client {
 
 struct server {
 	struct evhttp *http;
+	struct evconnlistener *listener;
 	struct event *tidy;
+	size_t nr_clients;
+	size_t max_clients;
+	bool accept_has_failed;
 	TAILQ_HEAD(, client) clients; /* the one that has gone longest without an answer is first */
 	size_t answer_bytes;
 	void (*write_metrics)(struct buffer *out, void *context);
 	void *context;
 };
+
+/* evhttp gives the listener's error callback its own context, and none of ours. */
+static struct server *only_server;
 
 static size_t unread_bytes(const struct client *client)
 {
@@ -53,6 +68,7 @@ static void forget(UNUSED struct evhttp_connection *connection, void *context)
 	struct client *client = context;
 
 	TAILQ_REMOVE(&client->server->clients, client, link);
+	client->server->nr_clients--;
 	bufferevent_decref(client->stream);
 	free(client);
 }
@@ -80,23 +96,55 @@ static void tidy(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct server *server = context;
 	size_t max_unsent = MAX(MAX_UNSENT_BYTES, MAX_UNSENT_ANSWERS * server->answer_bytes);
-	size_t nr_clients = 0, unsent = 0;
+	size_t unsent = 0;
 	struct client *client, *next;
 
 	adopt_newcomers(server);
-	for (client = TAILQ_FIRST(&server->clients); client; client = TAILQ_NEXT(client, link)) {
-		nr_clients++;
+	for (client = TAILQ_FIRST(&server->clients); client; client = TAILQ_NEXT(client, link))
 		unsent += unsent_bytes(client);
-	}
 	for (client = TAILQ_FIRST(&server->clients); client; client = next) {
 		next = TAILQ_NEXT(client, link);
-		if (nr_clients > MAX_CLIENTS || unread_bytes(client) > MAX_UNREAD_BYTES ||
+		if (server->nr_clients > server->max_clients ||
+		    unread_bytes(client) > MAX_UNREAD_BYTES ||
 		    (unsent > max_unsent && unsent_bytes(client))) {
-			nr_clients--;
 			unsent -= unsent_bytes(client);
 			evhttp_connection_free(client->connection);
 		}
 	}
+	evconnlistener_enable(server->listener);
+}
+
+/* MAX_CLIENTS, or fewer if the limit on open files has no room for them. */
+static size_t room_for_clients(void)
+{
+	long limit = sysconf(_SC_OPEN_MAX);
+	size_t unused = 0;
+
+	for (int fd = 0; fd < limit && unused < MAX_CLIENTS + RESERVED_FDS; fd++)
+		unused += fcntl(fd, F_GETFD) < 0;
+	return unused > RESERVED_FDS ? unused - RESERVED_FDS : 1;
+}
+
+/*
+ * The system is out of descriptors or memory, or our limit was lowered. The connection stays in
+ * the backlog, so trying again at once would spin. Close the stalest client, and pause.
+ */
+static void on_accept_error(struct evconnlistener *listener, UNUSED void *http)
+{
+	static const struct timeval pause = { .tv_usec = ACCEPT_PAUSE_US };
+	struct server *server = only_server;
+	int error = errno;
+
+	if (!server->accept_has_failed)
+		log_note("cannot accept a connection: %s; will keep trying", strerror(error));
+	server->accept_has_failed = true;
+	adopt_newcomers(server);
+	if (error == EMFILE)
+		server->max_clients = MAX(server->nr_clients, RESERVED_FDS + 1) - RESERVED_FDS;
+	if (server->nr_clients)
+		evhttp_connection_free(TAILQ_FIRST(&server->clients)->connection);
+	evconnlistener_disable(listener);
+	event_add(server->tidy, &pause);
 }
 
 static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *context)
@@ -116,6 +164,9 @@ static struct bufferevent *on_connect(struct event_base *base, void *context)
 	*client = (struct client){ .server = server, .stream = stream };
 	TAILQ_INSERT_TAIL(&server->clients, client, link);
 	bufferevent_incref(stream);
+	/* libevent would accept the whole backlog before tidy() could close anything. */
+	if (++server->nr_clients > server->max_clients)
+		evconnlistener_disable(server->listener);
 	/* The default is a turn of the event loop for each 16 KB. */
 	bufferevent_set_max_single_write(stream, MAX_UNSENT_BYTES);
 	evbuffer_add_cb(bufferevent_get_input(stream), on_input, server);
@@ -178,14 +229,25 @@ struct server *server_open(struct event_base *base, int fd,
 {
 	struct server *server = xcalloc(1, sizeof(*server));
 	struct evhttp *http = evhttp_new(base);
+	struct evhttp_bound_socket *bound = NULL;
 
 	*server = (struct server){
 		.http = http,
 		.tidy = event_new(base, -1, 0, tidy, server),
+		.max_clients = room_for_clients(),
 		.write_metrics = write_metrics,
 		.context = context,
 	};
 	TAILQ_INIT(&server->clients);
+	if (http && server->tidy)
+		bound = evhttp_accept_socket_with_handle(http, fd);
+	if (!bound) {
+		server_close(server);
+		return NULL;
+	}
+	only_server = server;
+	server->listener = evhttp_bound_socket_get_listener(bound);
+	evconnlistener_set_error_cb(server->listener, on_accept_error);
 	evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
 	evhttp_set_max_headers_size(http, MAX_HEADER_BYTES);
 	evhttp_set_max_body_size(http, 0);
@@ -193,14 +255,15 @@ struct server *server_open(struct event_base *base, int fd,
 	evhttp_set_bevcb(http, on_connect, server);
 	evhttp_set_cb(http, "/metrics", on_metrics, server);
 	evhttp_set_cb(http, "/", on_index, NULL);
-	evhttp_accept_socket(http, fd);
 	return server;
 }
 
 void server_close(struct server *server)
 {
 	adopt_newcomers(server);
-	evhttp_free(server->http);
-	event_free(server->tidy);
+	if (server->http)
+		evhttp_free(server->http);
+	if (server->tidy)
+		event_free(server->tidy);
 	free(server);
 }

@@ -8,7 +8,10 @@
 
 struct server;
 
-/* Serves what write_metrics() writes, for each request anew. It takes over the listening socket. */
+/*
+ * Calls write_metrics() for each request, and serves what it wrote. The server owns the listening
+ * socket from here on, unless this fails and returns NULL. A process can have one server.
+ */
 struct server *server_open(struct event_base *base, int fd,
 			   void (*write_metrics)(struct buffer *out, void *context), void *context);
 void server_close(struct server *server);

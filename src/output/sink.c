@@ -3,10 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <limits.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -15,78 +11,127 @@
 
 #include "cli/values.h"
 #include "util/base.h"
+#include "util/stall.h"
 #include "view/layout.h"
 
 #define MAX_WIDTH 10000
 #define DEFAULT_WIDTH 80
-#define MAX_LINKS 40
-#define STALL_MS 1000
 
-static bool is_stream(const struct stat *target, FILE *stream)
+static int fail(const struct sink *sink, int err)
 {
-	struct stat open;
-
-	return !fstat(fileno(stream), &open) && open.st_dev == target->st_dev &&
-	       open.st_ino == target->st_ino;
+	if (!err || err == -EPIPE)
+		return err;
+	if (err == -ECANCELED)
+		return log_fail(-EIO, "stopped while nothing was reading %s, so it is cut short",
+				sink->name);
+	return log_fail(-EIO, "cannot write %s: %s", sink->name, strerror(-err));
 }
 
-static int fail(const struct sink *sink)
+static int write_all(int fd, const char *bytes, size_t length)
 {
-	int error = sink->pipe_errno ?: errno;
-	struct stat pipe;
+	for (size_t done = 0; done < length;) {
+		ssize_t written = write(fd, bytes + done, length - done);
 
-	if (error == EPIPE)
-		return -EPIPE;
-	if (error != ECANCELED)
-		return log_fail(-EIO, "cannot write %s: %s", sink->name, strerror(error));
-	/* Under 2>&1, the message would wait for the same reader. */
-	if (!fstat(fileno(sink->pipe), &pipe) && is_stream(&pipe, stderr))
-		return -EIO;
-	return log_fail(-EIO, "stopped while nothing was reading %s, so it is cut short",
-			sink->name);
+		if (written < 0)
+			return -errno;
+		done += written;
+	}
+	return 0;
 }
 
-/* A run blocks these signals, and looks for them only between writes. */
-static bool is_asked_to_stop(void)
+static int write_with_heading(struct sink *sink, const char *lines, size_t length)
 {
-	sigset_t pending, stops = stop_signals();
+	struct buffer both = { 0 };
+	int err;
 
-	sigpending(&pending);
-	sigandset(&pending, &pending, &stops);
-	return !sigisemptyset(&pending);
+	buffer_add(&both, sink->heading.data, sink->heading.length);
+	buffer_add(&both, lines, length);
+	err = write_all(sink->fd, both.data, both.length);
+	free(both.data);
+	return err;
 }
 
-/* Waits in poll(), which can be given up. A pipe that has room takes PIPE_BUF bytes at once. */
-static ssize_t write_pipe(void *cookie, const char *bytes, size_t length)
+/*
+ * Adds to a file that is already in its place, where logrotate may truncate it at any moment.
+ * The kernel does not truncate in the middle of a write(), so the file always starts with a whole
+ * line, and O_APPEND leaves no hole before it.
+ */
+static int append_lines(struct sink *sink, size_t length)
+{
+	struct buffer *lines = &sink->unwritten;
+	int err;
+
+	if (sink->heading.length && !lseek(sink->fd, 0, SEEK_END)) {
+		err = write_with_heading(sink, lines->data, length);
+	} else {
+		err = write_all(sink->fd, lines->data, length);
+		/* If the lines landed at the start, it was truncated just after the check above. */
+		if (!err && sink->heading.length && lseek(sink->fd, 0, SEEK_CUR) == (off_t)length)
+			err = ftruncate(sink->fd, 0)
+				      ? -errno
+				      : write_with_heading(sink, lines->data, length);
+	}
+	lines->length -= length;
+	memmove(lines->data, lines->data + length, lines->length);
+	return err;
+}
+
+static int write_file(struct sink *sink, const char *bytes, size_t length)
+{
+	struct buffer *heading = &sink->heading;
+	const char *end;
+	int err = 0;
+
+	if (sink->draft.name) {
+		if (sink->has_heading &&
+		    !(heading->length && heading->data[heading->length - 1] == '\n')) {
+			end = memchr(bytes, '\n', length);
+			buffer_add(heading, bytes, end ? (size_t)(end + 1 - bytes) : length);
+		}
+		return write_all(sink->fd, bytes, length);
+	}
+	buffer_add(&sink->unwritten, bytes, length);
+	end = memrchr(bytes, '\n', length);
+	if (end)
+		err = append_lines(sink, sink->unwritten.length - (bytes + length - (end + 1)));
+	return err;
+}
+
+static ssize_t on_write(void *cookie, const char *bytes, size_t length)
 {
 	struct sink *sink = cookie;
-	struct pollfd room = { .fd = fileno(sink->pipe), .events = POLLOUT };
-	size_t done = 0;
 
-	while (done < length && !sink->pipe_errno) {
-		ssize_t written = 0;
-
-		if (poll(&room, 1, STALL_MS) > 0)
-			written = write(room.fd, bytes + done, MIN(length - done, PIPE_BUF));
-		else if (is_asked_to_stop())
-			sink->pipe_errno = ECANCELED;
-		if (written >= 0)
-			done += written;
-		else if (errno != EAGAIN && errno != EINTR)
-			sink->pipe_errno = errno;
-	}
-	return (ssize_t)done;
+	if (!sink->error)
+		sink->error = sink_is_file(sink) ? write_file(sink, bytes, length)
+						 : stall_write(sink->fd, bytes, length);
+	return sink->error ? 0 : (ssize_t)length;
 }
 
-static void guard_pipe(struct sink *sink)
+/* The descriptor may be a negative errno, which is passed on. */
+static int open_stream(struct sink *sink, int fd)
 {
-	struct stat target;
+	if (fd < 0)
+		return fd;
+	sink->fd = fd;
+	sink->file = fopencookie(sink, "w", (cookie_io_functions_t){ .write = on_write });
+	if (!sink->file)
+		return -ENOMEM;
+	/* As stdio would do, so that lines and messages on stderr appear in order. */
+	if (isatty(fd))
+		setvbuf(sink->file, NULL, _IOLBF, 0);
+	return 0;
+}
 
-	if (!sink->file || fstat(fileno(sink->file), &target) ||
-	    !(S_ISFIFO(target.st_mode) || S_ISSOCK(target.st_mode)))
-		return;
-	sink->pipe = sink->file;
-	sink->file = fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_pipe });
+static void close_stream(struct sink *sink)
+{
+	if (sink->file) {
+		fclose(sink->file);
+		if (sink->fd > STDERR_FILENO)
+			close(sink->fd);
+	}
+	draft_discard(&sink->draft);
+	sink->file = NULL;
+	sink->heading.length = sink->unwritten.length = 0;
 }
 
 static void describe_terminal(struct sink *sink)
@@ -96,159 +141,110 @@ static void describe_terminal(struct sink *sink)
 	struct winsize size = { 0 };
 	uint64_t width;
 
-	sink->on_terminal = sink->file && isatty(fileno(sink->file));
+	sink->on_terminal = isatty(sink_fd(sink));
 	sink->color =
 		sink->on_terminal && !(no_color && *no_color) && term && strcmp(term, "dumb") != 0;
 	if (sink->on_terminal) {
-		ioctl(fileno(sink->file), TIOCGWINSZ, &size);
+		ioctl(sink->fd, TIOCGWINSZ, &size);
 		sink->width = size.ws_col ? size.ws_col : DEFAULT_WIDTH;
 	}
 	if (columns && !parse_number(columns, 1, MAX_WIDTH, &width))
 		sink->width = (int)width;
 }
 
-/* A file next to this one. Frees path. */
-static char *sibling(char *path, const char *name)
+static bool is_open_as(const struct stat *target, int fd)
 {
-	char *other = name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", dirname(path), name);
+	struct stat open;
 
-	free(path);
-	return other;
+	return !fstat(fd, &open) && open.st_dev == target->st_dev && open.st_ino == target->st_ino;
 }
 
-/* It is the file behind a link that is replaced, whether it exists yet or not. */
-static char *follow_links(const char *link)
+/* This draft is only a trial, so that a run that is killed leaves none behind. */
+static int try_draft(struct sink *sink)
 {
-	char *path = xstrdup(link), target[PATH_MAX];
-	ssize_t length;
+	int fd = draft_create(&sink->draft);
+	int err;
 
-	for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, PATH_MAX - 1)) > 0; i++) {
-		target[length] = '\0';
-		path = sibling(path, target);
-	}
-	return path;
-}
-
-static int open_draft(struct sink *sink)
-{
-	mode_t mask = umask(0);
-	struct stat old = { .st_mode = 0666 & ~mask, .st_uid = -1, .st_gid = -1 };
-	int fd;
-
-	umask(mask);
-	stat(sink->path, &old);
-	sink->draft = sibling(xstrdup(sink->path), ".kworkbpf-XXXXXX");
-	fd = mkostemp(sink->draft, O_CLOEXEC);
-	if (fd < 0) {
-		int err = fail(sink);
-
-		free(sink->draft);
-		sink->draft = NULL;
-		return err;
-	}
-	fchmod(fd, old.st_mode & ACCESSPERMS);
-	/* Only root may give a file away, and anyone else's report is still worth having. */
-	(void)!fchown(fd, old.st_uid, old.st_gid);
-	sink->file = fdopen(fd, "w");
-	return 0;
-}
-
-static void close_file(struct sink *sink)
-{
-	if (sink->file && sink->file != stdout && sink->file != stderr)
-		fclose(sink->file);
-	if (sink->draft)
-		unlink(sink->draft);
-	free(sink->draft);
-	sink->file = NULL;
-	sink->draft = NULL;
+	if (fd < 0)
+		return fd;
+	err = write_all(fd, "\n", 1);
+	close(fd);
+	draft_discard(&sink->draft);
+	return err;
 }
 
 static int open_path(struct sink *sink, const char *path)
 {
 	struct stat target;
 	bool exists = !stat(path, &target);
-	int err;
 
 	if (!exists && (errno != ENOENT || path[strlen(path) - 1] == '/'))
-		return fail(sink);
+		return -errno;
 	/* /dev/stdout may lead to a log, which must be added to and not replaced. */
-	if (exists && (is_stream(&target, stdout) || is_stream(&target, stderr))) {
-		sink->file = is_stream(&target, stdout) ? stdout : stderr;
-		return 0;
-	}
+	for (int fd = STDOUT_FILENO; exists && fd <= STDERR_FILENO; fd++)
+		if (is_open_as(&target, fd))
+			return open_stream(sink, fd);
 	if (exists && !S_ISREG(target.st_mode)) {
-		sink->file = fopen(path, "we");
-		return sink->file ? 0 : fail(sink);
+		int fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+
+		return open_stream(sink, fd < 0 ? -errno : fd);
 	}
 	if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
-		return fail(sink);
-	/* This draft is only a trial, so that a run that is killed leaves none behind. */
-	sink->path = follow_links(path);
-	err = open_draft(sink);
-	if (!err) {
-		fputc('\n', sink->file);
-		err = sink_flush(sink);
-	}
-	close_file(sink);
-	return err;
+		return -errno;
+	return draft_locate(&sink->draft, path) ?: try_draft(sink);
 }
 
 int sink_open(struct sink *sink, const char *path)
 {
-	int err = 0;
+	bool is_stdout = !path || !strcmp(path, "-");
+	int err;
 
-	*sink = (struct sink){ .name = STDOUT_NAME, .file = stdout, .width = ANY_WIDTH };
-	if (path && strcmp(path, "-") != 0) {
-		*sink = (struct sink){ .name = path, .width = ANY_WIDTH };
+	*sink = (struct sink){ .name = is_stdout ? STDOUT_NAME : path, .width = ANY_WIDTH };
+	if (is_stdout)
+		err = open_stream(sink, fcntl(STDOUT_FILENO, F_GETFL) < 0 ? -errno : STDOUT_FILENO);
+	else
 		err = open_path(sink, path);
-	} else if (fcntl(STDOUT_FILENO, F_GETFL) < 0) {
-		err = fail(sink);
-	}
 	describe_terminal(sink);
-	guard_pipe(sink);
-	return err;
+	return fail(sink, err);
+}
+
+bool sink_is_file(const struct sink *sink)
+{
+	return sink->draft.target;
 }
 
 int sink_fd(const struct sink *sink)
 {
-	return sink->file ? fileno(sink->pipe ?: sink->file) : -1;
+	return sink->file ? sink->fd : -1;
 }
 
 int sink_begin(struct sink *sink, bool afresh)
 {
-	if (!sink->path || (sink->file && !afresh))
+	if (!sink_is_file(sink) || (sink->file && !afresh))
 		return 0;
-	close_file(sink);
-	return open_draft(sink);
+	close_stream(sink);
+	return fail(sink, open_stream(sink, draft_create(&sink->draft)));
 }
 
 int sink_flush(struct sink *sink)
 {
-	return fflush(sink->file) || ferror(sink->file) ? fail(sink) : 0;
+	if (fflush(sink->file) || ferror(sink->file))
+		return fail(sink, sink->error ?: errno ? -errno : -EIO);
+	return sink->unwritten.length ? fail(sink, append_lines(sink, sink->unwritten.length)) : 0;
 }
 
 int sink_commit(struct sink *sink)
 {
 	int err = sink_flush(sink);
 
-	if (err || !sink->draft)
-		return err;
-	if (rename(sink->draft, sink->path))
-		return fail(sink);
-	free(sink->draft);
-	sink->draft = NULL;
-	return 0;
+	return err || !sink->draft.name ? err : fail(sink, draft_commit(&sink->draft));
 }
 
 void sink_close(struct sink *sink)
 {
-	if (sink->pipe) {
-		fclose(sink->file);
-		sink->file = sink->pipe;
-		sink->pipe = NULL;
-	}
-	close_file(sink);
-	free(sink->path);
-	sink->path = NULL;
+	close_stream(sink);
+	draft_free(&sink->draft);
+	free(sink->heading.data);
+	free(sink->unwritten.data);
+	*sink = (struct sink){ 0 };
 }

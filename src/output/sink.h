@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "util/buffer.h"
+#include "util/draft.h"
+
 #define STDOUT_NAME "standard output"
 
 struct sink {
@@ -13,19 +16,26 @@ struct sink {
 	bool on_terminal;
 	bool color; /* on a terminal that has it, unless NO_COLOR is set */
 	int width;  /* of the terminal, or $COLUMNS, or ANY_WIDTH */
-	/* Private: the regular file to replace, and the draft that is to replace it. */
-	char *path;
-	char *draft;
-	FILE *pipe; /* what file writes to, if that is a pipe or a socket */
-	int pipe_errno;
+	/* Set by the caller: the first line is written again if the file is truncated. */
+	bool has_heading;
+
+	/* Private. */
+	int fd;	   /* what file writes to */
+	int error; /* the first failure of a write, as a negative errno */
+	struct draft draft;
+	struct buffer heading;
+	struct buffer unwritten; /* the start of a line whose end has not come yet */
 };
 
 /*
  * All of these report their own failure, except for a closed pipe, which is a quiet -EPIPE.
  * sink_open() only makes sure that the path can be written. NULL and "-" are standard output.
- * Writing fails if a signal to stop is pending and a pipe's reader has stalled for a second.
+ * Writing fails if the reader has stalled and a stop was requested: see util/stall.h.
  */
 int sink_open(struct sink *sink, const char *path);
+
+/* Whether it writes a regular file that was named by its path. */
+bool sink_is_file(const struct sink *sink);
 
 /* For poll(), which gives POLLERR once there is no reader; or -1. */
 int sink_fd(const struct sink *sink);

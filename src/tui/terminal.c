@@ -9,10 +9,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "tui/theme.h"
 #include "util/base.h"
+#include "util/stall.h"
 
 /* How long a lone Escape waits to be the start of a longer key. */
 #define ESCAPE_WAIT_MS 25
@@ -33,9 +35,14 @@ static const struct {
 
 static SCREEN *screen;
 static FILE *keyboard;
+static struct termios original_modes;
 
 static void restore_and_die(int number)
 {
+	sigset_t stops = stop_signals();
+
+	/* endwin() blocks if the terminal is stopped, and then these must be able to kill. */
+	sigprocmask(SIG_UNBLOCK, &stops, NULL);
 	endwin();
 	raise(number);
 }
@@ -77,7 +84,10 @@ int terminal_open(void)
 	keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	if (!keyboard)
 		return log_fail(-ENOTTY, "top has no terminal to read keys from; use report -I 1s");
+	tcgetattr(terminal_fd(), &original_modes);
+	stall_begin(STDOUT_FILENO);
 	screen = newterm(NULL, stdout, keyboard);
+	stall_end();
 	if (!screen || !tigetstr("cup")) {
 		terminal_close();
 		return log_fail(-ENOTTY,
@@ -86,8 +96,10 @@ int terminal_open(void)
 				type);
 	}
 	handle_fatal_signals(restore_and_die);
+	stall_begin(STDOUT_FILENO);
 	set_modes();
 	theme_init();
+	stall_end();
 	return 0;
 }
 
@@ -95,8 +107,14 @@ void terminal_close(void)
 {
 	handle_fatal_signals(SIG_DFL);
 	if (screen) {
+		stall_begin(STDOUT_FILENO);
 		endwin();
 		delscreen(screen);
+		fflush(stdout);
+		stall_end();
+		/* If the output stalled and was discarded, curses could not restore these. */
+		if (!isatty(STDOUT_FILENO))
+			tcsetattr(terminal_fd(), TCSANOW, &original_modes);
 	}
 	if (keyboard && keyboard != stdin)
 		fclose(keyboard);
@@ -112,7 +130,9 @@ void terminal_refresh(void)
 	sigemptyset(&stop);
 	sigaddset(&stop, SIGTSTP);
 	sigprocmask(SIG_BLOCK, &stop, NULL);
+	stall_begin(STDOUT_FILENO);
 	refresh();
+	stall_end();
 	sigprocmask(SIG_UNBLOCK, &stop, NULL);
 }
 
@@ -160,10 +180,14 @@ static int read_escape(void)
 
 bool terminal_read(struct input *input)
 {
-	int key = getch();
+	int key;
 
+	/* getch() also writes, when the window has changed size. */
+	stall_begin(STDOUT_FILENO);
+	key = getch();
 	if (key == KEY_ESCAPE)
 		key = read_escape();
+	stall_end();
 	/* Terminals disagree on what these two keys send. */
 	if (key == KEY_ENTER || key == '\r')
 		key = '\n';

@@ -14,7 +14,7 @@ import time
 import pytest
 
 from generate import encode, reports
-from harness import ROOT, json_lines, wait_until
+from harness import ROOT, Program, json_lines, wait_until
 
 SAMPLE = ROOT / "tests/cli/samples/schema-1.json"
 
@@ -143,3 +143,52 @@ def test_dev_stdout_adds_to_a_log(kworkbpf, precious):
     with precious.open("a") as log:
         kworkbpf.run("-i", SAMPLE, "-o", "/dev/stdout", stdout=log)
     assert precious.read_text().startswith("preciousSaved on")
+
+
+def test_a_link_to_a_file_that_does_not_exist_yet(kworkbpf, tmp_path):
+    (tmp_path / "link").symlink_to("new.json")
+    kworkbpf.run("-i", "-", "-jo", tmp_path / "link", input="damaged", status=1)
+    assert os.listdir(tmp_path) == ["link"]
+    kworkbpf.run("-i", SAMPLE, "-jo", tmp_path / "link")
+    assert (tmp_path / "link").is_symlink() and json_lines((tmp_path / "new.json").read_text())
+
+
+# Makes $LINK a link to $TARGET just after the first stat() of it has found nothing.
+LATE_LINK = """
+#include <fcntl.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int stat(const char *path, struct stat *status)
+{
+    int result = fstatat(AT_FDCWD, path, status, 0), error = errno;
+
+    if (!strcmp(path, getenv("LINK")))
+        symlink(getenv("TARGET"), path);
+    errno = error;
+    return result;
+}
+"""
+
+
+@pytest.mark.root
+def test_a_link_that_the_kernel_would_not_follow_is_not_followed(kworkbpf, precious, tmp_path):
+    """nosymfollow stands in for fs.protected_symlinks, which is set for the whole machine."""
+    library, folder = tmp_path / "late_link.so", tmp_path / "mount"
+    folder.mkdir()
+    Program("cc").run("-shared", "-fPIC", "-xc", "-o", library, "-", input=LATE_LINK)
+    result = Program("unshare").run(
+        "--mount", "sh", "-c", 'mount -t tmpfs -o nosymfollow none "$0" && exec env "$@"', folder,
+        f"LD_PRELOAD={library}", f"LINK={folder}/out", f"TARGET={precious}",
+        kworkbpf, "-i", SAMPLE, "-o", folder / "out", status=None)
+    assert_intact(precious)
+    assert result.returncode == 1 and "symbolic links" in result.stderr
+
+
+def test_having_no_descriptor_for_signals_is_an_error(kworkbpf):
+    """To carry on would leave a process that Ctrl-C and SIGTERM cannot end."""
+    result = Program("prlimit").run("--nofile=4", kworkbpf, "-i", SAMPLE, status=1)
+    assert result.stderr == "kworkbpf: cannot watch for signals: Too many open files\n"

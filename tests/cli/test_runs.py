@@ -1,16 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
 """Live runs: what starts and ends them, and the command that they may run."""
 
+import contextlib
+import csv
 import json
 import os
+import pty
 import re
+import select
 import signal
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 import pytest
 
-from console import on_terminal
+from console import environment, on_terminal
 from harness import Program, json_lines, total, wait_until, works
 
 pytestmark = pytest.mark.root
@@ -128,3 +134,76 @@ def test_a_kernel_without_btf(kworkbpf):
     hide = 'mount -t tmpfs none /sys/kernel/btf && exec "$0" -d 1'
     result = Program("unshare").run("--mount", "sh", "-c", hide, kworkbpf, status=1)
     assert "CONFIG_DEBUG_INFO_BTF" in result.stderr and result.stderr.count("\n") <= 2
+
+
+@pytest.mark.parametrize("form", ["json", "csv"])
+@pytest.mark.parametrize("args", [("-I", "5ms", "-k", "all"), ("timehist", "--slower", "0")],
+                         ids=" ".join)
+def test_a_file_that_is_truncated_meanwhile_stays_readable(kworkbpf, tmp_path, args, form):
+    path = tmp_path / "out"
+    with kworkbpf.start(*args, "--format", form, "-o", path) as process:
+        for _ in range(3):
+            wait_until(lambda: path.exists() and path.read_bytes().count(b"\n") >= 3)
+            os.truncate(path, 0)
+        wait_until(lambda: path.read_bytes().count(b"\n") >= 3)
+        process.terminate()
+        assert process.wait(60) == 0
+    assert b"\0" not in path.read_bytes()
+    if form == "json":
+        kworkbpf.run("timehist" if "timehist" in args else "report", "-i", path)
+    else:
+        heading, *rows = csv.reader(path.read_text().splitlines())
+        assert heading[0] == "start_s" and heading not in rows
+        assert {len(row) for row in rows} == {len(heading)}
+
+
+def is_watching_signals(process):
+    with contextlib.suppress(FileNotFoundError):
+        return any("signalfd" in os.readlink(fd)
+                   for fd in Path(f"/proc/{process.pid}/fd").iterdir())
+
+
+@contextlib.contextmanager
+def pseudo_terminal():
+    master, slave = pty.openpty()
+    try:
+        yield master, slave
+    finally:
+        os.close(master)
+        os.close(slave)
+
+
+@pytest.mark.parametrize("args", [
+    ("report",), ("latency", "-I", "20ms"), ("timehist", "--slower", "1h"), ("top", "-I", "100ms"),
+    ("serve", "--listen", "0"), ("report", "-v", "-o", os.devnull)], ids=" ".join)
+def test_sigterm_ends_it_on_a_terminal_that_is_stopped(kworkbpf, args):
+    with pseudo_terminal() as (master, slave):
+        modes = termios.tcgetattr(slave)
+        os.write(master, b"\x13")
+        wait_until(lambda: not select.select([], [slave], [], 0)[1])
+        with kworkbpf.start(*args, stdin=slave, stdout=slave, stderr=slave,
+                            env=environment()) as process:
+            wait_until(lambda: is_watching_signals(process))
+            time.sleep(0.5)
+            process.terminate()
+            assert process.wait(15) == 0
+        assert termios.tcgetattr(slave) == modes
+
+
+@pytest.mark.parametrize("subcommand, status", [("report", 1), ("top", 0)])
+def test_sigterm_ends_it_on_a_terminal_that_nobody_reads(kworkbpf, subcommand, status):
+    with pseudo_terminal() as (_, slave):
+        modes = termios.tcgetattr(slave)
+        os.set_blocking(slave, False)
+        for _ in range(3):  # the kernel makes some more room a moment after it is full
+            with contextlib.suppress(BlockingIOError):
+                while os.write(slave, b"x"):
+                    pass
+            time.sleep(0.1)
+        os.set_blocking(slave, True)
+        with kworkbpf.start(subcommand, stdin=slave, stdout=slave, stderr=slave,
+                            env=environment()) as process:
+            wait_until(lambda: is_watching_signals(process))
+            process.terminate()
+            assert process.wait(20) == status
+        assert termios.tcgetattr(slave) == modes

@@ -3,7 +3,9 @@
 
 import contextlib
 import os
+import resource
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -78,6 +80,29 @@ def test_slow_clients_neither_stall_it_nor_pile_up(exporter):
         assert exporter.request()[0].status == 200
         assert descriptors(exporter) <= before + 130
     wait_until(lambda: descriptors(exporter) <= before)
+
+
+def cpu_ticks(exporter):
+    with open(f"/proc/{exporter.process.pid}/stat") as stat:
+        return sum(map(int, stat.read().rpartition(")")[2].split()[11:13]))
+
+
+@pytest.mark.parametrize("limit, lowered, live", [
+    (60, False, False), (60, True, False), pytest.param(150, False, True, marks=pytest.mark.root)])
+def test_idle_clients_cannot_use_up_its_descriptors(kworkbpf, saved, limit, lowered, live):
+    source = [] if live else ["-i", saved]
+    with serving(Program("prlimit"), f"--nofile={1024 if lowered else limit}", kworkbpf, "serve",
+                 *source) as running, contextlib.ExitStack() as stack:
+        resource.prlimit(running.process.pid, resource.RLIMIT_NOFILE, (limit, limit))
+        for _ in range(120):
+            stack.enter_context(connect(running))
+        assert running.request()[0].status == 200
+        assert descriptors(running) <= limit - 10
+        before = cpu_ticks(running)
+        time.sleep(1)
+        assert cpu_ticks(running) - before < os.sysconf("SC_CLK_TCK") / 10
+        if lowered:
+            assert "Too many open files" in running.process.stderr.readline()
 
 
 def test_answers_that_are_never_read_do_not_pile_up(exporter):

@@ -73,7 +73,9 @@ def test_four_at_once_each_count_everything(trace, load):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP],
                          ids=lambda stop: stop.name)
 def test_a_signal_still_gives_the_summary(kworkbpf, stop):
-    with kworkbpf.start("report", "--json") as process:
+    # Under nohup it would inherit an ignored SIGHUP, and rightly go on ignoring it.
+    with kworkbpf.start("report", "--json",
+                        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as process:
         wait_until(lambda: is_attached(process.pid))
         time.sleep(0.1)
         process.send_signal(stop)
