@@ -5,7 +5,7 @@ import operator
 import random
 
 import pytest
-from made_up import MS, US, report, save, work
+from made_up import MS, S, US, flight, report, save, work
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +74,70 @@ def test_each_interval_is_tested_alone(kworkbpf, tmp_path, form):
     options = ("-i", path, "--format", form, "--fail-if", "RCU:rate>50")
     kworkbpf.run(*options)
     assert kworkbpf.run(*options, "-I", "1s", status=3).stderr.count("held") == 1
+
+
+def findings(kworkbpf, path, condition, *options):
+    result = kworkbpf.run("-i", path, "--fail-if", condition, *options, status=None)
+    found = [line.partition(" held: ")[2] for line in result.stderr.splitlines()]
+    assert result.returncode == (3 if found else 0), result.stderr
+    return found
+
+
+@pytest.mark.parametrize("condition, options, expected", [
+    ("workqueue/*:run.max>1s", [],
+     ["workqueue/hung (events) has run.max 5.0 s and is still running"]),
+    ("hung:run.max>1s", ["--by", "task"],
+     ["workqueue/hung (events) has run.max 5.0 s and is still running"]),
+    ("run.max>1s", ["--by", "queue"], ["workqueue/events has run.max 5.0 s and is still running"]),
+    ("delay.max>1s", [], ["workqueue/behind (events) has delay.max 4.0 s and is still pending"]),
+    ("hung:run.max>6s", [], []), ("hung:run.avg>1s", [], []), ("hung:delay.max>1s", [], []),
+    ("behind:count<1", [], ["workqueue/behind (events) has count 0"]),
+    ("run.max>1s", ["-n", "behind"], [])])
+def test_unfinished_work_counts_toward_a_maximum(kworkbpf, tmp_path, condition, options, expected):
+    path = save(tmp_path / "in.json", report(
+        work("workqueue", "hung", [MS], [US], queue="events", task={"pid": 7, "comm": "cc1"}),
+        in_flight=[flight("hung", "running", 5 * S), flight("behind", "pending", 4 * S)],
+        by=["task"]))
+    assert findings(kworkbpf, path, condition, *options) == expected
+
+
+def test_a_maximum_is_not_below_a_limit_that_unfinished_work_has_passed(kworkbpf, tmp_path):
+    path = save(tmp_path / "in.json", report(work("workqueue", "hung", [MS], queue="events"),
+                                             in_flight=[flight("hung", "running", 5 * S)]))
+    assert findings(kworkbpf, path, "hung:run.max<1s") == []
+
+
+@pytest.mark.parametrize("by, splits", [
+    ("source", [{"source": {"kind": "task", "pid": pid, "comm": "ping"}} for pid in (7, 8)]),
+    ("task", [{"task": {"pid": pid, "comm": "ping"}} for pid in (7, 8)]),
+    ("cpu", [{"cpu": cpu, "on": cpu} for cpu in (0, 1)])])
+def test_the_sum_of_a_works_splits_is_tested_too(kworkbpf, tmp_path, by, splits):
+    path = save(tmp_path / "in.json", report(
+        *(work("softirq", "NET_RX", [US] * 1000, **split) for split in splits), by=[by]))
+    assert findings(kworkbpf, path, "NET_RX:count>1500") == ["softirq/NET_RX has count 2000"]
+    assert findings(kworkbpf, path, "count>1500", "--by", f"class,{by}") == [
+        "softirq/(all) has count 2000"]
+    assert findings(kworkbpf, path, "NET_RX:count>2000") == []
+    assert [line.split(" has ")[1] for line in findings(kworkbpf, path, "NET_RX:count>900")] == [
+        "count 1000"] * 2
+
+
+@pytest.mark.parametrize("condition, expected", [
+    ("softirq/NET_TX:percent>30", []), ("net_tx:delay.p99>1ms", []), ("(s)BLOCK:4:count>0", []),
+    ("irq/thermal_apic:count>0", []), ("call_function*:run.max>1ms", []),
+    ("workqueue/*:run.max>1s", []), ("softirq/*:count<1", []),
+    ("NET_TX:count<1", ["softirq/NET_TX has count 0"])])
+def test_a_vector_or_class_that_did_not_run_is_no_error(kworkbpf, tmp_path, condition, expected):
+    path = save(tmp_path / "in.json", report(work("softirq", "RCU", [US], number=9)))
+    assert findings(kworkbpf, path, condition) == expected
+
+
+@pytest.mark.parametrize("line, cause", [
+    ("irq/NET_TX:count>1", "matched no work"), ("NET_TX:count>1 --irq", "matched no work"),
+    ("NET_TX:count>1 -n RCU", "matched no work"), ("NET_RX:count>1 --by class", "matched no work"),
+    ("NET_TX:packets>1", "never tested"), ("local_timer:delay.max>1s", "never tested")])
+def test_a_vector_that_could_not_be_tested_is_an_error(kworkbpf, saved, line, cause):
+    assert cause in kworkbpf.run("-i", saved, "--fail-if", *line.split(), status=1).stderr
 
 
 @pytest.mark.root
