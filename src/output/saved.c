@@ -10,14 +10,17 @@
 
 #include "output/field.h"
 #include "output/json.h"
+#include "output/split.h"
 #include "util/text.h"
 
 #define CHUNK_SIZE (64 << 10)
-#define MAX_OBJECT_MB 1024
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Besides white space, the punctuation of an array, which is what "jq -s" makes of a file. */
 #define BETWEEN_OBJECTS " \t\r\n[,]" BYTE_ORDER_MARK
+
+/* Instants are saved in whole microseconds, so neighbours may seem to overlap by a little. */
+#define ROUNDING_NS (2 * NS_PER_US)
 
 struct saved {
 	char *name;
@@ -25,8 +28,11 @@ struct saved {
 	int stop_fd;
 	bool stopped;
 	struct json_tokener *tokener;
-	struct json_object *object;  /* the last one read */
+	struct split split;	     /* the text of the last object read */
+	struct json_object *object;  /* its outline */
 	struct json_object *options; /* of the first report */
+	struct interval latest;	     /* the header of the report that is furthest into the file */
+	off_t furthest;		     /* how far reading had got before it went back */
 	struct coding coding;
 	const struct work *atom_work;
 	bool ended;	    /* timehist's last line has been read */
@@ -54,15 +60,16 @@ int saved_open(struct saved **saved, const char *path)
 	(*saved)->fd = fd;
 	(*saved)->stop_fd = -1;
 	(*saved)->line = 1;
+	require_json_memory(0, 1);
 	(*saved)->tokener = json_tokener_new();
-	json_tokener_set_flags((*saved)->tokener,
-			       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	json_tokener_set_flags((*saved)->tokener, JSON_TOKENER_STRICT);
 	return 0;
 }
 
 static void forget_object(struct saved *saved)
 {
 	json_object_put(saved->object);
+	split_free(&saved->split);
 	texts_free(&saved->coding.scratch);
 	free(saved->coding.where);
 	work_release(saved->atom_work);
@@ -77,6 +84,7 @@ void saved_close(struct saved *saved)
 		return;
 	forget_object(saved);
 	json_object_put(saved->options);
+	interval_free(&saved->latest);
 	json_tokener_free(saved->tokener);
 	close(saved->fd);
 	free(saved->name);
@@ -97,6 +105,9 @@ off_t saved_tell(const struct saved *saved)
 
 int saved_seek(struct saved *saved, off_t offset)
 {
+	off_t here = saved_tell(saved);
+
+	saved->furthest = MAX(saved->furthest, here);
 	if (lseek(saved->fd, offset, SEEK_SET) < 0)
 		return log_fail(-EIO, "cannot go back in %s: %s", saved->name, strerror(errno));
 	saved->at = saved->end = saved->line = 0;
@@ -168,31 +179,31 @@ bool saved_ready(struct saved *saved)
 	return skip_gap(saved) || poll(&(struct pollfd){ saved->fd, POLLIN, 0 }, 1, 0) > 0;
 }
 
+/* NULL if it is not valid. */
+static struct json_object *parse_piece(struct saved *saved, const char *text, size_t length)
+{
+	require_json_memory(length, saved->split.most_values);
+	json_tokener_reset(saved->tokener);
+	return json_tokener_parse_ex(saved->tokener, text, (int)length + 1);
+}
+
 static int parse_object(struct saved *saved)
 {
-	enum json_tokener_error error = json_tokener_continue;
-	size_t size = 0;
+	struct split *split = &saved->split;
 
-	json_tokener_reset(saved->tokener);
-	while (error == json_tokener_continue) {
+	while (!split->complete) {
 		int more = fill(saved);
 
 		if (more < 0 || saved->stopped)
 			return more;
 		if (!more)
-			return fail_object(saved,
-					   "cut short; all before this line can still be read");
-		if (size >> 20 >= MAX_OBJECT_MB)
-			return fail_object(saved, "one report is over the limit of 1 GB");
-		saved->object = json_tokener_parse_ex(saved->tokener, saved->chunk + saved->at,
-						      (int)(saved->end - saved->at));
-		error = json_tokener_get_error(saved->tokener);
-		size += json_tokener_get_parse_end(saved->tokener);
-		consume(saved, json_tokener_get_parse_end(saved->tokener));
+			return fail_object(saved, "cut short");
+		consume(saved, split_feed(split, saved->chunk + saved->at, saved->end - saved->at));
+		if (split->fault)
+			return fail_object(saved, split->fault);
 	}
-	if (error != json_tokener_success)
-		return fail_object(saved, "not valid JSON: it is damaged, or cut short");
-	return 1;
+	saved->object = parse_piece(saved, split->outline.data, split->outline.length - 1);
+	return saved->object ? 1 : fail_object(saved, NOT_JSON);
 }
 
 /* Reads the next object, and gives its type. */
@@ -225,9 +236,93 @@ static int fail_empty(const struct saved *saved)
 	return log_fail(-ENODATA, "%s is empty: it holds no report", saved->name);
 }
 
+/* The codec was given a list of one, so the path that it left begins with "[0]". */
+static int fail_element(struct saved *saved, enum long_list list, size_t index)
+{
+	char *where = saved->coding.where;
+
+	saved->coding.where =
+		xasprintf(".%s[%zu]%s", long_list_keys[list], index, where + strlen("[0]"));
+	free(where);
+	return fail_field(saved);
+}
+
+static int read_list(struct saved *saved, enum long_list list, const struct codec *codec,
+		     struct interval *interval)
+{
+	const struct buffer *pieces = &saved->split.lists[list];
+
+	for (size_t at = 0, index = 0; at < pieces->length; index++) {
+		size_t length = strlen(pieces->data + at);
+		struct json_object *json = parse_piece(saved, pieces->data + at, length);
+		bool good;
+
+		if (!json)
+			return fail_object(saved, NOT_JSON);
+		good = codec->read(&saved->coding, NULL, json, interval);
+		json_object_put(json);
+		texts_free(&saved->coding.scratch);
+		if (!good)
+			return fail_element(saved, list, index);
+		at += length + 1;
+	}
+	return 0;
+}
+
+static int read_report(struct saved *saved, struct interval *interval)
+{
+	saved->coding.scope = &interval->scope;
+	if (!fields_read(&saved->coding, report_fields, saved->object, interval))
+		return fail_field(saved);
+	return read_list(saved, LIST_WORKS, &rows_codec, interval)
+		       ?: read_list(saved, LIST_FLIGHTS, &flights_codec, interval);
+}
+
+/* Why the second cannot be summed with the first, to be freed; or NULL. A gap does no harm. */
+static char *describe_break(const struct interval *first, const struct interval *second)
+{
+	if (strcmp(first->host, second->host) != 0)
+		return xasprintf("saved on host %s, and the reports before it on %s", second->host,
+				 first->host);
+	if (strcmp(first->kernel, second->kernel) != 0)
+		return xasprintf("saved on kernel %s, and the reports before it on %s",
+				 second->kernel, first->kernel);
+	if (second->start_ns + ROUNDING_NS >= first->start_ns + first->elapsed_ns)
+		return NULL;
+	/* The date may be set at any time, but only a boot takes the monotonic clock back. */
+	if (second->start_ns < first->start_ns && second->start_unix_ns > first->start_unix_ns)
+		return xstrdup("saved in another boot than the reports before it");
+	return xstrdup("begins before the report before it ends, so it is a repeat, overlaps it or "
+		       "is out of order");
+}
+
+static int check_sequence(struct saved *saved, const struct interval *interval)
+{
+	struct json_object *options = json_object_object_get(saved->object, "options");
+	char *cause = NULL, *shown;
+
+	if (!saved->options)
+		saved->options = json_object_get(options);
+	else if (!json_object_equal(options, saved->options))
+		cause = xstrdup("saved with other options than the reports before it");
+	else if (saved->furthest && saved_tell(saved) <= saved->furthest)
+		return 0; /* it was checked when it was first read */
+	else
+		cause = describe_break(&saved->latest, interval);
+	if (!cause) {
+		interval_copy_header(&saved->latest, interval);
+		return 0;
+	}
+	text_append(&cause, "; read each run from a file of its own");
+	shown = text_printable(cause); /* a newline in a host's name must not begin a line */
+	fail_object(saved, shown);
+	free(shown);
+	free(cause);
+	return -EXDEV;
+}
+
 int saved_read(struct saved *saved, struct interval *interval)
 {
-	struct json_object *options;
 	const char *type = "";
 	int more = next_object(saved, &type);
 
@@ -237,15 +332,8 @@ int saved_read(struct saved *saved, struct interval *interval)
 		return fail_object(saved, "saved by timehist; read it with 'kworkbpf timehist -i'");
 	if (strcmp(type, "report") != 0)
 		return fail_foreign(saved);
-	saved->coding.scope = &interval->scope;
-	options = json_object_object_get(saved->object, "options");
-	if (!fields_read(&saved->coding, report_fields, saved->object, interval))
-		more = fail_field(saved);
-	else if (!saved->options)
-		saved->options = json_object_get(options);
-	else if (!json_object_equal(options, saved->options))
-		more = fail_object(saved, "saved with other options than the reports before it; "
-					  "read each run from a file of its own");
+	more = read_report(saved, interval) ?: check_sequence(saved, interval) ?: 1;
+	forget_object(saved);
 	if (more < 0)
 		interval_free(interval);
 	return more;

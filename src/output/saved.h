@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads saved JSON back, one object at a time, in constant memory. */
+/* Reads saved JSON back, one object at a time. */
 #pragma once
 
 #include <sys/types.h>
@@ -16,7 +16,10 @@ void saved_close(struct saved *saved);
 /* The file is taken to end once this descriptor is readable. */
 void saved_stop_on(struct saved *saved, int fd);
 
-/* Fills the empty *interval and gives 1, or gives 0 at the end. A file with none is an error. */
+/*
+ * Fills the empty *interval and gives 1, or gives 0 at the end. A file with none is an error. So
+ * is a report that cannot be summed with those before it, which gives -EXDEV.
+ */
 int saved_read(struct saved *saved, struct interval *interval);
 
 /* False if reading now would wait for a pipe's writer to begin the next interval. */

@@ -5,6 +5,12 @@
 #include "util/buffer.h"
 #include "view/units.h"
 
+/*
+ * json-c ignores some allocations that fail, and then drops a member or cuts a string. So call
+ * this before it reads or writes text of this length, which has at most this many values.
+ */
+void require_json_memory(size_t length, size_t nr_values);
+
 /* Begins a value, after a comma if one is due. What closes it is a plain buffer_put(). */
 static inline void token_put(struct buffer *out, const char *token)
 {

@@ -28,13 +28,34 @@ sigset_t stop_signals(void)
 	return signals;
 }
 
+static void (*tidy_up)(void);
+
+void on_out_of_memory(void (*tidy)(void))
+{
+	tidy_up = tidy;
+}
+
+void out_of_memory(void)
+{
+	if (tidy_up)
+		tidy_up();
+	fputs("kworkbpf: out of memory\n", stderr); /* log_note() would allocate */
+	exit(EXIT_FAILURE);
+}
+
 static void *must(void *memory)
 {
-	if (!memory) {
-		fputs("kworkbpf: out of memory\n", stderr); /* log_note() would allocate */
-		abort();
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
+}
+
+void require_memory(size_t size)
+{
+	/* Without volatile, a compiler may drop the pair of calls. */
+	void *volatile trial = malloc(size);
+
+	free(must(trial));
 }
 
 void *xcalloc(size_t count, size_t size)

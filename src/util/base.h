@@ -24,7 +24,18 @@ uint64_t clock_ns(clockid_t clock);
 /* The signals that end a run, after its summary. */
 sigset_t stop_signals(void);
 
-/* These abort when memory runs out. xcalloc() zeroes, and xstrdup(NULL) is NULL. */
+/* Says so, and exits with status 1. Before that it calls what was given to on_out_of_memory(). */
+_Noreturn void out_of_memory(void);
+void on_out_of_memory(void (*tidy)(void));
+
+/* uthash would exit with 255, and say nothing. */
+#undef uthash_fatal
+#define uthash_fatal(message) out_of_memory()
+
+/* Calls out_of_memory() unless this much can be allocated. */
+void require_memory(size_t size);
+
+/* These call it too, and so never fail. xcalloc() zeroes, and xstrdup(NULL) is NULL. */
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);

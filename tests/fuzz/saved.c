@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	setlocale(LC_CTYPE, size % 2 ? "C.UTF-8" : "C");
 	result = run("report -H", fd);
-	assert(!result || result == -EBADMSG || result == -ENODATA);
+	assert(!result || result == -EBADMSG || result == -ENODATA || result == -EXDEV);
 	if (!result) {
 		result = run(reports[size % ARRAY_SIZE(reports)], fd);
 		assert(!result || result == -EINVAL);

@@ -49,6 +49,7 @@ TEST(intervals_read_back_in_any_order)
 
 	for (size_t i = 0; i < ARRAY_SIZE(intervals); i++) {
 		intervals[i] = empty_interval(BY_TASK);
+		intervals[i].start_ns = i * intervals[i].elapsed_ns;
 		add_random_atoms(&intervals[i], 100 * (int)i);
 		interval_trim(&intervals[i], 100);
 	}
