@@ -6,6 +6,8 @@
 
 #include "cmd/cmd.h"
 #include "cmd/feed.h"
+#include "cmd/replay.h"
+#include "diff/common.h"
 #include "diff/write.h"
 #include "output/sink.h"
 #include "util/base.h"
@@ -14,6 +16,7 @@ struct diff {
 	const struct config *config;
 	struct interval runs[NR_SIDES];
 	struct scope scopes[NR_SIDES];
+	struct damage damages[NR_SIDES];
 	struct layout layout;
 };
 
@@ -28,47 +31,13 @@ static int read_run(struct diff *diff, enum side side)
 	more = feed_open(&feed, &config);
 	if (more)
 		return more;
-	while ((more = feed_read(feed, &next)) > 0) {
+	while ((more = replay_read(feed, &next, &diff->damages[side])) > 0) {
 		feed_sum(feed, &diff->runs[side], &next);
 		interval_free(&next);
 	}
 	scope_copy(&diff->scopes[side], feed_scope(feed));
 	feed_close(feed);
 	return more;
-}
-
-static bool same_texts(const struct texts *a, const struct texts *b)
-{
-	size_t same = 0;
-
-	while (same < MIN(a->count, b->count) && !strcmp(a->items[same], b->items[same]))
-		same++;
-	return same == MAX(a->count, b->count);
-}
-
-/* Only what both runs traced is compared: a class that one left out did not come or go. */
-static int agree_on_scope(struct diff *diff)
-{
-	struct scope *a = &diff->scopes[BEFORE], *b = &diff->scopes[AFTER];
-	const char *const *files = diff->config->files;
-	unsigned int sums = (a->by | b->by) & BY_SUMS;
-
-	if (!(a->classes & b->classes))
-		return log_fail(-EINVAL, "%s and %s have no class in common", files[BEFORE],
-				files[AFTER]);
-	for_each_class(class, a->classes ^ b->classes)
-		log_note("only %s has %s, which is left out",
-			 files[a->classes & CLASS_BIT(class) ? BEFORE : AFTER], class_name(class));
-	if (sums && ((a->by & BY_SUMS) == BY_CLASS || (b->by & BY_SUMS) == BY_CLASS))
-		sums = BY_CLASS;
-	a->by = b->by = (a->by & b->by & ~BY_SUMS) | sums;
-	a->classes = b->classes = a->classes & b->classes;
-	a->delay = b->delay = a->delay && b->delay;
-	if (!same_texts(&a->counters, &b->counters)) {
-		texts_free(&a->counters);
-		texts_free(&b->counters);
-	}
-	return 0;
 }
 
 /* A total says more about the length of a run than about the kernel, so its rate stands in. */
@@ -178,6 +147,8 @@ static int write_comparison(const struct diff *diff, struct sink *sink)
 	comparison_match(&comparison, &diff->layout.order);
 	writers[diff->config->format](&output, &comparison);
 	comparison_free(&comparison);
+	if (diff->damages[BEFORE].err || diff->damages[AFTER].err)
+		return replay_commit_partial(sink);
 	return sink_commit(sink);
 }
 
@@ -193,10 +164,11 @@ int cmd_diff(const struct config *config)
 	for (enum side side = 0; side < NR_SIDES && !err; side++)
 		err = read_run(&diff, side);
 	if (!err)
-		err = agree_on_scope(&diff) ?: choose_columns(&diff);
+		err = keep_common(diff.runs, diff.scopes, config->files) ?: choose_columns(&diff);
 	if (!err)
 		err = sink_begin(&sink, true) ?: write_comparison(&diff, &sink);
 	for (enum side side = 0; side < NR_SIDES; side++) {
+		err = replay_tell_damage(&diff.damages[side]) ?: err;
 		interval_free(&diff.runs[side]);
 		scope_free(&diff.scopes[side]);
 	}

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "util/base.h"
 #include "view/describe.h"
@@ -117,4 +118,44 @@ int replay_scope(struct scope *scope, const struct config *config, const struct 
 	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?:
 	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?:
 	       check_figures(scope, config) ?: narrow_names(scope, config);
+}
+
+static void hold_message(const char *message, void *context)
+{
+	struct damage *damage = context;
+
+	free(damage->message);
+	damage->message = xstrdup(message);
+}
+
+int replay_read(struct feed *feed, struct interval *interval, struct damage *damage)
+{
+	int more;
+
+	log_divert(hold_message, damage);
+	more = feed_read(feed, interval);
+	log_divert(NULL, NULL);
+	if (more >= 0)
+		return more;
+	damage->err = more;
+	return more == -EXDEV ? replay_tell_damage(damage) : 0;
+}
+
+int replay_tell_damage(struct damage *damage)
+{
+	struct damage told = *damage;
+
+	if (told.message)
+		log_note("%s", told.message);
+	free(told.message);
+	*damage = (struct damage){ 0 };
+	return told.err;
+}
+
+int replay_commit_partial(struct sink *sink)
+{
+	if (!sink_is_file(sink) || access(sink->name, F_OK))
+		return sink_commit(sink);
+	log_note("%s is left as it was; name a new file for what could be read", sink->name);
+	return 0;
 }

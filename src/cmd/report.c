@@ -4,6 +4,7 @@
 
 #include "cmd/cmd.h"
 #include "cmd/fail_if.h"
+#include "cmd/replay.h"
 #include "cmd/run.h"
 #include "output/output.h"
 #include "util/base.h"
@@ -25,8 +26,10 @@ struct report {
 	struct layout layout;
 	struct output output;
 	struct fail_if *fail_if;
+	struct damage damage;
 	struct interval current; /* since the last report */
 	struct interval total;	 /* since the start, for a cumulative format */
+	bool committed;		 /* the file of -o is already this run's */
 	uint64_t nr_intervals;
 	uint64_t due_ns; /* the end of this interval of -I, from the start of the run */
 };
@@ -50,8 +53,9 @@ static int write_view(struct report *report, const struct view *view)
 	report->format->report(&report->output, view);
 	report->output.nr_reports++;
 	/* A saved file may yet turn out to be damaged, and then the old output must survive. */
-	if (report->config->input && !report->format->replaces)
+	if (report->config->input && (!report->format->replaces || report->damage.err))
 		return sink_flush(sink);
+	report->committed = true;
 	return sink_commit(sink);
 }
 
@@ -91,7 +95,8 @@ static int end_interval(struct report *report)
 static int take_step(struct report *report, uint64_t *elapsed_ns)
 {
 	struct interval step = { 0 };
-	int more = feed_read(report->run.feed, &step);
+	int more = report->config->input ? replay_read(report->run.feed, &step, &report->damage)
+					 : feed_read(report->run.feed, &step);
 
 	if (more <= 0)
 		return more;
@@ -187,7 +192,11 @@ static int make_reports(struct report *report)
 		err = write_total(report);
 	if (format->end)
 		format->end(&report->output);
-	err = err ?: sink_commit(&report->run.sink);
+	if (!err)
+		err = report->damage.err && !report->committed
+			      ? replay_commit_partial(&report->run.sink)
+			      : sink_commit(&report->run.sink);
+	err = replay_tell_damage(&report->damage) ?: err;
 	/* A reader that left early must not turn a condition that held into a success. */
 	return err && err != -EPIPE ? err : fail_if_verdict(report->fail_if) ?: err;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "cmd/replay.h"
 #include "cmd/run.h"
 #include "output/atoms.h"
 #include "output/saved.h"
@@ -116,7 +117,12 @@ static int follow_file(struct timehist *timehist, const struct config *config, s
 			err = sink_flush(sink);
 		more = err ? 0 : saved_read_atom(saved, &atom, &timehist->sum);
 	}
-	return end(timehist, sink, err ?: more);
+	if (more < 0 && timehist->printer) {
+		end(timehist, sink, more);
+		replay_commit_partial(sink);
+		return more;
+	}
+	return end(timehist, sink, err);
 }
 
 static int replay(const struct config *config)

@@ -2,6 +2,7 @@
 """diff A B."""
 
 import csv
+import json
 import os
 import random
 
@@ -95,6 +96,61 @@ def test_a_class_that_one_run_left_out_is_not_gone(kworkbpf, files):
                                          [report(rcu, classes=["softirq", "workqueue"])]))
     assert "eth0" not in result.stdout and "a.json has irq" in result.stderr
     assert "(0 %)" in result.stdout
+
+
+def on_cpus(*numbers, **options):
+    """A run of a machine with three CPUs, where the same two works ran on each of these."""
+    split = "cpu" in options.get("by", [])
+    run = report(*(work(kind, name, [100 * MS], on=cpu, cpu=cpu if split else None)
+                   for cpu in numbers for kind, name in [("softirq", "RCU"), ("irq", "eth0")]
+                   if name in options.get("names", [name])), cpus=3)
+    run["options"].update(options)
+    return [run]
+
+
+@pytest.mark.parametrize("before, after, percents", [
+    (on_cpus(0, 1, 2, by=["cpu"]), on_cpus(0, cpus="0"), {"RCU": 10, "eth0": 10}),
+    (on_cpus(0, 1, by=["cpu"], cpus="0-1"), on_cpus(1, 2, by=["cpu"], cpus="1-2"),
+     {"RCU": 10, "eth0": 10}),
+    (on_cpus(0, 1, 2), on_cpus(0, 1, 2, cpus="0-2"), {"RCU": 30, "eth0": 30}),
+    (on_cpus(0), on_cpus(0, names=["RCU"]), {"RCU": 10}),
+    (on_cpus(0, names=["eth0", "RCU"]), on_cpus(0, names=["RCU", "TIMER"]), {"RCU": 10}),
+    (on_cpus(0, pids=[7, 8]), on_cpus(0, pids=[8, 7]), {"RCU": 10, "eth0": 10})])
+def test_only_what_both_runs_traced_is_compared(kworkbpf, files, before, after, percents):
+    for pair in (before, after), (after, before):
+        result, = kworkbpf.json("diff", *files(*pair), "-j")
+        assert {row["name"]: row["percent"] for row in result["works"]} == {
+            name: {"a": percent, "b": percent, "change": 0} for name, percent in percents.items()}
+        assert result["a"]["percent"] == result["b"]["percent"] == sum(percents.values())
+
+
+def test_a_filter_of_one_run_applies_before_the_other_is_summed(kworkbpf, files):
+    summed = report(work("softirq", None, [100 * MS]), by=["class"], names=["RCU"])
+    result = kworkbpf.run("diff", *files(on_cpus(0), [summed]))
+    assert "(0 %)" in result.stdout and result.stdout.count("filtered by -n 'RCU'") == 2
+    assert "the other works of" in result.stderr
+
+
+@pytest.mark.parametrize("before, after, cause", [
+    (on_cpus(0, 1), on_cpus(0, cpus="0"), "--by cpu"),
+    (on_cpus(0, cpus="0"), on_cpus(1, cpus="1"), "no CPU in common"),
+    (on_cpus(0, names=["RCU"]), on_cpus(0, names=["eth0"]), "no work in common"),
+    (on_cpus(0, by=["class"]), on_cpus(0, names=["RCU"]), "summed by class"),
+    (on_cpus(0), on_cpus(0, pids=[7]), "-p 7"),
+    (on_cpus(0, pids=[8]), on_cpus(0, pids=[7]), "-p acts while tracing"),
+    (on_cpus(0), on_cpus(0, cgroup="/a"), "--cgroup /a"),
+    (on_cpus(0, cgroup="/b"), on_cpus(0, cgroup="/a"), "--cgroup acts while tracing")])
+def test_runs_that_cannot_be_narrowed_alike_are_refused(kworkbpf, files, before, after, cause):
+    for pair in (before, after), (after, before):
+        result = kworkbpf.run("diff", *files(*pair), status=2)
+        assert cause in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
+
+
+def test_a_cut_file_is_compared_up_to_the_cut(kworkbpf, upgrade):
+    upgrade[1].write_bytes(upgrade[1].read_bytes()[:-9])
+    result = kworkbpf.run("diff", *upgrade, "-j", status=1)
+    assert json.loads(result.stdout)["b"]["elapsed_ns"] == 2 * S
+    assert "b.json, line 2: cut short" in result.stderr
 
 
 def test_names_stay_text(kworkbpf, files):
