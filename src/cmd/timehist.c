@@ -131,10 +131,10 @@ static int replay(const struct config *config)
 	struct saved *saved = NULL;
 	struct sink sink;
 	int err = sink_open(&sink, config->output) ?: saved_open(&saved, config->input);
+	int signal_fd = err ?: run_watch_signals(false);
 
+	err = MIN(signal_fd, 0);
 	if (!err) {
-		int signal_fd = run_watch_signals(false);
-
 		saved_stop_on(saved, signal_fd);
 		err = follow_file(&timehist, config, saved, &sink);
 		close(signal_fd);
