@@ -2,11 +2,16 @@ VERSION := 0.2.0
 
 BUILD ?= build
 CLANG ?= clang
-BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+# Ubuntu's bpftool is a wrapper that fails unless the running kernel's own tools are installed.
+# Making a skeleton does not involve the kernel, so the tool of any other kernel will do.
+BPFTOOL ?= $(shell for tool in bpftool /usr/sbin/bpftool \
+	$$(printf '%s\n' /usr/lib/linux-tools/*/bpftool | sort -rV); do \
+	$$tool version >/dev/null 2>&1 && echo $$tool && break; done)
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 PACKAGES := libbpf json-c ncursesw libevent_extra libevent_core libcap
+OLDEST_LIBBPF := $(shell sed -n 's/^libbpf-dev //p' tools/packages.txt)
 WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 PKG_FLAGS := $(if $(STATIC),--static)
 
@@ -36,6 +41,19 @@ $(BUILD)/kworkbpf: $(OBJECTS)
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
+
+$(OBJECTS) $(BUILD)/gen/kworkbpf.bpf.o: | $(BUILD)/gen/requirements-met
+
+# The compiler's own errors would not say what is wrong.
+$(BUILD)/gen/requirements-met:
+	@$(PKG_CONFIG) --atleast-version=$(OLDEST_LIBBPF) libbpf || { \
+		echo "kworkbpf needs libbpf $(OLDEST_LIBBPF) or later, and $(PKG_CONFIG) finds" \
+			"$$($(PKG_CONFIG) --modversion libbpf 2>/dev/null || echo none)." \
+			"See docs/install.md." >&2; exit 1; }
+	@test -n "$(BPFTOOL)" || { \
+		echo "kworkbpf needs bpftool, and none that runs was found." \
+			"Install it, or name it with BPFTOOL=FILE." >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
 
 $(filter $(BUILD)/src/collect/%,$(OBJECTS)): | $(SKELETON)
 
