@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,9 @@ class Context:
 
     def rounds(self, usual: int) -> int:
         return max(3, round(usual * self.effort))
+
+    def with_cpus_swapped(self) -> "Context":
+        return replace(self, cpus=(self.cpus[1], self.cpus[0]))
 
 
 def progress(text: str) -> None:

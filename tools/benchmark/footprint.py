@@ -15,6 +15,8 @@ from .rounds import turns
 from .tracers import Kworkbpf, Tracer, general_peers
 
 MODES = ("", "-k all", "--by task,source")
+LIMIT_MB = 24
+LIMIT_MB_PER_CPU = 0.5
 
 
 def contenders(context: Context) -> list[Tracer]:
@@ -23,10 +25,14 @@ def contenders(context: Context) -> list[Tracer]:
             *(peer for peer in general_peers() if peer.family in context.tracers)]
 
 
+def with_mode(measure: str, mode: str) -> str:
+    return f"{measure}, {mode}" if mode else measure
+
+
 def beside_peers(measure: str, figures: Mapping[str, Figure], limit: float) -> Iterator[Result]:
     for name, figure in figures.items():
         if name in MODES:
-            yield Result.limited(f"{measure}, {name}" if name else measure, figure, limit)
+            yield Result.limited(with_mode(measure, name), figure, limit)
         else:
             yield Result(measure, figures[""], name, figure)
 
@@ -67,6 +73,6 @@ def memory(context: Context) -> Iterator[Result]:
             finally:
                 ended.set()
         peaks[tracer.name] = Figure(peak.result(), "MB")
-    limit_mb = 24 + 0.5 * (os.cpu_count() or 1)
+    limit_mb = LIMIT_MB + LIMIT_MB_PER_CPU * (os.cpu_count() or 1)
     yield from beside_peers("memory", held, limit_mb)
     yield from beside_peers("memory at its peak", peaks, limit_mb)

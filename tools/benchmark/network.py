@@ -25,7 +25,7 @@ STALL_S = 10
 class Iperf(Load):
     """One long run, which is paused between rounds and timed by what the server's side receives."""
 
-    port: int
+    port: int  # on CPU 0; the copy on another CPU adds that CPU's number
     counter: str
     step: int  # how far an operation moves the counter
     unit = "%"
@@ -53,7 +53,8 @@ class Iperf(Load):
     def opened(self, context: Context) -> Iterator[Callable[[], float]]:
         # Both share a CPU, so that no idle time can hide what a tracer adds. The server goes first,
         # or the rate would depend on how long the scheduler happens to let the client run ahead.
-        iperf = f"taskset -c {context.cpus[0]} iperf3 -i 0 -p {self.port}".split()
+        cpu = context.cpus[0]
+        iperf = f"taskset -c {cpu} iperf3 -i 0 -p {self.port + cpu}".split()
         with spawn(["nsenter", f"--net={FAR_NETNS}", "nice", "-n", -20, *iperf, "-s",
                     "--forceflush"], stderr=subprocess.DEVNULL) as server:
             if not any("Server listening" in line for line in server.stdout or ()):
@@ -70,15 +71,15 @@ class Iperf(Load):
 
 
 # The congestion control is named because BBR, where it is the default, varies the rate on purpose.
-THROUGHPUT = Iperf("iperf3 TCP throughput", ["-C", "cubic"], 7000, "softirq", "NET_RX", port=5201,
+THROUGHPUT = Iperf("iperf3 TCP throughput", ["-C", "cubic"], 7000, "softirq", "NET_RX", port=5000,
                    counter="IpExt:InOctets", step=65536)
 PACKETS = Iperf("iperf3 64-byte packet rate", ["-u", "-l", 64, "-b", 0], 10000, "softirq", "NET_RX",
-                port=5202, counter="Udp:InDatagrams", step=1)
+                port=15000, counter="Udp:InDatagrams", step=1)
 
 
 def end_to_end(context: Context) -> Iterator[Result]:
     """Loss of iperf3's throughput and packet rate"""
     peers = general_peers()
     for peer in peers:
-        peer.stride -= 1
-    return compare(context, [THROUGHPUT, PACKETS], by_default(context) + peers, 40, {}, ", lost")
+        peer.stride //= 2
+    return compare(context, [THROUGHPUT, PACKETS], by_default(context) + peers, 24, {}, ", lost")

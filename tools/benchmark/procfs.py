@@ -18,18 +18,18 @@ class Runs:
     time_ns: int
 
 
-def fields(path: Path) -> dict[str, str]:
-    return dict(re.findall(r"^(\w+):\s*(\S*)", path.read_text(), re.MULTILINE))
+def fields(text: str) -> dict[str, str]:
+    return dict(re.findall(r"^(\w+):\s*(\S*)", text, re.MULTILINE))
 
 
 def status(pid: int) -> dict[str, str]:
-    return fields(Path(f"/proc/{pid}/status"))
+    return fields(Path(f"/proc/{pid}/status").read_text())
 
 
 def descriptors(pid: int) -> Iterator[dict[str, str]]:
     for path in Path(f"/proc/{pid}/fdinfo").iterdir():
         with contextlib.suppress(FileNotFoundError):
-            yield fields(path)
+            yield fields(path.read_text())
 
 
 def programs(pids: Iterable[int]) -> dict[str, Runs]:
@@ -55,23 +55,21 @@ def cpu_ns(pid: int) -> int:
                for task in Path(f"/proc/{pid}/task").iterdir())
 
 
-def beyond_resident_bytes(pid: int) -> int:
-    """What the kernel charges for BPF maps and programs, less the part that is mapped."""
+def total_mb(resident_kb: int, fdinfos: Iterable[dict[str, str]], smaps: str) -> float:
+    """Resident pages, shared libraries included, and BPF maps and programs, each counted once."""
     objects = {(info.get("map_id"), info.get("prog_id")): int(info["memlock"])
-               for info in descriptors(pid) if "memlock" in info}
-    mapped_kb = re.findall(r"anon_inode:bpf-map\n(?:.*\n)*?Rss: +(\d+)",
-                           Path(f"/proc/{pid}/smaps").read_text())
-    return sum(objects.values()) - 1024 * sum(map(int, mapped_kb))
+               for info in fdinfos if "memlock" in info}
+    mapped_kb = re.findall(r"anon_inode:bpf-map\n(?:.*\n)*?Rss: +(\d+)", smaps)
+    return (1024 * (resident_kb - sum(map(int, mapped_kb))) + sum(objects.values())) / 1e6
 
 
 def memory_mb(pid: int) -> float:
-    """Resident pages, shared libraries included, and BPF maps and programs, each counted once."""
-    resident_kb = int(status(pid)["VmRSS"])
-    return (1024 * resident_kb + beyond_resident_bytes(pid)) / 1e6
+    return total_mb(int(status(pid)["VmRSS"]), descriptors(pid),
+                    Path(f"/proc/{pid}/smaps").read_text())
 
 
 def recent_peak_mb(pid: int) -> float:
     """The same, with the most pages that were resident since the last call."""
     resident_kb = int(status(pid)["VmHWM"])
     Path(f"/proc/{pid}/clear_refs").write_text("5")
-    return (1024 * resident_kb + beyond_resident_bytes(pid)) / 1e6
+    return total_mb(resident_kb, descriptors(pid), Path(f"/proc/{pid}/smaps").read_text())

@@ -3,7 +3,7 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 
@@ -18,6 +18,16 @@ class Figure:
         """With the median's standard error, from the spread of the middle half."""
         low, middle, high = statistics.quantiles(samples, method="inclusive")
         return cls(middle, unit, 0.93 * (high - low) / math.sqrt(len(samples)))
+
+    @classmethod
+    def paired_ratio(cls, ours: Sequence[float], theirs: Sequence[float]) -> "Figure":
+        """From the difference within each pair, which a drift in the machine's speed leaves out."""
+        difference = cls.median([a - b for a, b in zip(ours, theirs, strict=True)], "")
+        base = statistics.median(theirs) or math.nan
+        return cls(1 + difference.value / base, "", difference.error / base)
+
+    def without_error(self) -> "Figure":
+        return Figure(self.value, self.unit)
 
     def __str__(self) -> str:
         size = max(abs(self.value), self.error)
@@ -35,6 +45,7 @@ class Result:
     target: float | None = None  # the most that the ratio may be
     aim: float | None = None  # a harder one, which it is no failure to miss
     more_is_better: bool = False
+    paired: Figure | None = None  # the ratio, where the two were measured in pairs
 
     @classmethod
     def limited(cls, measure: str, ours: Figure, limit: float) -> "Result":
@@ -45,19 +56,15 @@ class Result:
         """Lower is always better. It is not a number if noise hid either figure."""
         if any(figure.value <= 2 * figure.error for figure in (self.ours, self.theirs)):
             return math.nan
+        if self.paired:
+            return self.paired.value
         ratio = self.ours.value / self.theirs.value
         return 1 / ratio if self.more_is_better else ratio
 
-    @property
-    def badness(self) -> float:
+    def ratio_text(self) -> str:
         if math.isnan(self.ratio):
-            return math.inf if self.target else 0
-        return self.ratio / (self.target or 1)
-
-    def cells(self) -> list[str]:
-        return [self.measure, str(self.ours), self.against, str(self.theirs),
-                "-" if math.isnan(self.ratio) else f"{self.ratio:.2f}",
-                self.judge(self.target), self.judge(self.aim)]
+            return "-"
+        return f"{self.ratio:.2f}" + (f" ± {self.paired.error:.2f}" if self.paired else "")
 
     def judge(self, limit: float | None) -> str:
         if limit is None:
@@ -71,20 +78,32 @@ HEADINGS = ["measure", "kworkbpf", "against", "its figure", "ratio", "target", "
 NUMBERS = {"kworkbpf", "its figure", "ratio"}
 
 
-def worst_first(results: Sequence[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: result.badness, reverse=True)
+def tabulate(results: Sequence[Result]) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows. A measure's rows are together and name it once; no column is empty."""
+    rows = []
+    for measure in dict.fromkeys(result.measure for result in results):
+        for index, result in enumerate(each for each in results if each.measure == measure):
+            rows.append([*(("", "") if index else (measure, str(result.ours))), result.against,
+                         str(result.theirs), result.ratio_text(), result.judge(result.target),
+                         result.judge(result.aim)])
+    used = [column for column in range(len(HEADINGS)) if any(row[column] for row in rows)]
+    return [HEADINGS[column] for column in used], [[row[column] for column in used] for row in rows]
 
 
-def text_table(title: str, results: Sequence[Result]) -> str:
-    rows = [[heading.upper() for heading in HEADINGS], *(result.cells() for result in results)]
+def text_table(results: Sequence[Result]) -> str:
+    headings, rows = tabulate(results)
+    rows.insert(0, [heading.upper() for heading in headings])
     widths = [max(map(len, column)) for column in zip(*rows)]
-    lines = ["  ".join(cell.rjust(width) if heading in NUMBERS else cell.ljust(width)
-                       for cell, width, heading in zip(row, widths, HEADINGS)).rstrip()
-             for row in rows]
-    return "\n".join([title, *lines, ""])
+    return "".join("  ".join(cell.rjust(width) if heading in NUMBERS else cell.ljust(width)
+                             for cell, width, heading in zip(row, widths, headings)).rstrip() + "\n"
+                   for row in rows)
 
 
-def markdown_table(title: str, results: Sequence[Result]) -> str:
-    rule = ["--:" if heading in NUMBERS else "---" for heading in HEADINGS]
-    rows = [HEADINGS, rule, *(result.cells() for result in results)]
-    return "\n".join([f"### {title}", "", *(f"| {' | '.join(row)} |" for row in rows), ""])
+def markdown_rows(headings: Sequence[str], rows: Sequence[Sequence[str]],
+                  numbers: Container[str]) -> str:
+    rule = ["--:" if heading in numbers else "---" for heading in headings]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [headings, rule, *rows])
+
+
+def markdown_table(results: Sequence[Result]) -> str:
+    return markdown_rows(*tabulate(results), NUMBERS)

@@ -6,6 +6,7 @@ import random
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from host import Failure
 
@@ -13,7 +14,7 @@ from . import procfs
 from .context import Context, progress
 from .loads import Load
 from .results import Figure, Result
-from .tracers import Floor, Tracer
+from .tracers import OTHER_BUILD, OUR_FAMILIES, PEER_FAMILIES, Floor, Tracer
 
 # A tracer that saw less of the load than this did not do the job. Some loads cause an atom
 # only nearly always: a disk can answer two reads with one interrupt.
@@ -55,39 +56,56 @@ def program_time_ns(tracer: Tracer, load: Load, do_round: Callable[[], float]) -
     return sum(means_ns)
 
 
+@dataclass(frozen=True)
+class PlacedLoad:
+    load: Load
+    cpu: int
+    do_round: Callable[[], float]
+
+
 class Comparison:
-    """Every tracer is started afresh for each of its rounds, and each load then runs once."""
+    """Every tracer is started afresh for each of its rounds, and each load then runs once.
+
+    A peer's cost can depend on the CPU: bpftrace's is about twice as high on CPU 0. So where peers
+    take part, a load runs on each of two CPUs in turn, and a tracer's figure is its lower one.
+    """
 
     def __init__(self, context: Context, loads: Sequence[Load], tracers: Sequence[Tracer],
                  rounds: int) -> None:
-        self.loads = loads
+        places = [context]
+        if any(tracer.family in PEER_FAMILIES for tracer in tracers):
+            places.append(context.with_cpus_swapped())
+        self.cpus = sorted(place.cpus[0] for place in places)
         self.tracers = [tracer for tracer in tracers if tracer.family in context.tracers]
-        self.costs: dict[tuple[str, str], list[float]] = defaultdict(list)
-        self.untraced_ns: dict[str, list[float]] = defaultdict(list)
+        # A sample for each round, by the tracer's name, the load's label and the CPU.
+        self.costs: dict[tuple[str, str, int], list[float]] = defaultdict(list)
+        self.untraced_ns: dict[tuple[str, int], list[float]] = defaultdict(list)
         self.share_counted: dict[tuple[str, str], float] = {}
         with contextlib.ExitStack() as stack:
-            self.do_rounds = [stack.enter_context(load.opened(context)) for load in loads]
+            self.placed = [PlacedLoad(load, place.cpus[0], stack.enter_context(load.opened(place)))
+                           for place in places for load in loads]
             with Floor("stats").tracing():
                 for tracer in self.tracers:
-                    self.check_counts(tracer)
+                    for placed in self.placed[:len(loads)]:
+                        self.check_count(tracer, placed.load, placed.do_round)
             order = turns(self.tracers, context.rounds(rounds))
             if all(load.tracepoints for load in loads):
                 self.time_programs(order)
             else:
                 self.time_loads(order)
         for load in loads:
-            self.print_figures(load)
+            for cpu in self.cpus:
+                self.print_figures(load, cpu)
 
-    def check_counts(self, tracer: Tracer) -> None:
-        for load, do_round in zip(self.loads, self.do_rounds):
-            # A load that other tasks disturb can cause fewer atoms, so one miss proves nothing.
-            for _ in range(TRIES):
-                share = count_atoms(tracer, load, do_round) / load.atoms
-                if share >= ENOUGH:
-                    break
-            if share < ENOUGH and tracer.family in ("floor", "kworkbpf"):
-                raise Failure(f"{tracer.name} counted {share:.0%} of the load for {load.label}")
-            self.share_counted[tracer.name, load.label] = share
+    def check_count(self, tracer: Tracer, load: Load, do_round: Callable[[], float]) -> None:
+        # A load that other tasks disturb can cause fewer atoms, so one miss proves nothing.
+        for _ in range(TRIES):
+            share = count_atoms(tracer, load, do_round) / load.atoms
+            if share >= ENOUGH:
+                break
+        if share < ENOUGH and tracer.family in OUR_FAMILIES:
+            raise Failure(f"{tracer.name} counted {share:.0%} of the load for {load.label}")
+        self.share_counted[tracer.name, load.label] = share
 
     def time_loads(self, order: Iterable[Tracer]) -> None:
         """Each traced round is compared with the untraced ones on either side of it."""
@@ -96,43 +114,57 @@ class Comparison:
             with tracer.tracing():
                 traced = self.round_of_each()
             after = self.round_of_each()
-            for load, with_ns, before_ns, after_ns in zip(self.loads, traced, before, after):
-                self.costs[tracer.name, load.label].append(
-                    load.cost(with_ns, (before_ns + after_ns) / 2))
-                self.untraced_ns[load.label].append(after_ns)
+            for placed, with_ns, before_ns, after_ns in zip(self.placed, traced, before, after):
+                self.costs[tracer.name, placed.load.label, placed.cpu].append(
+                    placed.load.cost(with_ns, (before_ns + after_ns) / 2))
+                self.untraced_ns[placed.load.label, placed.cpu].append(after_ns)
             before = after
 
     def round_of_each(self) -> list[float]:
-        return [do_round() for do_round in self.do_rounds]
+        return [placed.do_round() for placed in self.placed]
 
     def time_programs(self, order: Iterable[Tracer]) -> None:
         """The kernel gives only means, which one stall spoils, so a turn takes several."""
         with Floor("stats").tracing():
             for tracer in order:
                 with tracer.tracing():
-                    for load, do_round in zip(self.loads, self.do_rounds):
-                        self.costs[tracer.name, load.label].append(statistics.median(
-                            program_time_ns(tracer, load, do_round) for _ in range(MEANS)))
+                    for placed in self.placed:
+                        means_ns = [program_time_ns(tracer, placed.load, placed.do_round)
+                                    for _ in range(MEANS)]
+                        self.costs[tracer.name, placed.load.label, placed.cpu].append(
+                            statistics.median(means_ns))
+
+    def figure_on(self, cpu: int, name: str, load: Load) -> Figure | None:
+        samples = self.costs.get((name, load.label, cpu))
+        return Figure.median(samples, load.unit) if samples else None
 
     def figure(self, name: str, load: Load) -> Figure | None:
-        samples = self.costs.get((name, load.label))
-        return Figure.median(samples, load.unit) if samples else None
+        """On the CPU where this tracer costs least."""
+        figures = [figure for cpu in self.cpus if (figure := self.figure_on(cpu, name, load))]
+        return min(figures, key=lambda figure: figure.value) if figures else None
+
+    def paired_ratio(self, load: Load) -> Figure:
+        """kworkbpf's cost over the other build's. Both have a sample in every round."""
+        ours, theirs = ([cost for cpu in self.cpus for cost in self.costs[name, load.label, cpu]]
+                        for name in ("kworkbpf", OTHER_BUILD))
+        return Figure.paired_ratio(ours, theirs)
 
     def describe(self, name: str, load: Load) -> str:
         share = self.share_counted[name, load.label]
         return name if share >= ENOUGH else f"{name} (counted {share:.0%})"
 
-    def print_figures(self, load: Load) -> None:
-        figures = [f"{self.describe(tracer.name, load)} {self.figure(tracer.name, load)}"
+    def print_figures(self, load: Load, cpu: int) -> None:
+        figures = [f"{self.describe(tracer.name, load)} {self.figure_on(cpu, tracer.name, load)}"
                    for tracer in self.tracers]
-        if self.untraced_ns[load.label]:
-            figures.insert(0, f"no tracer {Figure.median(self.untraced_ns[load.label], 'ns')}")
-        progress(f"  {load.label}: {'; '.join(figures)}")
+        if untraced_ns := self.untraced_ns[load.label, cpu]:
+            figures.insert(0, f"no tracer {Figure.median(untraced_ns, 'ns')}")
+        progress(f"  {load.label}, load on CPU {cpu}: {'; '.join(figures)}")
 
     def results(self, load: Load, targets: Targets, suffix: str = "") -> list[Result]:
         """kworkbpf beside each other tracer."""
         ours = self.figure("kworkbpf", load)
         return [Result(load.label + suffix, ours, self.describe(tracer.name, load), theirs,
-                       *targets.get(tracer.name, targets.get(tracer.family, (None, None))))
+                       *targets.get(tracer.name, targets.get(tracer.family, (None, None))),
+                       paired=self.paired_ratio(load) if tracer.name == OTHER_BUILD else None)
                 for tracer in self.tracers if tracer.name != "kworkbpf"
                 if ours and (theirs := self.figure(tracer.name, load))]

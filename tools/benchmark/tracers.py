@@ -21,7 +21,11 @@ PERF = CACHE / "perf"
 STOP_S = 30
 
 # The names that --only takes.
-FAMILIES = ("floor", "kworkbpf", "libbpf-tools", "bpftrace", "perf")
+OUR_FAMILIES = ("floor", "kworkbpf")
+PEER_FAMILIES = ("libbpf-tools", "bpftrace", "perf")
+FAMILIES = OUR_FAMILIES + PEER_FAMILIES
+
+OTHER_BUILD = "other kworkbpf"
 
 IRQ_HOOKS = (*pair("irq_handler"), *(
     tracepoint for vector in ("local_timer", "reschedule", "call_function", "call_function_single")
@@ -98,7 +102,7 @@ class Kworkbpf(Tracer):
 
 
 def ours(context: Context, *arguments: str) -> list[Tracer]:
-    binaries = {"kworkbpf": context.binary, "other kworkbpf": context.other}
+    binaries = {"kworkbpf": context.binary, OTHER_BUILD: context.other}
     return [Kworkbpf(name, binary, arguments) for name, binary in binaries.items() if binary]
 
 

@@ -31,8 +31,13 @@ def static_program(arch: str, name: str) -> dict[str, Path]:
 def debian_program(arch: str, package: str, path: str) -> dict[str, Path]:
     """A program of Debian's and its shared libraries, by their places in a guest."""
     tree = Archive(BASE_SUITE, arch).tree(package, package)
-    files = {f"/usr/bin/{Path(path).name}": tree / path}
-    unread = [tree / path]
+    return with_libraries(tree / path, tree, arch)
+
+
+def with_libraries(program: Path, tree: Path, arch: str) -> dict[str, Path]:
+    """A program and the shared libraries that it needs of this tree, by their places in a guest."""
+    files = {f"/usr/bin/{program.name}": program}
+    unread = [program]
     while unread:
         elf = run("readelf", "--dynamic", "--program-headers", unread.pop())
         for name in re.findall(r"(?:Shared library: \[|interpreter: )(.+)\]", elf):
