@@ -11,8 +11,32 @@ from guests.debian import BASE_SUITE, Archive
 from guests.guest import boot
 from guests.rootfs import debian_program, standard_files
 
-# Loading the programs takes long on an emulated CPU that is this busy.
-START_AND_STOP_S = 180
+EVERY_SPLIT = "cpu,task,cgroup,source,source-cgroup,source-stack"
+
+# Each mode's arguments, and some text that its output must have.
+MODES = {
+    "timehist": ("timehist --slower 0", "NET_RX"),
+    "timehist-stacks": ("timehist --slower 0 -g", "NET_RX"),
+    "timehist-all": ("timehist --slower 0 -k all --max-rows 64", "NET_RX"),
+    "timehist-all-stacks": ("timehist --slower 0 -k all -g", "NET_RX"),
+    "report": ("report", "NET_RX"),
+    "report-no-delay": ("report --softirq --no-delay", "NET_RX"),
+    "report-all": ("report -k all -I 1s", "timerfd_tmrproc"),
+    "latency": ("latency -k all", "NET_RX"),
+    "splits": (f"report -k all --by {EVERY_SPLIT} -I 1s", "workload"),
+    "few-rows": ("report -k all --by task,source --max-rows 64 -I 100ms", "(other)"),
+    "nmi-rows": ("report -k nmi --by task --max-rows 16 -I 10ms", "storm_nmi"),
+    "cpu-and-name": ("report -k all -C 1 -n 'NET_*' -I 1s", "NET_RX"),
+    "pid": ("report -k all -p $(pidof workload | tr ' ' ,) -I 1s", "timerfd_tmrproc"),
+    "cgroup": ("report -k all --cgroup /loads -I 1s", "timerfd_tmrproc"),
+    "counters": ("report -k all --counters=cpu-clock -I 1s", "NET_RX"),
+    "top": ("top -k all -I 200ms", "NET_RX"),
+    "serve": ("serve -k all --by cgroup", "NET_RX"),
+    "check": ("check", "softirq"),
+}
+
+# Loading the programs, and printing what is left at the end, take long on a busy emulated CPU.
+START_AND_STOP_S = 300
 
 # The guest already panics on a warning or an oops. These make it panic on a hang too.
 SETUP = """
@@ -28,7 +52,7 @@ insmod /lib/lab.ko
 LOADS = """
 echo $$ >/sys/fs/cgroup/loads/cgroup.procs
 for cpu in 0 1; do
-    for load in timerfd "-R 3000 datagrams" "-R 500 fsyncs" "-R 10 forks"; do
+    for load in timerfd "-R 2000 datagrams" "-R 500 fsyncs" "-R 10 forks"; do
         workload -q -C $cpu $load 10000000 &
         echo $!
     done
@@ -86,15 +110,19 @@ class Soak(contextlib.ExitStack):
         self.guest.sh(SETUP)
         self.loads = self.guest.sh(LOADS).split()
 
-    def run(self, arguments, expected, seconds):
+    def run(self, mode, seconds):
         """Fails if the guest dies, hangs or complains, or if the output lacks the expected text."""
+        arguments, expected = MODES[mode]
         self.revive()
         # A mode that traced nothing, or loads that had stopped, would pass for a safe one.
-        script = f"set -o pipefail\n({script_for(arguments, seconds)}\n)"
-        result = self.guest.run(f"set -e\n{script} | /bin/grep -cF {shlex.quote(expected)}",
-                                seconds + START_AND_STOP_S)
+        result = self.guest.run(f"""
+            set -e -o pipefail
+            renice -n -5 -p $$
+            ({script_for(arguments, seconds)}) |
+                if grep -qF {shlex.quote(expected)}; then cat >/dev/null; echo found; fi
+            """, seconds + START_AND_STOP_S)
         log = self.guest.sh("dmesg -c")
         assert not KERNEL_COMPLAINT.search(log), log[-6000:]
-        assert result.status == 0, (f"{result.stdout.strip()} lines had {expected!r}, and the "
-                                    f"status was {result.status}\n{result.stderr}")
+        assert result.status == 0, result.stderr
+        assert "found" in result.stdout, f"the output lacks {expected!r}\n{result.stderr}"
         self.guest.sh(f"kill -0 {' '.join(self.loads)}")

@@ -6,6 +6,7 @@
 #include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
