@@ -31,8 +31,8 @@ def added_file(text: str) -> tuple[str, Path]:
     return place or f"/usr/bin/{Path(source).name}", existing_file(source)
 
 
-def install_packages(kernels: Iterable[str]) -> None:
-    lists = ["tools/packages.txt", "tests/packages.txt", "tests/lab/packages.txt"]
+def install_packages(kernels: Iterable[str], *more_lists: str) -> None:
+    lists = ["tools/packages.txt", "tests/packages.txt", "tests/lab/packages.txt", *more_lists]
     if any(KERNELS[name].arch == "arm64" for name in kernels):
         lists.append("tools/guests/arm64-packages.txt")
     if subprocess.run([ROOT / "tools/install-packages", *lists], cwd=ROOT).returncode:
@@ -71,6 +71,11 @@ def soak(args: argparse.Namespace) -> int:
     if args.binary:
         os.environ["LAB_BINARY"] = str(args.binary)
     return pytest_process(kernels, ["tests/lab/soak.py", "-vv", "--tb=short", *options]).returncode
+
+
+def builds(args: argparse.Namespace) -> int:
+    install_packages([], "tools/guests/chroot-packages.txt")
+    return pytest_process([], ["tests/lab/builds.py", "-vv", "--tb=short", *args.words]).returncode
 
 
 def clean(args: argparse.Namespace) -> int:
@@ -143,6 +148,10 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument("--seconds", type=seconds, default=15, help="a mode (default 15)")
             sub.add_argument("--binary", type=existing_file, metavar="FILE",
                              help="a static kworkbpf to run in place of this tree's")
+
+    sub = commands.add_parser("builds", usage="%(prog)s [PYTEST OPTIONS...]",
+                              help="build on other Debian releases, and run the results on 5.10")
+    sub.set_defaults(action=builds, words=[])
 
     sub = commands.add_parser("clean", help="empty the cache, so that newer kernels are fetched")
     sub.set_defaults(action=clean)
