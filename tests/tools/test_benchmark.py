@@ -45,9 +45,9 @@ def compare(monkeypatch, costs_ns):
     return {result.against: result for result in results}
 
 
-def test_each_peer_is_measured_on_its_cheaper_cpu(monkeypatch):
+def test_each_peer_is_measured_on_its_cheaper_cpu_and_kworkbpf_on_both(monkeypatch):
     results = compare(monkeypatch,
-                      {"kworkbpf": (300, 300), "bpftrace": (2000, 1000), "perf": (1200, 1500)})
+                      {"kworkbpf": (280, 320), "bpftrace": (2000, 1000), "perf": (1200, 1500)})
     assert {name: result.ratio for name, result in results.items()} == {"bpftrace": 0.3,
                                                                         "perf": 0.25}
     assert "| softirq |  | 0.25 | 0.30 |  |" in pages.readme_figures(list(results.values()))

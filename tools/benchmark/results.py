@@ -20,6 +20,11 @@ class Figure:
         return cls(middle, unit, 0.93 * (high - low) / math.sqrt(len(samples)))
 
     @classmethod
+    def mean(cls, figures: Sequence["Figure"]) -> "Figure":
+        return cls(statistics.fmean(figure.value for figure in figures), figures[0].unit,
+                   math.hypot(*(figure.error for figure in figures)) / len(figures))
+
+    @classmethod
     def paired_ratio(cls, ours: Sequence[float], theirs: Sequence[float]) -> "Figure":
         """From the difference within each pair, which a drift in the machine's speed leaves out."""
         difference = cls.median([a - b for a, b in zip(ours, theirs, strict=True)], "")

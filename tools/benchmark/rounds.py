@@ -67,7 +67,7 @@ class Comparison:
     """Every tracer is started afresh for each of its rounds, and each load then runs once.
 
     A peer's cost can depend on the CPU: bpftrace's is about twice as high on CPU 0. So where peers
-    take part, a load runs on each of two CPUs in turn, and a tracer's figure is its lower one.
+    take part, a load runs on each of two CPUs in turn, and a peer's figure is its lower one.
     """
 
     def __init__(self, context: Context, loads: Sequence[Load], tracers: Sequence[Tracer],
@@ -139,9 +139,13 @@ class Comparison:
         return Figure.median(samples, load.unit) if samples else None
 
     def figure(self, name: str, load: Load) -> Figure | None:
-        """On the CPU where this tracer costs least."""
+        """Of two noisy figures the lower is too low, which only a peer may profit from."""
         figures = [figure for cpu in self.cpus if (figure := self.figure_on(cpu, name, load))]
-        return min(figures, key=lambda figure: figure.value) if figures else None
+        if not figures:
+            return None
+        if any(tracer.name == name and tracer.family in PEER_FAMILIES for tracer in self.tracers):
+            return min(figures, key=lambda figure: figure.value)
+        return Figure.mean(figures)
 
     def paired_ratio(self, load: Load) -> Figure:
         """kworkbpf's cost over the other build's. Both have a sample in every round."""
