@@ -1,31 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The classes of kernel work, on which both sides must agree. */
+/* The table of classes of kernel work, which the BPF programs and user space share. */
 #pragma once
 
-/* Traits of a class. */
-#define HAS_DELAY (1U << 0)   /* something raises it, so it can wait */
-#define HAS_NUMBER (1U << 1)  /* an IRQ line, a vector or a thread id is part of its identity */
-#define IS_DEFAULT (1U << 2)  /* selected when the user names no class */
-#define CAN_BE_PART (1U << 3) /* may be called by another work */
-#define INTERRUPTS (1U << 4)  /* takes time from other works, so is traced even when not shown */
-#define OWNS_THREAD (1U << 5) /* takes time from a task, so is traced whenever tasks are */
+/* Traits of a class. Code outside a class's own file asks for a trait, never for a class. */
+enum {
+	HAS_DELAY = 1 << 0,	  /* something raises it, so it can wait */
+	HAS_NUMBER = 1 << 1,	  /* an IRQ line, a vector or a thread id is part of its identity */
+	IS_DEFAULT = 1 << 2,	  /* selected when the user names no class */
+	CAN_BE_PART = 1 << 3,	  /* may be called by another work */
+	INTERRUPTS = 1 << 4,	  /* takes time from other works, so it is always traced */
+	OWNS_THREAD = 1 << 5,	  /* takes time from a task, so it is traced whenever tasks are */
+	IS_TASK = 1 << 6,	  /* its works are tasks: they come and go, and are never stuck */
+	IS_KERNEL_WORK = 1 << 7,  /* counts in the totals */
+	SEEN_AFTERWARDS = 1 << 8, /* its only tracepoint fires when the atom has ended */
+	HAS_OWN_THREADS = 1 << 9, /* runs in kernel threads of its own: see threads.h */
+	FOLLOWS_SWITCHES = 1 << 10, /* has no tracepoints but the context switch: see switch.h */
+};
+
+/* The traits that the classes of one family share. */
+#define INTERRUPT_TRAITS (IS_KERNEL_WORK | INTERRUPTS)
+#define CALLBACK_TRAITS (IS_KERNEL_WORK | CAN_BE_PART)
+#define THREADED_TRAITS (IS_KERNEL_WORK | HAS_DELAY | OWNS_THREAD | HAS_OWN_THREADS)
+#define TASK_TRAITS (IS_TASK | HAS_DELAY | HAS_NUMBER)
 
 /* X(constant, name, traits, description). The name is also the prefix of its BPF programs. */
-#define WORK_CLASSES(X)                                                                            \
-	X(IRQ, irq, HAS_NUMBER | IS_DEFAULT | INTERRUPTS, "interrupt handlers and system vectors") \
-	X(SOFTIRQ, softirq, HAS_DELAY | HAS_NUMBER | IS_DEFAULT | INTERRUPTS, "softirq vectors")   \
-	X(WORKQUEUE, workqueue, HAS_DELAY | IS_DEFAULT | CAN_BE_PART | OWNS_THREAD,                \
-	  "workqueue items")                                                                       \
-	X(IRQ_THREAD, irq_thread, HAS_DELAY | HAS_NUMBER | OWNS_THREAD,                            \
-	  "threaded interrupt handlers")                                                           \
-	X(KTHREAD, kthread, HAS_DELAY | OWNS_THREAD, "kthread_work items")                         \
-	X(TIMER, timer, CAN_BE_PART, "timer callbacks")                                            \
-	X(HRTIMER, hrtimer, HAS_DELAY | CAN_BE_PART, "high-resolution timer callbacks")            \
-	X(TASKLET, tasklet, CAN_BE_PART, "tasklet callbacks")                                      \
-	X(NAPI, napi, CAN_BE_PART, "network device polls")                                         \
-	X(IPI, ipi, HAS_DELAY | CAN_BE_PART | OWNS_THREAD, "cross-CPU function calls")             \
-	X(NMI, nmi, INTERRUPTS, "non-maskable interrupt handlers")                                 \
-	X(SCHED, sched, HAS_DELAY | HAS_NUMBER, "tasks, less the kernel work on them")
+#define WORK_CLASSES(X)                                                                        \
+	X(IRQ, irq, INTERRUPT_TRAITS | HAS_NUMBER | IS_DEFAULT,                                \
+	  "interrupt handlers and system vectors")                                             \
+	X(SOFTIRQ, softirq, INTERRUPT_TRAITS | HAS_DELAY | HAS_NUMBER | IS_DEFAULT,            \
+	  "softirq vectors")                                                                   \
+	X(WORKQUEUE, workqueue, THREADED_TRAITS | IS_DEFAULT | CAN_BE_PART, "workqueue items") \
+	X(IRQ_THREAD, irq_thread, THREADED_TRAITS | HAS_NUMBER | FOLLOWS_SWITCHES,             \
+	  "threaded interrupt handlers")                                                       \
+	X(KTHREAD, kthread, THREADED_TRAITS, "kthread_work items")                             \
+	X(TIMER, timer, CALLBACK_TRAITS, "timer callbacks")                                    \
+	X(HRTIMER, hrtimer, CALLBACK_TRAITS | HAS_DELAY, "high-resolution timer callbacks")    \
+	X(TASKLET, tasklet, CALLBACK_TRAITS, "tasklet callbacks")                              \
+	X(NAPI, napi, CALLBACK_TRAITS | SEEN_AFTERWARDS, "network device polls")               \
+	X(IPI, ipi, CALLBACK_TRAITS | HAS_DELAY | OWNS_THREAD, "cross-CPU function calls")     \
+	X(NMI, nmi, INTERRUPT_TRAITS | SEEN_AFTERWARDS, "non-maskable interrupt handlers")     \
+	X(SCHED, sched, TASK_TRAITS, "tasks, less the kernel work on them")
 
 #define CLASS_CONSTANT(constant, name, traits, description) CLASS_##constant,
 
