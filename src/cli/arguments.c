@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the words of a command line to a config. */
+#include "cli/arguments.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <string.h>
 
 #include "cli/options.h"
-#include "cli/take.h"
 #include "cli/values.h"
 #include "util/base.h"
 
@@ -21,7 +21,7 @@ struct getopt_tables {
 
 static void fill_tables(struct getopt_tables *tables)
 {
-	/* Operands come in their place, and getopt prints nothing. */
+	/* "-" makes getopt return operands in order, and ":" keeps it from printing errors. */
 	char *at = stpcpy(tables->letters, "-:");
 
 	for (enum option_id id = 0; id < NR_OPTIONS; id++) {
@@ -49,7 +49,7 @@ static enum option_id id_of(int code)
 	return id;
 }
 
-static int take_list(struct config *config, const struct option_spec *spec, const char *list)
+static int apply_list(struct config *config, const struct option_spec *spec, const char *list)
 {
 	struct texts words = { 0 };
 	int err = 0;
@@ -58,12 +58,12 @@ static int take_list(struct config *config, const struct option_spec *spec, cons
 	if (!words.count)
 		err = log_fail(-EINVAL, "--%s was given an empty list", spec->name);
 	for (size_t i = 0; i < words.count && !err; i++)
-		err = spec->take_each(config, words.items[i]);
+		err = spec->set_each(config, words.items[i]);
 	texts_free(&words);
 	return err;
 }
 
-static int take_option(struct config *config, enum option_id id, const char *argument)
+static int apply_option(struct config *config, enum option_id id, const char *argument)
 {
 	const struct option_spec *spec = &option_specs[id];
 	const char *before = config->given[id];
@@ -78,9 +78,9 @@ static int take_option(struct config *config, enum option_id id, const char *arg
 				before, argument);
 	}
 	argument = argument ?: spec->implied ?: spec->name;
-	if (spec->take_each)
-		return take_list(config, spec, argument);
-	return spec->take ? spec->take(config, argument) : 0;
+	if (spec->set_each)
+		return apply_list(config, spec, argument);
+	return spec->set ? spec->set(config, argument) : 0;
 }
 
 static const struct option_spec *find_option(const char *name)
@@ -91,7 +91,9 @@ static const struct option_spec *find_option(const char *name)
 	return NULL;
 }
 
-/* Refuses a word, with what was probably meant by it, or else with this advice. */
+/*
+ * Reports a wrong word. It suggests the option that was probably meant, or else gives the advice.
+ */
 static int fail_word(const char *fault, const char *word, const char *advice)
 {
 	static const enum option_id choosers[] = { OPT_KWORK, OPT_BY, OPT_FORMAT };
@@ -109,7 +111,7 @@ static int fail_word(const char *fault, const char *word, const char *advice)
 	return log_fail(-EINVAL, "%s '%s'; %s", fault, word, advice);
 }
 
-/* perf kwork takes "rep", "lat" and "tim". */
+/* Abbreviations work as in perf kwork: "rep", "lat" and "tim". */
 static int find_subcommand(const char *word)
 {
 	size_t length = strlen(word);
@@ -120,7 +122,7 @@ static int find_subcommand(const char *word)
 	return -ENOENT;
 }
 
-static int take_subcommand(struct config *config, const char *word)
+static int apply_subcommand(struct config *config, const char *word)
 {
 	int subcommand = find_subcommand(word);
 
@@ -130,22 +132,22 @@ static int take_subcommand(struct config *config, const char *word)
 		return 0;
 	}
 	if (!strcmp(word, "help"))
-		return take_option(config, OPT_HELP, NULL);
+		return apply_option(config, OPT_HELP, NULL);
 	if (!strcmp(word, "record"))
 		return log_fail(-EINVAL, "there is nothing to record: save a report with "
 					 "'report -j -o FILE', and read it with -i");
 	return fail_word("unknown subcommand", word, OPERAND_ADVICE);
 }
 
-static int take_operand(struct config *config, const char *word)
+static int apply_operand(struct config *config, const char *word)
 {
-	/* The habit of vmstat, mpstat and bcc: "softirqs 1 10". */
+	/* Users of vmstat, mpstat and bcc are used to typing "softirqs 1 10". */
 	if (config->subcommand != CMD_DIFF && *word && !word[strspn(word, "0123456789.")])
 		return log_fail(-EINVAL,
 				"unexpected '%s'; an interval and a count are given as -I %ss -c N",
 				word, word);
 	if (!config->subcommand_named)
-		return take_subcommand(config, word);
+		return apply_subcommand(config, word);
 	if (config->subcommand == CMD_DIFF && !config->files[1]) {
 		config->files[config->files[0] != NULL] = word;
 		return 0;
@@ -168,8 +170,11 @@ static int fail_option(int code, const char *word)
 	return fail_word("unknown or ambiguous option", word, "see --help");
 }
 
-/* Slips that getopt would misread: -sched as "-s ched", and the list after a bare --counters. */
-static int check_slips(const char *word, const char *next)
+/*
+ * Catches two mistakes that getopt would misread: -sched, which it reads as "-s ched", and a list
+ * after --counters without the "=".
+ */
+static int check_typos(const char *word, const char *next)
 {
 	const struct option_spec *spec =
 		word[0] == '-' ? find_option(word + strspn(word, "-")) : NULL;
@@ -181,7 +186,7 @@ static int check_slips(const char *word, const char *next)
 	return 0;
 }
 
-int take_arguments(struct config *config, int argc, char **argv)
+int arguments_parse(struct config *config, int argc, char **argv)
 {
 	struct getopt_tables tables = { 0 };
 	int err = 0;
@@ -193,18 +198,18 @@ int take_arguments(struct config *config, int argc, char **argv)
 
 		if (code == -1)
 			break;
-		err = check_slips(at[0], at[1]);
+		err = check_typos(at[0], at[1]);
 		if (err)
 			break;
 		if (code == OPERAND)
-			err = take_operand(config, optarg);
+			err = apply_operand(config, optarg);
 		else if (code == ':' || code == '?')
 			err = fail_option(code, at[0]);
 		else
-			err = take_option(config, id_of(code), optarg);
+			err = apply_option(config, id_of(code), optarg);
 	}
 	while (!err && config->subcommand == CMD_DIFF && optind < argc)
-		err = take_operand(config, argv[optind++]);
+		err = apply_operand(config, argv[optind++]);
 	if (optind < argc)
 		config->command = argv + optind;
 	return err;

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/options.h"
-#include "cli/take.h"
 #include "util/base.h"
 #include "view/filter.h"
 #include "view/view.h"
@@ -13,8 +13,8 @@
 #define DEFAULT_SLOWER_NS NS_PER_MS
 
 /* The first option that was given and that this subcommand does not take, or NULL. */
-static const struct option_spec *stray_option(const struct config *config,
-					      enum subcommand subcommand)
+static const struct option_spec *unsupported_option(const struct config *config,
+						    enum subcommand subcommand)
 {
 	for (enum option_id id = 0; id < NR_OPTIONS; id++)
 		if (config->given[id] && !(option_specs[id].subcommands & CMD_BIT(subcommand)))
@@ -27,7 +27,7 @@ static void fill_defaults(struct config *config, bool on_terminal)
 	const char *const *given = config->given;
 
 	if (!config->subcommand_named && (!on_terminal || given[OPT_DURATION] || given[OPT_COUNT] ||
-					  config->command || stray_option(config, CMD_TOP)))
+					  config->command || unsupported_option(config, CMD_TOP)))
 		config->subcommand = CMD_REPORT;
 	if (!config->classes_named) {
 		config->optional_classes = companion_classes(classes_with(IS_DEFAULT));
@@ -48,13 +48,14 @@ static void fill_defaults(struct config *config, bool on_terminal)
 static int check_subcommand(const struct config *config)
 {
 	const struct subcommand_spec *spec = &subcommand_specs[config->subcommand];
-	const struct option_spec *stray = stray_option(config, config->subcommand);
+	const struct option_spec *unsupported = unsupported_option(config, config->subcommand);
 
-	if (stray)
-		return log_fail(
-			-EINVAL, "%s does not take --%s; it is for %s", spec->name, stray->name,
-			subcommand_specs[__builtin_ctz(stray->subcommands & ~CMD_BIT(CMD_TOP))]
-				.name);
+	if (unsupported)
+		return log_fail(-EINVAL, "%s does not take --%s; it is for %s", spec->name,
+				unsupported->name,
+				subcommand_specs[__builtin_ctz(unsupported->subcommands &
+							       ~CMD_BIT(CMD_TOP))]
+					.name);
 	if (config->command && !spec->runs_command)
 		return log_fail(-EINVAL, "%s does not run a command", spec->name);
 	if (config->format != FORMAT_TABLE && !(spec->formats & 1U << config->format))
@@ -109,8 +110,8 @@ static int check_contradictions(const struct config *config)
 	return 0;
 }
 
-/* It is better learnt before a long run than after it. */
-static void note_table_in_disguise(const struct config *config)
+/* Warns about "-o run.json" without -j now, rather than after a long run. */
+static void note_misleading_extension(const struct config *config)
 {
 	const char *dot = config->output ? strrchr(config->output, '.') : NULL;
 	int format = dot ? option_find_choice(&option_specs[OPT_FORMAT], dot + 1) : -ENOENT;
@@ -137,14 +138,14 @@ int config_parse(struct config *config, int argc, char **argv, bool on_terminal)
 	int err;
 
 	*config = (struct config){ .slower = { UNKNOWN_NS, UNKNOWN_NS, UNKNOWN_NS } };
-	err = take_arguments(config, argc, argv);
+	err = arguments_parse(config, argc, argv);
 	if (err || given[OPT_HELP] || given[OPT_VERSION] || given[OPT_LIST_FIELDS])
 		return err;
 	fill_defaults(config, on_terminal);
 	err = check_subcommand(config) ?: check_contradictions(config);
 	if (err)
 		return err;
-	note_table_in_disguise(config);
+	note_misleading_extension(config);
 	note_lack_of_delays(config);
 	return 0;
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli/take.h"
+#include "cli/setters.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/column.h"
@@ -75,7 +75,7 @@ char *option_choices(const struct option_spec *spec)
 
 char *option_help(const struct option_spec *spec)
 {
-	/* Columns are too many, and have --list-fields. */
+	/* There are too many columns to list here; --list-fields shows them. */
 	char *choices = spec->choice && spec->choice != column_choice ? option_choices(spec) : NULL;
 	char *help = choices ? xasprintf("%s: %s", spec->help, choices) : xstrdup(spec->help);
 
@@ -87,80 +87,80 @@ char *option_help(const struct option_spec *spec)
 const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_IRQ] = {
 		.section = "Choosing work",
-		.name = "irq", .subcommands = FILTERED, .take = take_class,
+		.name = "irq", .subcommands = FILTERED, .set = set_class,
 		.help = "interrupt handlers, threaded ones too",
 	},
 	[OPT_SOFTIRQ] = {
-		.name = "softirq", .subcommands = FILTERED, .take = take_class,
+		.name = "softirq", .subcommands = FILTERED, .set = set_class,
 		.help = "softirq vectors",
 	},
 	[OPT_WORKQUEUE] = {
-		.name = "workqueue", .subcommands = FILTERED, .take = take_class,
+		.name = "workqueue", .subcommands = FILTERED, .set = set_class,
 		.help = "workqueue items; these three are the default",
 	},
 	[OPT_SCHED] = {
-		.name = "sched", .subcommands = FILTERED, .take = take_class,
+		.name = "sched", .subcommands = FILTERED, .set = set_class,
 		.help = "tasks, less the kernel work on them",
 	},
 	[OPT_KWORK] = {
 		.name = "kwork", .letter = 'k', .argument = "LIST", .kind = ARG_CHOICES,
 		.choice = class_choice, .repeatable = true, .subcommands = FILTERED,
-		.take_each = take_class,
+		.set_each = set_class,
 		.help = "classes by name",
 	},
 	[OPT_CPU] = {
 		.name = "cpu", .letter = 'C', .argument = "LIST", .kind = ARG_TEXT,
-		.repeatable = true, .subcommands = FILTERED, .take = take_cpus,
+		.repeatable = true, .subcommands = FILTERED, .set = set_cpus,
 		.help = "only work that ran on these CPUs, such as 0,2-5",
 	},
 	[OPT_NAME] = {
 		.name = "name", .letter = 'n', .argument = "GLOB", .kind = ARG_TEXT,
-		.repeatable = true, .subcommands = FILTERED, .take = take_name,
+		.repeatable = true, .subcommands = FILTERED, .set = set_name,
 		.help = "only works with this name or queue, such as 'eth*'; repeatable",
 	},
 	[OPT_PID] = {
 		.name = "pid", .letter = 'p', .argument = "LIST", .kind = ARG_PIDS,
-		.repeatable = true, .subcommands = TRACERS, .take_each = take_pid,
+		.repeatable = true, .subcommands = TRACERS, .set_each = set_pid,
 		.help = "only work that took the CPU from these processes",
 	},
 	[OPT_CGROUP] = {
 		.name = "cgroup", .argument = "PATH", .kind = ARG_DIRECTORY,
-		.subcommands = TRACERS, .take = take_cgroup,
+		.subcommands = TRACERS, .set = set_cgroup,
 		.help = "the same for the tasks in or below this cgroup",
 	},
 	[OPT_DURATION] = {
 		.section = "How long",
 		.name = "duration", .letter = 'd', .argument = "TIME", .kind = ARG_TEXT,
-		.subcommands = TRACERS, .take = take_duration,
+		.subcommands = TRACERS, .set = set_duration,
 		.help = "stop after this long: 5, 1.5s, 200ms, 2m",
 	},
 	[OPT_INTERVAL] = {
 		.name = "interval", .letter = 'I', .argument = "TIME", .kind = ARG_TEXT,
-		.subcommands = TABLES, .take = take_interval,
+		.subcommands = TABLES, .set = set_interval,
 		.help = "a report for each interval, such as 1s or 100ms",
 	},
 	[OPT_COUNT] = {
 		.name = "count", .letter = 'c', .argument = "N", .kind = ARG_TEXT,
-		.subcommands = TABLES, .take = take_count,
+		.subcommands = TABLES, .set = set_count,
 		.help = "stop after N intervals, of 1 s unless -I is given",
 	},
 	[OPT_BY] = {
 		.section = "Rows and columns",
 		.name = "by", .argument = "LIST", .kind = ARG_CHOICES, .choice = by_name,
 		.repeatable = true, .subcommands = FILTERED & ~CMD_BIT(CMD_TIMEHIST),
-		.take_each = take_key,
+		.set_each = set_key,
 		.help = "split rows, or with the last two keys sum them",
 	},
 	[OPT_SORT] = {
 		.name = "sort", .letter = 's', .argument = "LIST", .kind = ARG_CHOICES,
 		.choice = column_choice, .repeatable = true,
-		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take_each = take_sort_key,
+		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .set_each = set_sort_key,
 		.help = "sort by these columns; a leading - reverses one",
 	},
 	[OPT_FIELDS] = {
 		.name = "fields", .letter = 'F', .argument = "LIST", .kind = ARG_CHOICES,
 		.choice = column_choice, .repeatable = true,
-		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .take_each = take_field,
+		.subcommands = TABLES | CMD_BIT(CMD_DIFF), .set_each = set_field,
 		.help = "show these columns; +p999 adds one and -cpus takes one away",
 	},
 	[OPT_HIST] = {
@@ -170,13 +170,13 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_COUNTERS] = {
 		.name = "counters", .argument = "LIST", .kind = ARG_TEXT,
 		.implied = DEFAULT_COUNTERS, .repeatable = true,
-		.subcommands = TABLES | CMD_BIT(CMD_SERVE), .take_each = take_counter,
+		.subcommands = TABLES | CMD_BIT(CMD_SERVE), .set_each = set_counter,
 		.help = "performance counters for each work, by perf's names; the default is " DEFAULT_COUNTERS,
 	},
 	[OPT_SLOWER] = {
 		.section = "Slow atoms",
 		.name = "slower", .argument = "[FIGURE:]TIME", .kind = ARG_TEXT,
-		.repeatable = true, .subcommands = CMD_BIT(CMD_TIMEHIST), .take = take_slower,
+		.repeatable = true, .subcommands = CMD_BIT(CMD_TIMEHIST), .set = set_slower,
 		.help = "timehist's threshold on cpu, run or delay; the default is cpu or delay over 1ms, and 0 shows every atom",
 	},
 	[OPT_CALL_GRAPH] = {
@@ -186,11 +186,11 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_FORMAT] = {
 		.section = "Output and input",
 		.name = "format", .argument = "FORMAT", .kind = ARG_CHOICE, .choice = format_name,
-		.subcommands = WRITERS, .take_each = take_format,
+		.subcommands = WRITERS, .set_each = set_format,
 		.help = "how to write the report",
 	},
 	[OPT_JSON] = {
-		.name = "json", .letter = 'j', .subcommands = WRITERS, .take = take_format,
+		.name = "json", .letter = 'j', .subcommands = WRITERS, .set = set_format,
 		.help = "the same as --format json",
 	},
 	[OPT_OUTPUT] = {
@@ -205,7 +205,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_FAIL_IF] = {
 		.name = "fail-if", .argument = "EXPR", .kind = ARG_TEXT, .repeatable = true,
-		.subcommands = SUMMARIES, .take = take_fail_if,
+		.subcommands = SUMMARIES, .set = set_fail_if,
 		.help = "exit with 3 if this holds in any report, as in 'softirq/NET_RX:delay.p99>500us'; repeatable",
 	},
 	[OPT_LISTEN] = {
@@ -220,7 +220,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_MAX_ROWS] = {
 		.name = "max-rows", .argument = "N", .kind = ARG_TEXT, .subcommands = TRACERS,
-		.take = take_max_rows,
+		.set = set_max_rows,
 		.help = "room in the kernel for this many rows",
 	},
 	[OPT_USE_BPF] = {

@@ -18,7 +18,7 @@ struct subcommand_spec {
 
 enum argument_kind {
 	ARG_NONE,
-	ARG_TEXT, /* nothing to offer: a time, a number, a pattern */
+	ARG_TEXT, /* no completions: a time, a number, a pattern */
 	ARG_FILE,
 	ARG_DIRECTORY,
 	ARG_PIDS,
@@ -37,9 +37,12 @@ struct option_spec {
 	unsigned int subcommands; /* CMD_BIT() of those that take it */
 	const char *(*choice)(size_t index); /* NULL past the last */
 	const char *help;		     /* a phrase, not wrapped */
-	/* At most one: for the whole argument, or each word of a list. A flag gives its name. */
-	int (*take)(struct config *config, const char *argument);
-	int (*take_each)(struct config *config, const char *word);
+	/*
+	 * An option has at most one of these. set() gets the whole argument, or the option's name
+	 * if it has no argument. set_each() gets each word of a list.
+	 */
+	int (*set)(struct config *config, const char *argument);
+	int (*set_each)(struct config *config, const char *word);
 };
 
 struct example {
@@ -56,7 +59,10 @@ const char *format_name(size_t format); /* NULL past the last */
 /* Which of an option's choices this word is, however it is spelled, or -ENOENT. */
 int option_find_choice(const struct option_spec *spec, const char *word);
 
-/* All that choice() gives, as "a, b, c"; and the help, with those after it. Free them. */
+/*
+ * The first lists the choices as "a, b, c". The second is the help text followed by that list. The
+ * caller frees both.
+ */
 char *option_choices(const struct option_spec *spec);
 char *option_help(const struct option_spec *spec);
 

@@ -19,7 +19,7 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, SPACES);
 }
 
-/* What the unit that ends a time is worth, or 0. */
+/* The length of the unit that follows a number, or 0 if the text is no unit. */
 static uint64_t unit_ns(const char *text)
 {
 	static const struct {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Times, numbers and lists as people type them. Spaces around them and letter case are free. */
+/* Parses times, numbers and lists. Letter case and surrounding spaces are ignored. */
 #pragma once
 
 #include <stdint.h>

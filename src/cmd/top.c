@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* top: one loop that plays a deck, takes keys and draws the screen. */
+/* top: one loop that plays a player, takes keys and draws the screen. */
 #include "cmd/top.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "tui/draw.h"
+#include "tui/actions.h"
 #include "tui/keys.h"
+#include "tui/screen.h"
 #include "util/base.h"
 
 /* How often the screen shows progress through a long file. */
@@ -15,14 +16,15 @@
 
 struct top {
 	struct run run;
-	struct deck *deck;
+	struct player *player;
 	struct ui ui;
-	char *complaint; /* the last that was logged, to be repeated if it turns out to be final */
+	char *last_message; /* the last that was logged, to be repeated if it turns out to be final
+			     */
 };
 
-void player_sum(struct deck *deck, struct interval *sum, const struct interval *next)
+void playing_sum(struct player *player, struct interval *sum, const struct interval *next)
 {
-	feed_sum(((struct player *)deck)->run->feed, sum, next);
+	feed_sum(((struct playing *)player)->run->feed, sum, next);
 }
 
 static void show_message(const char *message, void *context)
@@ -30,52 +32,57 @@ static void show_message(const char *message, void *context)
 	struct top *top = context;
 
 	ui_say(&top->ui, "%s", message);
-	if (!top->deck->error) {
-		free(top->complaint);
-		top->complaint = xstrdup(message);
+	if (!top->player->error) {
+		free(top->last_message);
+		top->last_message = xstrdup(message);
 	}
 }
 
 /* Tells whether there were any. A change of size comes as a key too. */
-static bool take_keys(struct ui *ui)
+static bool handle_keys(struct ui *ui)
 {
 	struct input input;
 	bool any = false;
 
 	ui->done |= terminal_is_gone();
-	for (; !ui->done && terminal_read(&input); any = true)
+	for (; !ui->done && terminal_read(&input); any = true) {
 		keys_handle(ui, &input);
+		if (ui->request.classes || ui->request.splits) {
+			screen_draw(ui);
+			actions_start_tracing(ui);
+		}
+	}
 	return any;
 }
 
 static bool count_is_reached(const struct top *top)
 {
-	const struct deck *deck = top->deck;
+	const struct player *player = top->player;
 	uint64_t count = top->run.config->count;
 
-	if (deck->nr_ticks)
-		count = MIN(count, (uint64_t)deck->nr_ticks);
-	return count && (uint64_t)deck->tick + 1 >= count;
+	if (player->nr_intervals)
+		count = MIN(count, (uint64_t)player->nr_intervals);
+	return count && (uint64_t)player->seq + 1 >= count;
 }
 
 /* Without drift, but with no rush to make up for time that was spent stopped. */
-static void schedule(struct deck *deck)
+static void schedule(struct player *player)
 {
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
-	if (now_ns - deck->due_ns > deck->period_ns / 10)
-		deck->due_ns = now_ns;
-	deck->due_ns += deck->period_ns;
+	if (now_ns - player->due_ns > player->period_ns / 10)
+		player->due_ns = now_ns;
+	player->due_ns += player->period_ns;
 }
 
 static void play(struct top *top)
 {
-	struct deck *deck = top->deck;
+	struct player *player = top->player;
 	uint64_t drawn_ns = 0;
 	bool changed = true;
 
 	while (!top->ui.done) {
-		bool busy = deck_is_replay(deck) && deck->ops->catch_up(deck);
+		bool busy = player_is_replay(player) && player->ops->catch_up(player);
 
 		changed |= busy;
 		if (changed && (!busy || clock_ns(CLOCK_MONOTONIC) > drawn_ns + PROGRESS_NS)) {
@@ -83,22 +90,22 @@ static void play(struct top *top)
 			drawn_ns = clock_ns(CLOCK_MONOTONIC);
 			changed = false;
 		}
-		if (run_wait(&top->run, busy ? 0 : deck->due_ns) == RUN_OVER)
+		if (run_wait(&top->run, busy ? 0 : player->due_ns) == RUN_OVER)
 			return;
-		changed |= take_keys(&top->ui);
-		if (clock_ns(CLOCK_MONOTONIC) < deck->due_ns)
+		changed |= handle_keys(&top->ui);
+		if (clock_ns(CLOCK_MONOTONIC) < player->due_ns)
 			continue;
 		if (count_is_reached(top))
 			return;
-		schedule(deck);
-		deck->ops->advance(deck);
+		schedule(player);
+		player->ops->advance(player);
 		changed = true;
 	}
 }
 
 static int play_on_terminal(struct top *top)
 {
-	struct deck *deck = top->deck;
+	struct player *player = top->player;
 	int err = terminal_open();
 
 	if (err)
@@ -106,14 +113,15 @@ static int play_on_terminal(struct top *top)
 	top->run.input_fd = terminal_fd();
 	/* A replay is played against the clock too, so -d counts from here. */
 	top->run.start_ns = top->run.start_ns ?: clock_ns(CLOCK_MONOTONIC);
-	deck->period_ns = top->run.config->interval_ns ?: NS_PER_S;
-	deck->due_ns = clock_ns(CLOCK_MONOTONIC) +
-		       MIN(deck->period_ns, deck_is_replay(deck) ? UINT64_MAX : FIRST_PERIOD_NS);
+	player->period_ns = top->run.config->interval_ns ?: NS_PER_S;
+	player->due_ns =
+		clock_ns(CLOCK_MONOTONIC) +
+		MIN(player->period_ns, player_is_replay(player) ? UINT64_MAX : FIRST_PERIOD_NS);
 	log_divert(show_message, top);
 	play(top);
 	log_divert(NULL, NULL);
 	terminal_close();
-	return deck->error ? log_fail(deck->error, "%s", top->complaint) : 0;
+	return player->error ? log_fail(player->error, "%s", top->last_message) : 0;
 }
 
 static int print_intervals(const struct config *config)
@@ -135,11 +143,11 @@ int cmd_top(const struct config *config)
 	err = run_open(&top.run, config);
 	if (err)
 		return run_close(&top.run, err);
-	top.deck = config->input ? replay_open(&top.run) : live_open(&top.run);
-	err = ui_init(&top.ui, top.deck, config) ?: run_start(&top.run) ?: play_on_terminal(&top);
+	top.player = config->input ? replay_open(&top.run) : live_open(&top.run);
+	err = ui_init(&top.ui, top.player, config) ?: run_start(&top.run) ?: play_on_terminal(&top);
 	err = run_close(&top.run, err);
 	ui_free(&top.ui);
-	top.deck->ops->close(top.deck);
-	free(top.complaint);
+	top.player->ops->close(top.player);
+	free(top.last_message);
 	return err;
 }

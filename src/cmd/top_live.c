@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The deck that plays the running kernel. */
+/* The player that plays the running kernel. */
 #include <stdlib.h>
 
 #include "cmd/top.h"
@@ -7,34 +7,34 @@
 #include "view/filter.h"
 
 struct live {
-	struct player player;
+	struct playing playing;
 	/* The feed's own, and a spare for the next feed. Both borrow the user's lists. */
 	struct config configs[2];
 	int current;
 	struct interval held; /* what happens during a pause, which ends as one long interval */
 };
 
-static void live_advance(struct deck *deck)
+static void live_advance(struct player *player)
 {
-	struct live *live = (struct live *)deck;
+	struct live *live = (struct live *)player;
 	struct interval interval = { 0 };
 
-	feed_read(live->player.run->feed, &interval);
-	if (deck->paused || live->held.scope.classes) {
-		player_sum(deck, &live->held, &interval);
+	feed_read(live->playing.run->feed, &interval);
+	if (player->paused || live->held.scope.classes) {
+		playing_sum(player, &live->held, &interval);
 		interval_free(&interval);
-		if (deck->paused)
+		if (player->paused)
 			return;
 		interval = live->held;
 		live->held = (struct interval){ 0 };
 	}
-	deck_show(deck, &interval, deck->tick + 1);
+	player_show(player, &interval, player->seq + 1);
 }
 
 /* Hooks are chosen at load time, so this starts a second tracer, and keeps it if that works. */
-static int live_widen(struct deck *deck, unsigned int classes, unsigned int splits)
+static int live_trace_more(struct player *player, unsigned int classes, unsigned int splits)
 {
-	struct live *live = (struct live *)deck;
+	struct live *live = (struct live *)player;
 	struct config *config = &live->configs[!live->current];
 	unsigned int companions = companion_classes(classes);
 	struct feed *feed = NULL;
@@ -49,41 +49,41 @@ static int live_widen(struct deck *deck, unsigned int classes, unsigned int spli
 		feed_close(feed);
 		return err;
 	}
-	feed_close(live->player.run->feed);
-	live->player.run->feed = feed;
+	feed_close(live->playing.run->feed);
+	live->playing.run->feed = feed;
 	live->current = !live->current;
 	/* Rates would be wrong in a sum that has some classes for only part of its time. */
-	deck->restarts_sum = true;
+	player->restarts_sum = true;
 	interval_free(&live->held);
-	deck->classes |= classes | companions;
-	deck->splits |= splits;
-	deck->paused = false;
-	deck->due_ns = clock_ns(CLOCK_MONOTONIC) + MIN(FIRST_PERIOD_NS, deck->period_ns);
+	player->classes |= classes | companions;
+	player->splits |= splits;
+	player->paused = false;
+	player->due_ns = clock_ns(CLOCK_MONOTONIC) + MIN(FIRST_PERIOD_NS, player->period_ns);
 	return 0;
 }
 
-static void live_close(struct deck *deck)
+static void live_close(struct player *player)
 {
-	struct live *live = (struct live *)deck;
+	struct live *live = (struct live *)player;
 
 	interval_free(&live->held);
-	deck_free(deck);
+	player_free(player);
 	free(live);
 }
 
-struct deck *live_open(struct run *run)
+struct player *live_open(struct run *run)
 {
-	static const struct deck_ops ops = {
+	static const struct player_ops ops = {
 		.advance = live_advance,
-		.widen = live_widen,
-		.sum = player_sum,
+		.trace_more = live_trace_more,
+		.sum = playing_sum,
 		.close = live_close,
 	};
 	struct live *live = xcalloc(1, sizeof(*live));
 
-	live->player.run = run;
+	live->playing.run = run;
 	live->configs[0] = *run->config;
-	deck_init(&live->player.deck, &ops, feed_scope(run->feed));
-	live->player.deck.splits |= BY_CPU;
-	return &live->player.deck;
+	player_init(&live->playing.player, &ops, feed_scope(run->feed));
+	live->playing.player.splits |= BY_CPU;
+	return &live->playing.player;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The deck that plays a saved file. It keeps where each interval is, and reads it again at need. */
+/* The player that plays a saved file. It keeps where each interval is, and reads it again at need.
+ */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -7,11 +8,11 @@
 #include "util/base.h"
 
 struct replay {
-	struct player player;
+	struct playing playing;
 	off_t *offsets; /* of the intervals seen so far, and of the next; negative in a pipe */
 	size_t nr_offsets;
-	long next;   /* the tick that the feed would give now */
-	long target; /* the tick to be shown */
+	long next;   /* the seq that the feed would give now */
+	long target; /* the seq to be shown */
 };
 
 static long nr_seen(const struct replay *replay)
@@ -25,97 +26,98 @@ static bool can_go_back(const struct replay *replay)
 }
 
 /* What lies past a fault is out of reach, but all before it can still be looked at. */
-static void end_at(struct replay *replay, long tick, int err)
+static void end_at(struct replay *replay, long seq, int err)
 {
-	struct deck *deck = &replay->player.deck;
+	struct player *player = &replay->playing.player;
 
-	deck->nr_ticks = tick;
-	deck->error = err;
-	deck->paused = true;
-	replay->target = deck->tick;
+	player->nr_intervals = seq;
+	player->error = err;
+	player->paused = true;
+	replay->target = player->seq;
 	replay->next = -1;
-	if (tick < nr_seen(replay)) {
-		deck->error = err ?: log_fail(-EIO, "the file has changed since it was opened");
+	if (seq < nr_seen(replay)) {
+		player->error = err ?: log_fail(-EIO, "the file has changed since it was opened");
 		replay->offsets[0] = -1;
-		deck->nr_ticks = deck->tick + 1;
+		player->nr_intervals = player->seq + 1;
 	}
 }
 
-static bool load(struct replay *replay, long tick, struct interval *interval)
+static bool load(struct replay *replay, long seq, struct interval *interval)
 {
-	struct feed *feed = replay->player.run->feed;
-	int result = tick == replay->next ? 0 : feed_seek(feed, replay->offsets[tick]);
+	struct feed *feed = replay->playing.run->feed;
+	int result = seq == replay->next ? 0 : feed_seek(feed, replay->offsets[seq]);
 
 	result = result ?: feed_read(feed, interval);
 	if (result <= 0) {
 		interval_free(interval);
-		end_at(replay, tick, result);
+		end_at(replay, seq, result);
 		return false;
 	}
-	replay->next = tick + 1;
-	if (tick == nr_seen(replay))
+	replay->next = seq + 1;
+	if (seq == nr_seen(replay))
 		*APPEND(replay->offsets, replay->nr_offsets) = feed_tell(feed);
 	return true;
 }
 
-static void replay_step(struct deck *deck, long ticks)
+static void replay_seek(struct player *player, long count)
 {
-	struct replay *replay = (struct replay *)deck;
+	struct replay *replay = (struct replay *)player;
 	/* Quick steps add up, but any step calls off a search for the end. */
-	long from = replay->target >= FAR ? deck->tick : replay->target;
+	long from = replay->target >= FAR ? player->seq : replay->target;
 
-	if (ticks < 0 && !can_go_back(replay)) {
+	if (count < 0 && !can_go_back(replay)) {
 		log_note("cannot go back in a pipe: save it to a file first");
 		return;
 	}
-	replay->target = MAX(MAX(from, 0) + ticks, 0);
-	if (deck->nr_ticks)
-		replay->target = MIN(replay->target, deck->nr_ticks - 1);
+	replay->target = MAX(MAX(from, 0) + count, 0);
+	if (player->nr_intervals)
+		replay->target = MIN(replay->target, player->nr_intervals - 1);
 }
 
-static void replay_advance(struct deck *deck)
+static void replay_advance(struct player *player)
 {
-	struct replay *replay = (struct replay *)deck;
+	struct replay *replay = (struct replay *)player;
 
-	if (deck->nr_ticks && deck->tick + 1 >= deck->nr_ticks)
-		deck->paused = true;
-	if ((!deck->paused || deck->tick < 0) && replay->target == deck->tick)
+	if (player->nr_intervals && player->seq + 1 >= player->nr_intervals)
+		player->paused = true;
+	if ((!player->paused || player->seq < 0) && replay->target == player->seq)
 		replay->target++;
 }
 
 /* An earlier interval that the screen still lacks, for its sum or its sparklines; or -1. */
-static long find_lacking(struct deck *deck)
+static long find_missing(struct player *player)
 {
-	const struct history *history = deck_history(deck, deck->by);
+	const struct history *history = player_history(player, player->by);
 
-	if (deck->wants_sum && deck->sum_tick < deck->tick)
-		return deck->sum_tick + 1;
-	for (long tick = deck->tick; tick >= 0 && tick > deck->tick - HISTORY_TICKS; tick--)
-		if (!history_has(history, tick))
-			return tick;
+	if (player->wants_sum && player->sum_seq < player->seq)
+		return player->sum_seq + 1;
+	for (long seq = player->seq; seq >= 0 && seq > player->seq - HISTORY_LENGTH; seq--)
+		if (!history_has(history, seq))
+			return seq;
 	return -1;
 }
 
-static bool replay_catch_up(struct deck *deck)
+static bool replay_catch_up(struct player *player)
 {
-	struct replay *replay = (struct replay *)deck;
-	bool moving = replay->target != deck->tick;
-	long tick = moving ? MIN(replay->target, nr_seen(replay)) : find_lacking(deck);
+	struct replay *replay = (struct replay *)player;
+	bool moving = replay->target != player->seq;
+	long seq = moving ? MIN(replay->target, nr_seen(replay)) : find_missing(player);
 	struct interval interval = { 0 };
 
-	if (moving ? !feed_ready(replay->player.run->feed) : tick < 0 || !can_go_back(replay))
+	if (moving ? !feed_ready(replay->playing.run->feed) : seq < 0 || !can_go_back(replay))
 		return false;
-	if (!load(replay, tick, &interval))
+	if (!load(replay, seq, &interval))
 		return true;
 	if (moving)
-		deck_show(deck, &interval, tick);
+		player_show(player, &interval, seq);
 	else
-		deck_absorb(deck, &interval, tick);
+		player_record(player, &interval, seq);
 	interval_free(&interval);
 	return true;
 }
 
-static int replay_widen(UNUSED struct deck *deck, unsigned int classes, unsigned int splits)
+static int replay_trace_more(UNUSED struct player *player, unsigned int classes,
+			     unsigned int splits)
 {
 	if (classes)
 		return log_fail(-ENOENT, "the file was saved without %s",
@@ -124,29 +126,29 @@ static int replay_widen(UNUSED struct deck *deck, unsigned int classes, unsigned
 			splits & BY_CPU ? "cpu" : "source,task");
 }
 
-static void replay_close(struct deck *deck)
+static void replay_close(struct player *player)
 {
-	struct replay *replay = (struct replay *)deck;
+	struct replay *replay = (struct replay *)player;
 
 	free(replay->offsets);
-	deck_free(deck);
+	player_free(player);
 	free(replay);
 }
 
-struct deck *replay_open(struct run *run)
+struct player *replay_open(struct run *run)
 {
-	static const struct deck_ops ops = {
+	static const struct player_ops ops = {
 		.advance = replay_advance,
-		.widen = replay_widen,
-		.step = replay_step,
+		.trace_more = replay_trace_more,
+		.seek = replay_seek,
 		.catch_up = replay_catch_up,
-		.sum = player_sum,
+		.sum = playing_sum,
 		.close = replay_close,
 	};
 	struct replay *replay = xcalloc(1, sizeof(*replay));
 
-	replay->player.run = run;
+	replay->playing.run = run;
 	*APPEND(replay->offsets, replay->nr_offsets) = feed_tell(run->feed);
-	deck_init(&replay->player.deck, &ops, feed_scope(run->feed));
-	return &replay->player.deck;
+	player_init(&replay->playing.player, &ops, feed_scope(run->feed));
+	return &replay->playing.player;
 }

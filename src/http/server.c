@@ -2,7 +2,8 @@
 /*
  * evhttp limits a request's headers, its body and its silence. It does not limit how many clients
  * connect, what they send while an answer is being written, or the answers that they never read.
- * So the connections are also listed here, and the stalest is closed when there is too much.
+ * So the connections are also listed here, and when a limit is passed, the one that has gone
+ * longest without an answer is closed.
  */
 #include "http/server.h"
 
@@ -34,13 +35,13 @@ struct client {
 	TAILQ_ENTRY(client) link;
 	struct server *server;
 	struct bufferevent *stream;
-	struct evhttp_connection *connection; /* NULL until adopt() */
+	struct evhttp_connection *connection; /* NULL until find_connection() */
 };
 
 struct server {
 	struct evhttp *http;
 	struct evconnlistener *listener;
-	struct event *tidy;
+	struct event *limits_check;
 	size_t nr_clients;
 	size_t max_clients;
 	bool accept_has_failed;
@@ -63,7 +64,7 @@ static size_t unsent_bytes(const struct client *client)
 	return evbuffer_get_length(bufferevent_get_output(client->stream));
 }
 
-static void forget(UNUSED struct evhttp_connection *connection, void *context)
+static void on_close(UNUSED struct evhttp_connection *connection, void *context)
 {
 	struct client *client = context;
 
@@ -73,33 +74,36 @@ static void forget(UNUSED struct evhttp_connection *connection, void *context)
 	free(client);
 }
 
-/* evhttp shows a new connection only as the argument of its stream's callbacks, once it is made. */
-static void adopt(struct client *client)
+/*
+ * evhttp has no callback for a new connection. After on_connect() returns, it makes the connection
+ * the argument of the stream's callbacks, so it is read from there.
+ */
+static void find_connection(struct client *client)
 {
 	bufferevent_getcb(client->stream, NULL, NULL, NULL, (void **)&client->connection);
 	if (client->connection)
-		evhttp_connection_set_closecb(client->connection, forget, client);
+		evhttp_connection_set_closecb(client->connection, on_close, client);
 	else
-		forget(NULL, client);
+		on_close(NULL, client);
 }
 
-static void adopt_newcomers(struct server *server)
+static void find_new_connections(struct server *server)
 {
 	for (struct client *client = TAILQ_FIRST(&server->clients), *next; client; client = next) {
 		next = TAILQ_NEXT(client, link);
 		if (!client->connection)
-			adopt(client);
+			find_connection(client);
 	}
 }
 
-static void tidy(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
+static void enforce_limits(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct server *server = context;
 	size_t max_unsent = MAX(MAX_UNSENT_BYTES, MAX_UNSENT_ANSWERS * server->answer_bytes);
 	size_t unsent = 0;
 	struct client *client, *next;
 
-	adopt_newcomers(server);
+	find_new_connections(server);
 	for (client = TAILQ_FIRST(&server->clients); client; client = TAILQ_NEXT(client, link))
 		unsent += unsent_bytes(client);
 	for (client = TAILQ_FIRST(&server->clients); client; client = next) {
@@ -127,7 +131,7 @@ static size_t room_for_clients(void)
 
 /*
  * The system is out of descriptors or memory, or our limit was lowered. The connection stays in
- * the backlog, so trying again at once would spin. Close the stalest client, and pause.
+ * the backlog, so trying again at once would spin. Close the first client, and pause.
  */
 static void on_accept_error(struct evconnlistener *listener, UNUSED void *http)
 {
@@ -138,13 +142,13 @@ static void on_accept_error(struct evconnlistener *listener, UNUSED void *http)
 	if (!server->accept_has_failed)
 		log_note("cannot accept a connection: %s; will keep trying", strerror(error));
 	server->accept_has_failed = true;
-	adopt_newcomers(server);
+	find_new_connections(server);
 	if (error == EMFILE)
 		server->max_clients = MAX(server->nr_clients, RESERVED_FDS + 1) - RESERVED_FDS;
 	if (server->nr_clients)
 		evhttp_connection_free(TAILQ_FIRST(&server->clients)->connection);
 	evconnlistener_disable(listener);
-	event_add(server->tidy, &pause);
+	event_add(server->limits_check, &pause);
 }
 
 static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *context)
@@ -152,7 +156,7 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
 	struct server *server = context;
 
 	if (change->n_added && evbuffer_get_length(input) > MAX_UNREAD_BYTES)
-		event_active(server->tidy, 0, 0);
+		event_active(server->limits_check, 0, 0);
 }
 
 static struct bufferevent *on_connect(struct event_base *base, void *context)
@@ -164,13 +168,13 @@ static struct bufferevent *on_connect(struct event_base *base, void *context)
 	*client = (struct client){ .server = server, .stream = stream };
 	TAILQ_INSERT_TAIL(&server->clients, client, link);
 	bufferevent_incref(stream);
-	/* libevent would accept the whole backlog before tidy() could close anything. */
+	/* libevent would accept the whole backlog before enforce_limits() could close anything. */
 	if (++server->nr_clients > server->max_clients)
 		evconnlistener_disable(server->listener);
 	/* The default is a turn of the event loop for each 16 KB. */
 	bufferevent_set_max_single_write(stream, MAX_UNSENT_BYTES);
 	evbuffer_add_cb(bufferevent_get_input(stream), on_input, server);
-	event_active(server->tidy, 0, 0);
+	event_active(server->limits_check, 0, 0);
 	return stream;
 }
 
@@ -213,7 +217,7 @@ static void on_metrics(struct evhttp_request *request, void *context)
 	server->answer_bytes = text.length;
 	move_to_back(server, evhttp_request_get_connection(request));
 	answer(request, "text/plain; version=0.0.4; charset=utf-8", text.data, text.length);
-	event_active(server->tidy, 0, 0);
+	event_active(server->limits_check, 0, 0);
 }
 
 static void on_index(struct evhttp_request *request, UNUSED void *context)
@@ -233,13 +237,13 @@ struct server *server_open(struct event_base *base, int fd,
 
 	*server = (struct server){
 		.http = http,
-		.tidy = event_new(base, -1, 0, tidy, server),
+		.limits_check = event_new(base, -1, 0, enforce_limits, server),
 		.max_clients = room_for_clients(),
 		.write_metrics = write_metrics,
 		.context = context,
 	};
 	TAILQ_INIT(&server->clients);
-	if (http && server->tidy)
+	if (http && server->limits_check)
 		bound = evhttp_accept_socket_with_handle(http, fd);
 	if (!bound) {
 		server_close(server);
@@ -260,10 +264,10 @@ struct server *server_open(struct event_base *base, int fd,
 
 void server_close(struct server *server)
 {
-	adopt_newcomers(server);
+	find_new_connections(server);
 	if (server->http)
 		evhttp_free(server->http);
-	if (server->tidy)
-		event_free(server->tidy);
+	if (server->limits_check)
+		event_free(server->limits_check);
 	free(server);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An HTTP server for /metrics, which no client can stall or make grow. */
+/* An HTTP server for /metrics. No client can block it, or make its memory grow without limit. */
 #pragma once
 
 #include <event2/event.h>

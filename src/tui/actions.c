@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tui/draw.h"
 #include "tui/menu.h"
 #include "tui/save.h"
 #include "util/base.h"
@@ -32,7 +31,7 @@ void act_enter_mode(struct ui *ui, int mode)
 	if (mode == MODE_DETAIL && ui->cursor == NO_LINE)
 		return;
 	if (mode == MODE_TABLE || mode == MODE_DETAIL)
-		ui->home = mode;
+		ui->main_mode = mode;
 	if (mode == MODE_SAVE)
 		save_suggest(ui);
 	ui->mode = mode;
@@ -59,7 +58,7 @@ void act_accept(struct ui *ui, UNUSED int argument)
 	if (ui->mode == MODE_CLASSES)
 		act_toggle_class(ui, ui->choice);
 	else
-		act_enter_mode(ui, ui->home);
+		act_enter_mode(ui, ui->main_mode);
 }
 
 void act_back(struct ui *ui, UNUSED int argument)
@@ -71,12 +70,12 @@ void act_back(struct ui *ui, UNUSED int argument)
 		ui_select(ui, NO_LINE);
 		ui->table.first = 0;
 	}
-	act_enter_mode(ui, ui->mode == MODE_DETAIL ? MODE_TABLE : ui->home);
+	act_enter_mode(ui, ui->mode == MODE_DETAIL ? MODE_TABLE : ui->main_mode);
 }
 
 static void move_cursor(struct ui *ui, int lines)
 {
-	/* With nothing selected, the cursor comes in from above. */
+	/* With nothing selected, the first move down selects the top line on the screen. */
 	int from = ui->cursor == NO_LINE ? ui->table.first - 1 : ui->cursor;
 
 	ui_select(ui, MAX(from + lines, 0));
@@ -161,32 +160,50 @@ void act_sort_next(struct ui *ui, int direction)
 	sort_by(ui, &ui->layout.columns[(ui_sort_column(ui) + count + direction) % count]);
 }
 
-/* Loading a tracer takes long enough to need a word of warning. */
-static int widen(struct ui *ui, unsigned int classes, unsigned int splits)
+/*
+ * Loading a tracer takes a noticeable time, so this only leaves a request and a message. The main
+ * loop draws the message, and then calls actions_start_tracing().
+ */
+static void request_tracing(struct ui *ui, unsigned int classes, unsigned int splits)
 {
-	if (!deck_is_replay(ui->deck)) {
+	ui->request = (struct trace_request){ classes, splits };
+	if (!player_is_replay(ui->player))
 		ui_say(ui, "Starting to trace %s...",
 		       classes ? class_name(__builtin_ctz(classes)) : "sources and tasks");
-		screen_draw(ui);
-		ui->message_until_ns = 0;
-	}
-	return ui->deck->ops->widen(ui->deck, classes, splits);
+}
+
+void actions_start_tracing(struct ui *ui)
+{
+	struct trace_request request = ui->request;
+
+	ui->request = (struct trace_request){ 0 };
+	ui->message_until_ns = 0;
+	if (ui->player->ops->trace_more(ui->player, request.classes, request.splits))
+		return;
+	/* The detail shows every split that is traced, so the table need not be split for it. */
+	if (ui->mode == MODE_DETAIL && (request.splits & BY_BLAME))
+		return;
+	ui->scope.classes |= request.classes | companion_classes(request.classes);
+	ui->scope.by |= request.splits;
+	ui_rearrange(ui);
 }
 
 void act_toggle_class(struct ui *ui, int class)
 {
-	struct deck *deck = ui->deck;
+	struct player *player = ui->player;
 	/* As with --irq, threaded handlers go with their interrupts. */
 	unsigned int bits = CLASS_BIT(class) | companion_classes(CLASS_BIT(class));
 	bool shown = ui_classes(ui) & CLASS_BIT(class);
 	unsigned int classes = shown ? ui->scope.classes & ~bits : ui->scope.classes | bits;
 
-	if (shown && !(classes & deck->classes)) {
+	if (shown && !(classes & player->classes)) {
 		ui_say(ui, "%s is the only class that is shown.", class_name(class));
 		return;
 	}
-	if (!(deck->classes & CLASS_BIT(class)) && widen(ui, CLASS_BIT(class), 0))
+	if (!(player->classes & CLASS_BIT(class))) {
+		request_tracing(ui, CLASS_BIT(class), 0);
 		return;
+	}
 	ui->scope.classes = classes;
 	ui_rearrange(ui);
 }
@@ -199,63 +216,61 @@ static void toggle_splits(struct ui *ui, unsigned int splits)
 
 void act_toggle_cpus(struct ui *ui, UNUSED int argument)
 {
-	if ((ui->deck->splits & BY_CPU) || !widen(ui, 0, BY_CPU))
+	if (ui->player->splits & BY_CPU)
 		toggle_splits(ui, BY_CPU);
+	else
+		request_tracing(ui, 0, BY_CPU);
 }
 
-/* The detail shows whatever splits there are, so there it is enough to start them. */
 void act_toggle_blame(struct ui *ui, UNUSED int argument)
 {
-	struct deck *deck = ui->deck;
-	bool traced = deck->splits & BY_BLAME;
-
-	if (!traced && widen(ui, 0, BY_TASK | (ui->scope.delay ? BY_SOURCE : 0)))
-		return;
-	if (traced || ui->mode != MODE_DETAIL)
-		toggle_splits(ui, deck->splits & BY_BLAME);
+	if (ui->player->splits & BY_BLAME)
+		toggle_splits(ui, ui->player->splits & BY_BLAME);
+	else
+		request_tracing(ui, 0, BY_TASK | (ui->scope.delay ? BY_SOURCE : 0));
 }
 
 void act_toggle_sum(struct ui *ui, UNUSED int argument)
 {
-	ui->deck->wants_sum ^= true;
+	ui->player->wants_sum ^= true;
 	ui_rearrange(ui);
 }
 
 void act_restart_sum(struct ui *ui, UNUSED int argument)
 {
-	ui->deck->restarts_sum = ui->deck->wants_sum = true;
+	ui->player->restarts_sum = ui->player->wants_sum = true;
 	ui_rearrange(ui);
 	ui_say(ui, "The total starts again with the next interval.");
 }
 
 void act_pause(struct ui *ui, UNUSED int argument)
 {
-	ui->deck->paused ^= true;
-	if (!ui->deck->paused)
-		ui->deck->due_ns = 0;
+	ui->player->paused ^= true;
+	if (!ui->player->paused)
+		ui->player->due_ns = 0;
 }
 
 void act_change_rate(struct ui *ui, int direction)
 {
-	struct deck *deck = ui->deck;
-	uint64_t old_ns = deck->period_ns;
+	struct player *player = ui->player;
+	uint64_t old_ns = player->period_ns;
 
-	/* Of the periods on the wanted side, the nearest comes last. */
+	/* The loop runs from the farthest period to the nearest, so the nearest one wins. */
 	for (size_t i = 0; i < ARRAY_SIZE(periods_ms); i++) {
 		uint64_t ns =
 			periods_ms[direction > 0 ? ARRAY_SIZE(periods_ms) - 1 - i : i] * NS_PER_MS;
 
 		if (direction > 0 ? ns > old_ns : ns < old_ns)
-			deck->period_ns = ns;
+			player->period_ns = ns;
 	}
-	deck->due_ns = MIN(deck->due_ns, clock_ns(CLOCK_MONOTONIC) + deck->period_ns);
-	ui_say(ui, "Refreshing every %s.", format_ns(NUMBER_BUFFER, deck->period_ns));
+	player->due_ns = MIN(player->due_ns, clock_ns(CLOCK_MONOTONIC) + player->period_ns);
+	ui_say(ui, "Refreshing every %s.", format_ns(NUMBER_BUFFER, player->period_ns));
 }
 
-void act_step(struct ui *ui, int ticks)
+void act_seek(struct ui *ui, int count)
 {
-	ui->deck->paused = true;
-	ui->deck->ops->step(ui->deck, ticks);
+	ui->player->paused = true;
+	ui->player->ops->seek(ui->player, count);
 }
 
 static char *typed_text(struct ui *ui)
@@ -272,7 +287,7 @@ void act_type(struct ui *ui, int byte)
 		text[length] = (char)byte;
 		text[length + 1] = '\0';
 	}
-	ui->deck->stale |= ui->mode == MODE_FILTER;
+	ui->player->changed |= ui->mode == MODE_FILTER;
 }
 
 void act_erase(struct ui *ui, int count)
@@ -280,9 +295,9 @@ void act_erase(struct ui *ui, int count)
 	char *text = typed_text(ui);
 	size_t length = strlen(text);
 
-	/* A character of UTF-8 is gone once its first byte is. */
+	/* Erase bytes up to and including the first byte of each UTF-8 character. */
 	while (length && count)
 		count -= (text[--length] & 0xc0) != 0x80;
 	text[length] = '\0';
-	ui->deck->stale |= ui->mode == MODE_FILTER;
+	ui->player->changed |= ui->mode == MODE_FILTER;
 }

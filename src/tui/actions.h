@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that keys and clicks can do. The comments say what the argument is, where there is one. */
+/* The actions of keys and clicks. A comment says what the argument is, where there is one. */
 #pragma once
 
 #include "tui/ui.h"
@@ -28,7 +28,10 @@ action_fn act_restart_sum;
 
 action_fn act_pause;
 action_fn act_change_rate; /* 1 for a longer period, -1 for a shorter */
-action_fn act_step;	   /* by intervals */
+action_fn act_seek;	   /* by intervals */
 
 action_fn act_type;  /* a byte */
-action_fn act_erase; /* so many characters */
+action_fn act_erase; /* a number of characters */
+
+/* Carries out ui->request, and shows the new classes or splits if that works. */
+void actions_start_tracing(struct ui *ui);

@@ -27,7 +27,7 @@ static char *read_line(const char *folder, int irq, const char *name)
 	return line;
 }
 
-/* An x86 vector has a number too, and some other handler's line may have the same one. */
+/* An x86 vector's number may equal an unrelated IRQ's, so the handler's name must match too. */
 static bool has_line(const struct work *work)
 {
 	char *handlers;

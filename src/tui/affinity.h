@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where this machine sends an interrupt. */
+/* The CPU affinity of an interrupt on this machine, from /proc/irq. */
 #pragma once
 
 #include "model/work.h"
 
-/* "0-7, in effect 2", to be freed by the caller; or NULL if the work has no line here. */
+/*
+ * Returns text such as "0-7, in effect 2" for the caller to free, or NULL if there is no such IRQ.
+ */
 char *affinity_describe(const struct work *work);

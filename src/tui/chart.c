@@ -7,17 +7,17 @@
 #include "util/base.h"
 #include "view/units.h"
 
-/* One more than the levels: a whole block. */
-#define STEPS_PER_LINE (NR_LEVELS + 1)
-/* Sparklines stop short of the line above, so that they stay apart. */
+/* A line holds each of the partial blocks, and the full block. */
+#define LEVELS_PER_LINE (NR_LEVELS + 1)
+/* Sparklines do not use the full height, so that those of adjacent rows do not touch. */
 #define SPARK_LEVELS 6
 #define MAX_HISTOGRAM_WIDTH 128
 
-int chart_steps(double value, double full, int steps)
+int chart_scale(double value, double full, int top)
 {
-	if (value <= 0 || steps <= 0)
+	if (value <= 0 || top <= 0)
 		return 0;
-	return MAX((int)lround(MIN(value / full, 1) * steps), 1);
+	return MAX((int)lround(MIN(value / full, 1) * top), 1);
 }
 
 float chart_peak(const float *values, int count)
@@ -31,10 +31,10 @@ float chart_peak(const float *values, int count)
 
 void chart_bar(struct pen *pen, enum ink ink, double value, double full, int width)
 {
-	int steps = chart_steps(value, full, width);
+	int filled = chart_scale(value, full, width);
 
-	pen_repeat(pen, ink, glyph(GLYPH_BAR), steps);
-	pen_repeat(pen, INK_FAINT, glyph(GLYPH_TRACK), width - steps);
+	pen_repeat(pen, ink, glyph(GLYPH_BAR), filled);
+	pen_repeat(pen, INK_FAINT, glyph(GLYPH_TRACK), width - filled);
 }
 
 static void draw_level(struct pen *pen, enum ink ink, int level)
@@ -49,7 +49,7 @@ static void draw_level(struct pen *pen, enum ink ink, int level)
 void chart_spark(struct pen *pen, enum ink ink, const float *values, int count, float full)
 {
 	for (int i = 0; i < count; i++)
-		draw_level(pen, ink, chart_steps(values[i], full, SPARK_LEVELS));
+		draw_level(pen, ink, chart_scale(values[i], full, SPARK_LEVELS));
 }
 
 void chart_columns(struct pen *pen, enum ink ink, const float *values, int count, float full,
@@ -61,8 +61,8 @@ void chart_columns(struct pen *pen, enum ink ink, const float *values, int count
 		pen->x = left;
 		for (int i = 0; i < count; i++)
 			draw_level(pen, ink,
-				   chart_steps(values[i], full, height * STEPS_PER_LINE) -
-					   line * STEPS_PER_LINE);
+				   chart_scale(values[i], full, height * LEVELS_PER_LINE) -
+					   line * LEVELS_PER_LINE);
 		pen_newline(pen);
 	}
 }
@@ -114,14 +114,14 @@ static void draw_axis(struct pen *pen, const struct axis *axis)
 	pen_repeat(pen, INK_FAINT, glyph(GLYPH_RULE), axis->width);
 	pen_newline(pen);
 	for (int decade = 0; decade < axis->decades; decade++, ns *= 10) {
-		const char *label = format_ns(NUMBER_BUFFER, ns);
+		const char *text = format_ns(NUMBER_BUFFER, ns);
 
 		marks.x = left + decade * axis->width / axis->decades;
-		if (marks.x < pen->x || (int)strlen(label) > pen_room(&marks))
+		if (marks.x < pen->x || (int)strlen(text) > pen_room(&marks))
 			continue;
 		pen->x = marks.x;
-		pen_repeat(&marks, INK_FAINT, glyph(GLYPH_TICK), 1);
-		pen_text(pen, INK_FAINT, label);
+		pen_repeat(&marks, INK_FAINT, glyph(GLYPH_AXIS_MARK), 1);
+		pen_text(pen, INK_FAINT, text);
 		pen->x++;
 	}
 	pen_newline(pen);

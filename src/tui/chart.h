@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Figures as pictures. In all of them, whatever is not zero leaves a mark. */
+/* Bars, sparklines and histograms. A value above zero is always visible, however small. */
 #pragma once
 
 #include "model/figure.h"
 #include "tui/pen.h"
 
-/* How many of steps stand for value, if all of them stand for full. */
-int chart_steps(double value, double full, int steps);
+/* Scales a value from 0..full to 0..top. Only zero becomes 0. */
+int chart_scale(double value, double full, int top);
 
-/* A bar on its track. */
+/* A horizontal bar, with a faint track over the rest of the width. */
 void chart_bar(struct pen *pen, enum ink ink, double value, double full, int width);
 
 /* One line, a column for each value. Negative values are left blank. */
@@ -18,7 +18,7 @@ void chart_spark(struct pen *pen, enum ink ink, const float *values, int count, 
 void chart_columns(struct pen *pen, enum ink ink, const float *values, int count, float full,
 		   int height);
 
-/* A known figure's distribution over a logarithmic axis, which takes two more lines. */
+/* A histogram of a figure that has samples. Its logarithmic axis needs two more lines. */
 void chart_histogram(struct pen *pen, enum ink ink, const struct figure *figure, int height);
 
 float chart_peak(const float *values, int count);

@@ -59,7 +59,7 @@ static void view_family(struct view *view, const struct detail *detail, unsigned
 	view_build(view, &detail->family, &scope, NULL);
 }
 
-/* "VALUE WORDS", unless there is nothing to tell. */
+/* Draws a column's value followed by the words, unless the value is zero or unknown. */
 static void draw_fact(struct pen *pen, const struct detail *detail, const char *name,
 		      const char *words)
 {
@@ -86,12 +86,12 @@ static void draw_name(struct pen *pen, const struct detail *detail)
 	const struct work *work = row->work;
 	struct pen bar = { .box = detail->page.box, .y = pen->y, .x = detail->page.box.left };
 
-	pen->marker = INK_HEADING;
+	pen->override = INK_HEADING;
 	pen_fill(&bar, INK_HEADING);
 	pen_printf(pen, INK_PLAIN, "%s ", class_name(work->class));
-	pen_take(pen, INK_PLAIN, label_work(work));
-	pen_take(pen, INK_PLAIN, describe_keys(row, detail->ui->scope.by));
-	pen->marker = INK_PLAIN;
+	pen_text_and_free(pen, INK_PLAIN, label_work(work));
+	pen_text_and_free(pen, INK_PLAIN, describe_keys(row, detail->ui->scope.by));
+	pen->override = INK_PLAIN;
 	pen_newline(pen);
 }
 
@@ -101,7 +101,7 @@ static void draw_affinity(struct pen *pen, const struct work *work)
 
 	if (affinity) {
 		pen_text(pen, INK_PLAIN, "Affinity: ");
-		pen_take(pen, INK_STRONG, affinity);
+		pen_text_and_free(pen, INK_STRONG, affinity);
 		pen_newline(pen);
 	}
 }
@@ -146,7 +146,7 @@ static void draw_summary(struct detail *detail)
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		draw_fact(pen, detail, facts[i][0], facts[i][1]);
 	pen_newline(pen);
-	if (!deck_is_replay(detail->ui->deck))
+	if (!player_is_replay(detail->ui->player))
 		draw_affinity(pen, detail->work);
 	draw_flights(pen, detail);
 }
@@ -185,7 +185,7 @@ static void draw_worst(struct pen *pen, const struct detail *detail, const struc
 	pen_newline(pen);
 	if (task) {
 		pen_printf(pen, INK_PLAIN, "       %s ", max->task.pid ? role : "after");
-		pen_take(pen, INK_STRONG, task);
+		pen_text_and_free(pen, INK_STRONG, task);
 		pen_newline(pen);
 	}
 }
@@ -205,7 +205,7 @@ static void draw_figure(struct detail *detail, const char *title, const struct f
 	draw_worst(pen, detail, &figure->max, role);
 }
 
-/* One of several things that add up to whole_ns. It frees the label. */
+/* Draws one line of a breakdown of whole_ns, and frees the label. */
 static void draw_share(struct pen *pen, enum ink ink, char *label, int label_width, uint64_t ns,
 		       uint64_t whole_ns)
 {
@@ -229,7 +229,7 @@ static char *label_line(const struct line *line, unsigned int key)
 	return line->kind == LINE_OWN ? xstrdup(OWN_NAME) : label_work(line->row->work);
 }
 
-/* Stacks differ anywhere along their length, so they are shown whole. */
+/* Two stacks may differ in any frame, so they are shown in full. */
 static void draw_stack(struct pen *pen, const struct line *line)
 {
 	char *stack = label_stack(line->row->work->blame.source_stack);
@@ -241,7 +241,10 @@ static void draw_stack(struct pen *pen, const struct line *line)
 	free(stack);
 }
 
-/* A panel of lines that are named by a key, or by their works if it is 0. The least are summed. */
+/*
+ * Draws a breakdown of CPU time. Lines are named by the --by key, or by their work if key is 0. If
+ * there are too many, the smallest are summed in one line.
+ */
 static void draw_shares(struct detail *detail, const char *title, const struct line *lines,
 			size_t count, unsigned int key)
 {
@@ -275,7 +278,7 @@ static void draw_shares(struct detail *detail, const char *title, const struct l
 			   whole_ns);
 }
 
-/* A file may have no rows by CPU, but it always has shares: this makes rows of them. */
+/* Uses each row's per-CPU shares, which a file has even if it was saved without --by cpu. */
 static void draw_cpus(struct detail *detail)
 {
 	struct view view = { 0 };
@@ -294,13 +297,13 @@ static void draw_cpus(struct detail *detail)
 
 static void draw_parts(struct detail *detail)
 {
-	unsigned int missing = part_classes(detail->work) & ~detail->ui->deck->classes;
+	unsigned int missing = part_classes(detail->work) & ~detail->ui->player->classes;
 	struct view view;
 
 	view_family(&view, detail, ALL_CLASSES, 0);
 	if (view.nr_lines > 1 && view.lines[1].kind == LINE_PART) {
 		draw_shares(detail, "Parts", view.lines + 1, view.nr_lines - 1, 0);
-	} else if (missing && !deck_is_replay(detail->ui->deck)) {
+	} else if (missing && !player_is_replay(detail->ui->player)) {
 		char *hint = xasprintf("Press k and turn on %s to see what runs inside it.",
 				       class_name(__builtin_ctz(missing)));
 
@@ -323,7 +326,7 @@ static void draw_blame(struct detail *detail)
 		{ "Displaced cgroup", BY_CGROUP, false },
 		{ "Raised from", BY_SOURCE_STACK, true },
 	};
-	const struct deck *deck = detail->ui->deck;
+	const struct player *player = detail->ui->player;
 	enum work_class class = detail->work->class;
 
 	for (size_t i = 0; i < ARRAY_SIZE(splits); i++) {
@@ -336,7 +339,7 @@ static void draw_blame(struct detail *detail)
 		draw_shares(detail, splits[i].title, view.lines, view.nr_lines, splits[i].key);
 		view_free(&view);
 	}
-	if (!(deck->splits & BY_BLAME) && !deck_is_replay(deck))
+	if (!(player->splits & BY_BLAME) && !player_is_replay(player))
 		pen_wrap(page_panel(&detail->page, "Blame"), INK_FAINT,
 			 "Press b to trace who raises it and whom it displaces.");
 }
@@ -344,16 +347,16 @@ static void draw_blame(struct detail *detail)
 static void draw_history(struct detail *detail)
 {
 	struct pen *pen = page_panel(&detail->page, "History");
-	int width = MIN(pen_room(pen), HISTORY_TICKS);
-	float shares[HISTORY_TICKS], peak;
+	int width = MIN(pen_room(pen), HISTORY_LENGTH);
+	float fractions[HISTORY_LENGTH], peak;
 
-	ui_history(detail->ui, detail->line->row, shares, width);
-	peak = chart_peak(shares, width);
+	ui_history(detail->ui, detail->line->row, fractions, width);
+	peak = chart_peak(fractions, width);
 	if (!peak) {
 		pen_wrap(pen, INK_FAINT, "It has been quiet.");
 		return;
 	}
-	chart_columns(pen, class_ink(detail->work->class), shares, width, peak, HISTORY_HEIGHT);
+	chart_columns(pen, class_ink(detail->work->class), fractions, width, peak, HISTORY_HEIGHT);
 	pen_printf(pen, INK_FAINT, "peak %s%% of a CPU",
 		   format_percent(NUMBER_BUFFER, 100.0 * peak));
 	pen_newline(pen);

@@ -4,22 +4,20 @@
 
 #include "tui/ui.h"
 
-/* All of it, on the terminal. */
-void screen_draw(struct ui *ui);
-
 void title_draw(const struct ui *ui, struct pen *pen);
 void filters_draw(const struct ui *ui, struct pen *pen); /* nothing, if none is in force */
-void meters_draw(struct ui *ui, struct pen *pen, int max_lines);
+void cpu_bars_draw(struct ui *ui, struct pen *pen, int max_lines);
 void totals_draw(const struct ui *ui, struct pen *pen);
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines);
-void flight_draw(struct pen *pen, const struct flight *flight); /* one that is stuck */
+void flight_draw(struct pen *pen, const struct flight *flight); /* for work that is stuck */
 void table_draw(struct ui *ui, struct box box);
+void menu_draw(struct ui *ui, struct box room);
 void footer_draw(struct ui *ui, struct pen *pen);
 
-/* False if only tasks and parts are shown, above which totals of zero would mislead. */
-bool meters_apply(const struct ui *ui);
+/* False if only tasks and parts are shown. They are in no total, so totals of 0 would mislead. */
+bool has_kernel_totals(const struct ui *ui);
 
-/* Pages: these give what page_end() does. */
+/* These return false if they must be drawn again: see page_end(). */
 bool detail_draw(struct ui *ui, struct box box);
 bool help_draw(struct ui *ui, struct box box);
 

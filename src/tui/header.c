@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lines of text above the table: the title, the totals, and work that is stuck. */
+/* The lines above the table: the title, the filters, the totals, and work that is stuck. */
 #include "tui/draw.h"
 
 #include <stdio.h>
@@ -26,7 +26,7 @@ char *format_time_of_day(char *buffer, const struct interval *interval, uint64_t
 	return buffer;
 }
 
-static void put_left(struct pen *pen, enum ink ink, char *text)
+static void put_left_and_free(struct pen *pen, enum ink ink, char *text)
 {
 	if ((int)strlen(text) + 2 <= pen_room(pen))
 		pen_printf(pen, ink, "  %s", text);
@@ -35,53 +35,55 @@ static void put_left(struct pen *pen, enum ink ink, char *text)
 
 static char *describe_span(const struct ui *ui)
 {
-	uint64_t ns = ui_interval(ui)->elapsed_ns, period_ns = ui->deck->period_ns;
-	/* Or a steady refresh would flicker between "999 ms" and "1.0 s". */
+	uint64_t ns = ui_interval(ui)->elapsed_ns, period_ns = ui->player->period_ns;
+	/*
+	 * Show the nominal period if it is close, or this would flicker between 999 ms and 1.0 s.
+	 */
 	bool on_time = MAX(ns, period_ns) - MIN(ns, period_ns) < period_ns / 50;
 	const char *length = format_ns(NUMBER_BUFFER, on_time ? period_ns : ns);
 
-	if (!ui->deck->wants_sum)
+	if (!ui->player->wants_sum)
 		return xasprintf("last %s", length);
-	if (ui->deck->sum_tick < ui->deck->tick)
+	if (ui->player->sum_seq < ui->player->seq)
 		return xasprintf("adding up: %s", length);
 	return xasprintf("total of %s", length);
 }
 
-static char *describe_position(const struct deck *deck)
+static char *describe_position(const struct player *player)
 {
-	if (deck->nr_ticks)
-		return xasprintf("replay %ld/%ld", deck->tick + 1, deck->nr_ticks);
-	return xasprintf("replay %ld", deck->tick + 1);
+	if (player->nr_intervals)
+		return xasprintf("replay %ld/%ld", player->seq + 1, player->nr_intervals);
+	return xasprintf("replay %ld", player->seq + 1);
 }
 
 /* In order of importance, as a narrow screen has room for the first few only. */
 static void draw_state(const struct ui *ui, struct pen *pen)
 {
-	const struct deck *deck = ui->deck;
-	const struct interval *latest = &deck->latest;
+	const struct player *player = ui->player;
+	const struct interval *latest = &player->latest;
 	int nr_cpus = cpus_count(&latest->online);
 
-	if (deck->paused)
-		pen_take_right(pen, INK_NOTICE, xstrdup(" PAUSED "));
-	if (deck_is_replay(deck))
-		pen_take_right(pen, INK_ACCENT, describe_position(deck));
-	pen_take_right(pen, deck->wants_sum ? INK_ACCENT : INK_PLAIN, describe_span(ui));
-	put_left(pen, INK_STRONG, text_printable(latest->host));
-	put_left(pen, INK_PLAIN,
-		 xstrdup(format_time_of_day(NUMBER_BUFFER, latest,
-					    latest->start_ns + latest->elapsed_ns)));
-	put_left(pen, INK_FAINT, xasprintf("%d CPU%s", nr_cpus, nr_cpus == 1 ? "" : "s"));
-	put_left(pen, INK_FAINT, xasprintf("Linux %s", latest->kernel));
+	if (player->paused)
+		pen_right_and_free(pen, INK_NOTICE, xstrdup(" PAUSED "));
+	if (player_is_replay(player))
+		pen_right_and_free(pen, INK_ACCENT, describe_position(player));
+	pen_right_and_free(pen, player->wants_sum ? INK_ACCENT : INK_PLAIN, describe_span(ui));
+	put_left_and_free(pen, INK_STRONG, text_printable(latest->host));
+	put_left_and_free(pen, INK_PLAIN,
+			  xstrdup(format_time_of_day(NUMBER_BUFFER, latest,
+						     latest->start_ns + latest->elapsed_ns)));
+	put_left_and_free(pen, INK_FAINT, xasprintf("%d CPU%s", nr_cpus, nr_cpus == 1 ? "" : "s"));
+	put_left_and_free(pen, INK_FAINT, xasprintf("Linux %s", latest->kernel));
 }
 
 void title_draw(const struct ui *ui, struct pen *pen)
 {
 	struct pen line = *pen;
 
-	if (pen_room(pen) >= WIDTH_FOR_BRAND || ui->deck->tick < 0)
+	if (pen_room(pen) >= WIDTH_FOR_BRAND || ui->player->seq < 0)
 		pen_text(&line, INK_BRAND, " kworkbpf ");
-	if (ui->deck->tick < 0)
-		put_left(&line, INK_FAINT, xstrdup("starting"));
+	if (ui->player->seq < 0)
+		put_left_and_free(&line, INK_FAINT, xstrdup("starting"));
 	else
 		draw_state(ui, &line);
 	pen_newline(pen);
@@ -116,8 +118,8 @@ static char *describe_classes(const struct ui *ui)
 /* -n on a saved file narrows whatever -n the file was saved with. */
 static char *describe_saved_names(const struct ui *ui)
 {
-	char *names = describe_filters(&(struct scope){ .names = ui->deck->latest.scope.names });
-	bool applies = *names && deck_is_replay(ui->deck) && ui->config->scope.names.count;
+	char *names = describe_filters(&(struct scope){ .names = ui->player->latest.scope.names });
+	bool applies = *names && player_is_replay(ui->player) && ui->config->scope.names.count;
 	char *text = applies ? xasprintf(" saved with%s", names) : xstrdup("");
 
 	free(names);
@@ -184,7 +186,7 @@ void filters_draw(const struct ui *ui, struct pen *pen)
 	while (filters_width(widths, limit) > pen_room(pen))
 		limit--;
 	for (int i = 0; i < NR_FILTERS; i++) {
-		pen_take(pen, INK_STRONG, text_cut(texts[i], limit));
+		pen_text_and_free(pen, INK_STRONG, text_cut(texts[i], limit));
 		free(texts[i]);
 	}
 	if (any)
@@ -196,7 +198,7 @@ static const char *percent_of(char *buffer, const struct view *view, uint64_t ns
 	return format_percent(buffer, view_percent(view, ns));
 }
 
-/* The classes' totals are also the key to the meters. */
+/* The totals of the classes are also the legend for the colours of the CPU bars. */
 static void draw_class_totals(const struct ui *ui, struct pen *pen)
 {
 	const struct view *view = &ui->view;
@@ -233,18 +235,18 @@ void totals_draw(const struct ui *ui, struct pen *pen)
 	const struct losses *lost = &ui->view.interval.lost;
 	struct pen line = *pen;
 
-	if (ui->view.total.work_ns || meters_apply(ui))
+	if (ui->view.total.work_ns || has_kernel_totals(ui))
 		draw_total(ui, &line);
 	else
 		pen_text(&line, INK_FAINT, " Tasks and parts are in no total.");
 	line.x++;
 	if (!losses_any(lost))
-		pen_take_right(&line, INK_FAINT, xstrdup("no losses"));
+		pen_right_and_free(&line, INK_FAINT, xstrdup("no losses"));
 	pen_newline(pen);
 	if (losses_any(lost)) {
 		pen_text(pen, INK_NOTICE, " LOSSES ");
 		pen->x++;
-		pen_take(pen, INK_WARNING, label_losses(lost));
+		pen_text_and_free(pen, INK_WARNING, label_losses(lost));
 		pen_newline(pen);
 	}
 }
@@ -253,7 +255,7 @@ void flight_draw(struct pen *pen, const struct flight *flight)
 {
 	pen_text(pen, INK_ALARM, flight->state == FLIGHT_RUNNING ? " STUCK " : " STARVED ");
 	pen->x++;
-	pen_take(pen, INK_DANGER, label_flight(flight));
+	pen_text_and_free(pen, INK_DANGER, label_flight(flight));
 }
 
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines)
@@ -269,7 +271,8 @@ void stuck_draw(struct ui *ui, struct pen *pen, int max_lines)
 		if (!flight_is_stuck(&interval->flights[i]))
 			continue;
 		if (++drawn == max_lines && count > drawn && pen_room(pen) >= WIDTH_FOR_BRAND)
-			pen_take_right(&line, INK_ALARM, xasprintf(" and %d more ", count - drawn));
+			pen_right_and_free(&line, INK_ALARM,
+					   xasprintf(" and %d more ", count - drawn));
 		flight_draw(&line, &interval->flights[i]);
 		ui_add_hotspot(ui, &line, line.box.left, act_open_stuck, (int)i);
 		pen_newline(pen);

@@ -13,7 +13,7 @@
 #define KEYS_NAMED 2
 
 static const char *const notes[] = {
-	"Meters show each CPU's time in kernel work, stacked by class. They scale to the busiest "
+	"The bars show each CPU's time in kernel work, stacked by class. They scale to the busiest "
 	"CPU. When CPUs are many, each is one cell of a heat map.",
 	"HISTORY is a row's CPU time in recent intervals, against its own peak or 2 % of all "
 	"kernel work, whichever is more. A row that has gone quiet is faint.",
@@ -60,7 +60,7 @@ bool help_draw(struct ui *ui, struct box box)
 	return page_end(&page);
 }
 
-static void draw_labels(struct ui *ui, struct pen *pen)
+static void draw_captions(struct ui *ui, struct pen *pen)
 {
 	const struct binding *binding;
 
@@ -68,22 +68,22 @@ static void draw_labels(struct ui *ui, struct pen *pen)
 		const char *key = keys_name(binding->keys[0]);
 		int left = pen->x + 1;
 
-		if (!binding->label || !binding_applies(binding, ui, ui->mode))
+		if (!binding->caption || !binding_applies(binding, ui, ui->mode))
 			continue;
-		if ((int)(strlen(key) + strlen(binding->label)) + 2 > pen_room(pen))
+		if ((int)(strlen(key) + strlen(binding->caption)) + 2 > pen_room(pen))
 			return;
 		pen->x++;
 		pen_printf(pen, INK_ACCENT, "%s ", key);
-		pen_text(pen, INK_PLAIN, binding->label);
+		pen_text(pen, INK_PLAIN, binding->caption);
 		ui_add_hotspot(ui, pen, left, binding->action, binding->argument);
 		pen->x++;
 	}
 }
 
-/* The end of a long text is what is being typed, so that is what shows. */
-static void draw_prompt(struct pen *pen, const char *label, const char *text)
+/* If the text is too long, its end is shown, because that is where the user is typing. */
+static void draw_prompt(struct pen *pen, const char *caption, const char *text)
 {
-	pen_text(pen, INK_BRAND, label);
+	pen_text(pen, INK_BRAND, caption);
 	pen->x++;
 	while (*text && ((*text & 0xc0) == 0x80 || text_width(text) >= pen_room(pen)))
 		text++;
@@ -103,5 +103,5 @@ void footer_draw(struct ui *ui, struct pen *pen)
 		pen_printf(pen, INK_NOTICE, " %s", ui->message);
 		return;
 	}
-	draw_labels(ui, pen);
+	draw_captions(ui, pen);
 }

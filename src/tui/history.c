@@ -11,146 +11,148 @@
 #define HASH_FUNCTION(pointer, size, hash) ((hash) = row_hash((pointer)->work, (int)(pointer)->cpu))
 #include <uthash.h>
 
-/* A machine that forks without end must not make the history grow. */
-#define MAX_PASSING 4096
+/* Limits the series of tasks and splits, which would grow without end on a machine that forks. */
+#define MAX_TRANSIENT 4096
 
 struct key {
 	const struct work *work;
 	long cpu;
 };
 
-struct trail {
+struct series {
 	struct key key;
 	uint64_t active; /* a bit for each slot in which it did anything */
 	UT_hash_handle hh;
-	float shares[HISTORY_TICKS]; /* only those of active slots mean anything */
+	float fractions[HISTORY_LENGTH]; /* only those of active slots mean anything */
 };
 
-static unsigned int slot_of(long tick)
+static unsigned int slot_of(long seq)
 {
-	return tick % HISTORY_TICKS;
+	return seq % HISTORY_LENGTH;
 }
 
-static uint64_t slot_bit(long tick)
+static uint64_t slot_bit(long seq)
 {
-	return 1ULL << slot_of(tick);
+	return 1ULL << slot_of(seq);
 }
 
-static struct trail *find_trail(const struct history *history, const struct work *work, int cpu)
+static struct series *find_series(const struct history *history, const struct work *work, int cpu)
 {
 	struct key key = { work, cpu };
-	struct trail *trail;
+	struct series *series;
 
-	HASH_FIND(hh, history->trails, &key, sizeof(key), trail);
-	return trail;
+	HASH_FIND(hh, history->all_series, &key, sizeof(key), series);
+	return series;
 }
 
-static bool is_passing(const struct history *history, const struct work *work)
+static bool is_transient(const struct history *history, const struct work *work)
 {
 	return work->class == CLASS_SCHED || (history->by & BY_BLAME);
 }
 
-static struct trail *add_trail(struct history *history, const struct work *work, int cpu)
+static struct series *add_series(struct history *history, const struct work *work, int cpu)
 {
-	bool passing = is_passing(history, work);
-	struct trail *trail;
+	bool transient = is_transient(history, work);
+	struct series *series;
 
-	if (passing && history->nr_passing >= MAX_PASSING)
+	if (transient && history->nr_transient >= MAX_TRANSIENT)
 		return NULL;
-	history->nr_passing += passing;
-	trail = xcalloc(1, sizeof(*trail));
-	trail->key = (struct key){ work_hold(work), cpu };
-	HASH_ADD(hh, history->trails, key, sizeof(trail->key), trail);
-	return trail;
+	history->nr_transient += transient;
+	series = xcalloc(1, sizeof(*series));
+	series->key = (struct key){ work_hold(work), cpu };
+	HASH_ADD(hh, history->all_series, key, sizeof(series->key), series);
+	return series;
 }
 
-/* Empties some slots, and forgets the rows that have nothing left. */
+/* Clears some slots, and frees each series that has no active slot left. */
 static void clear_slots(struct history *history, uint64_t slots)
 {
-	struct trail *trail, *next;
+	struct series *series, *next;
 
-	HASH_ITER(hh, history->trails, trail, next) {
-		trail->active &= ~slots;
-		if (trail->active)
+	HASH_ITER(hh, history->all_series, series, next) {
+		series->active &= ~slots;
+		if (series->active)
 			continue;
 		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow uthash's list */
-		HASH_DEL(history->trails, trail);
-		history->nr_passing -= is_passing(history, trail->key.work);
-		work_release(trail->key.work);
-		free(trail);
+		HASH_DEL(history->all_series, series);
+		history->nr_transient -= is_transient(history, series->key.work);
+		work_release(series->key.work);
+		free(series);
 	}
 }
 
-/* Rows come in much the same order each time, so the trail after the last is tried first. */
-static struct trail *trail_of(struct history *history, const struct row *row,
-			      const struct trail *last)
+/* Rows come in much the same order each time, so the series after the last is tried first. */
+static struct series *series_of(struct history *history, const struct row *row,
+				const struct series *last)
 {
 	const struct work *work = work_under(row->work, history->by);
 	int cpu = history->by & BY_CPU ? row->cpu : ALL_CPUS;
-	struct trail *trail = last ? last->hh.next : NULL;
+	struct series *series = last ? last->hh.next : NULL;
 
-	if (!trail || trail->key.work != work || trail->key.cpu != cpu)
-		trail = find_trail(history, work, cpu) ?: add_trail(history, work, cpu);
+	if (!series || series->key.work != work || series->key.cpu != cpu)
+		series = find_series(history, work, cpu) ?: add_series(history, work, cpu);
 	work_release(work);
-	return trail;
+	return series;
 }
 
-void history_record(struct history *history, long tick, const struct interval *interval,
+void history_record(struct history *history, long seq, const struct interval *interval,
 		    const struct scope *scope)
 {
 	struct scope by_name = { .classes = ALL_CLASSES, .names = scope->names };
 	bool every_cpu = !cpus_count(&scope->cpus);
 	float elapsed_ns = (float)MAX(interval->elapsed_ns, 1);
-	unsigned int slot = slot_of(tick);
-	struct trail *trail = NULL;
+	unsigned int slot = slot_of(seq);
+	struct series *series = NULL;
 
-	clear_slots(history, slot_bit(tick));
-	history->held[slot] = tick + 1;
+	clear_slots(history, slot_bit(seq));
+	history->held[slot] = seq + 1;
 	for_each_row(row, interval) {
 		if (!(row->count || row->cpu_ns) || !(every_cpu || filter_cpu(scope, row->cpu)) ||
 		    ((history->by & BY_SUMS) && !filter_work(&by_name, row->work)))
 			continue;
-		trail = trail_of(history, row, trail);
-		if (!trail)
+		series = series_of(history, row, series);
+		if (!series)
 			continue;
-		trail->shares[slot] = (float)row->cpu_ns / elapsed_ns +
-				      (trail->active & slot_bit(tick) ? trail->shares[slot] : 0);
-		trail->active |= slot_bit(tick);
+		series->fractions[slot] =
+			(float)row->cpu_ns / elapsed_ns +
+			(series->active & slot_bit(seq) ? series->fractions[slot] : 0);
+		series->active |= slot_bit(seq);
 	}
 }
 
-bool history_has(const struct history *history, long tick)
+bool history_has(const struct history *history, long seq)
 {
-	return tick >= 0 && history->held[slot_of(tick)] == tick + 1;
+	return seq >= 0 && history->held[slot_of(seq)] == seq + 1;
 }
 
-void history_read(const struct history *history, const struct row *row, long tick, float *shares,
+void history_read(const struct history *history, const struct row *row, long seq, float *fractions,
 		  int count)
 {
-	const struct trail *trail = find_trail(history, row->work, row->cpu);
+	const struct series *series = find_series(history, row->work, row->cpu);
 
-	for (int i = count - 1; i >= 0; i--, tick--) {
-		if (!trail || !history_has(history, tick))
-			shares[i] = -1;
+	for (int i = count - 1; i >= 0; i--, seq--) {
+		if (!series || !history_has(history, seq))
+			fractions[i] = -1;
 		else
-			shares[i] =
-				trail->active & slot_bit(tick) ? trail->shares[slot_of(tick)] : 0;
+			fractions[i] = series->active & slot_bit(seq)
+					       ? series->fractions[slot_of(seq)]
+					       : 0;
 	}
 }
 
-void history_visit_quiet(const struct history *history, long tick, int span,
+void history_visit_quiet(const struct history *history, long seq, int span,
 			 void (*visit)(const struct work *work, int cpu, void *context),
 			 void *context)
 {
 	uint64_t before = 0;
 
-	if (!history_has(history, tick))
+	if (!history_has(history, seq))
 		return;
-	for (long past = tick - span; past < tick; past++)
+	for (long past = seq - span; past < seq; past++)
 		before |= history_has(history, past) ? slot_bit(past) : 0;
-	for (const struct trail *trail = history->trails; trail; trail = trail->hh.next)
-		if ((trail->active & before) && !(trail->active & slot_bit(tick)))
-			visit(trail->key.work, (int)trail->key.cpu, context);
+	for (const struct series *series = history->all_series; series; series = series->hh.next)
+		if ((series->active & before) && !(series->active & slot_bit(seq)))
+			visit(series->key.work, (int)series->key.cpu, context);
 }
 
 void history_free(struct history *history)

@@ -24,16 +24,16 @@ enum {
 	ANY = FIGURES | POPUP | PROMPT,
 	LIVE = 1 << 16,
 	REPLAY = 1 << 17,
-	NARROWED = 1 << 18, /* by a filter, or to where the selection is */
+	CLEARABLE = 1 << 18, /* a filter is typed, or a row is selected */
 };
 
-/* The first that applies wins. The bottom line shows labels in this order, while they fit. */
+/* The first binding that applies wins. The bottom line shows captions in this order. */
 /* clang-format off */
 static const struct binding bindings[] = {
 	{ { KEY_ESCAPE, '\n', 'q', KEY_BACKSPACE }, DETAIL | HELP, act_back, 0, NULL, "Back" },
 	{ { '?', 'h', KEY_F(1) }, FIGURES, act_enter_mode, MODE_HELP, "this help", "Help" },
 	{ { 'q', KEY_F(10) }, TABLE, act_quit, 0, "quit", "Quit" },
-	{ { KEY_ESCAPE }, TABLE | NARROWED, act_back, 0, NULL, "Clear" },
+	{ { KEY_ESCAPE }, TABLE | CLEARABLE, act_back, 0, NULL, "Clear" },
 	{ { '\n' }, TABLE, act_enter_mode, MODE_DETAIL, "the selected work in detail", "Detail" },
 	{ { '\n' }, SORT, act_accept, 0, NULL, "Sort" },
 	{ { ' ', '\n' }, CLASSES, act_accept, 0, NULL, "On or off" },
@@ -42,10 +42,10 @@ static const struct binding bindings[] = {
 	{ { KEY_ESCAPE }, PROMPT, act_back, 0, NULL, "Cancel" },
 	{ { KEY_ESCAPE, 'q' }, SORT | CLASSES, act_back, 0, NULL, "Close" },
 	{ { KEY_ESCAPE }, TABLE, act_back, 0, "back; clear filter, selection", NULL },
-	{ { KEY_LEFT, '[' }, FIGURES | REPLAY, act_step, -1, "the interval before", "Earlier" },
-	{ { KEY_RIGHT, ']' }, FIGURES | REPLAY, act_step, 1, "the interval after", "Later" },
-	{ { '{' }, FIGURES | REPLAY, act_step, -FAR, "the first interval", NULL },
-	{ { '}' }, FIGURES | REPLAY, act_step, FAR, "the last interval", NULL },
+	{ { KEY_LEFT, '[' }, FIGURES | REPLAY, act_seek, -1, "the interval before", "Earlier" },
+	{ { KEY_RIGHT, ']' }, FIGURES | REPLAY, act_seek, 1, "the interval after", "Later" },
+	{ { '{' }, FIGURES | REPLAY, act_seek, -FAR, "the first interval", NULL },
+	{ { '}' }, FIGURES | REPLAY, act_seek, FAR, "the last interval", NULL },
 	{ { '/', KEY_F(4), KEY_F(3), '\\' }, TABLE, act_enter_mode, MODE_FILTER, "filter by name", "Filter" },
 	{ { 's', KEY_F(6) }, TABLE, act_enter_mode, MODE_SORT, "sort by any column", "Sort" },
 	{ { '<', ',' }, TABLE, act_sort_next, -1, "sort by the column before", NULL },
@@ -98,8 +98,8 @@ const struct binding *binding_at(size_t index)
 
 bool binding_applies(const struct binding *binding, const struct ui *ui, enum mode mode)
 {
-	unsigned int unmet = (deck_is_replay(ui->deck) ? LIVE : REPLAY) |
-			     (*ui->filter || ui->cursor != NO_LINE ? 0 : NARROWED);
+	unsigned int unmet = (player_is_replay(ui->player) ? LIVE : REPLAY) |
+			     (*ui->filter || ui->cursor != NO_LINE ? 0 : CLEARABLE);
 
 	return (binding->where & (1U << mode)) && !(binding->where & unmet);
 }
@@ -141,8 +141,8 @@ void keys_handle(struct ui *ui, const struct input *input)
 
 	if (binding || input->key == KEY_CLICK)
 		ui->message_until_ns = 0;
-	/* Keys that come in a burst must each find the lines that the one before it left. */
-	if (binding && ui->deck->stale)
+	/* Several keys may arrive before a redraw, and each must see the effect of the last. */
+	if (binding && ui->player->changed)
 		ui_rebuild(ui);
 	if (binding)
 		binding->action(ui, binding->argument);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The menus of columns and of classes. Which one is meant follows from the mode. */
+/* The items of the sort menu and of the class menu. ui->mode says which menu is open. */
 #pragma once
 
 #include "tui/ui.h"
@@ -9,5 +9,3 @@ int menu_first_choice(const struct ui *ui);
 
 /* Copies out an item of the menu of columns, unless it is past the last. */
 bool menu_sort_column(const struct ui *ui, int item, struct column *column);
-
-void menu_draw(struct ui *ui, struct box room);

@@ -17,7 +17,7 @@ struct page {
 
 void page_begin(struct page *page, struct box box, struct scroll *scroll);
 
-/* Both close the panel before. The first opens one in the shortest column, the second across. */
+/* Both end the previous panel. A panel goes in the shortest column, and a banner spans them all. */
 struct pen *page_panel(struct page *page, const char *title);
 struct pen *page_banner(struct page *page);
 

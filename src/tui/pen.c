@@ -25,12 +25,12 @@ void pen_newline(struct pen *pen)
 	pen->x = pen->box.left;
 }
 
-/* Gets curses ready to write at the pen, if that can be seen. */
-static bool touch_down(const struct pen *pen, enum ink ink)
+/* Sets the position and the attributes in curses. Returns false if the pen is outside its box. */
+static bool move_to_pen(const struct pen *pen, enum ink ink)
 {
 	if (pen->y < pen->box.top || pen->y >= pen->box.bottom || !pen_room(pen))
 		return false;
-	theme_use(pen->marker != INK_PLAIN ? pen->marker : ink);
+	theme_use(pen->override != INK_PLAIN ? pen->override : ink);
 	return move(pen->y, pen->x) == OK;
 }
 
@@ -44,7 +44,7 @@ static void put(struct pen *pen, enum ink ink, const char *raw, int min_width, i
 	room = MIN(room, pen_room(pen));
 	if (width > room)
 		cut = text_cut(safe ?: raw, room);
-	if (touch_down(pen, ink))
+	if (move_to_pen(pen, ink))
 		addstr(cut ?: safe ?: raw);
 	pen->x += MIN(width, room);
 	free(cut);
@@ -67,7 +67,7 @@ void pen_printf(struct pen *pen, enum ink ink, const char *format, ...)
 	pen_text(pen, ink, text);
 }
 
-void pen_take(struct pen *pen, enum ink ink, char *text)
+void pen_text_and_free(struct pen *pen, enum ink ink, char *text)
 {
 	pen_text(pen, ink, text ?: "-");
 	free(text);
@@ -105,7 +105,7 @@ void pen_repeat(struct pen *pen, enum ink ink, const char *glyph, int count)
 	count = MIN(count, pen_room(pen));
 	if (count <= 0)
 		return;
-	if (touch_down(pen, ink)) {
+	if (move_to_pen(pen, ink)) {
 		mbtowc(wide, glyph, MB_CUR_MAX);
 		setcchar(&cell, wide, A_NORMAL, 0, NULL);
 		hline_set(&cell, count);
@@ -120,7 +120,7 @@ void pen_fill(const struct pen *pen, enum ink ink)
 	pen_repeat(&brush, ink, " ", pen_room(pen));
 }
 
-void pen_take_right(struct pen *pen, enum ink ink, char *text)
+void pen_right_and_free(struct pen *pen, enum ink ink, char *text)
 {
 	char *printable = text_printable(text);
 	struct pen end = *pen;

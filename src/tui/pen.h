@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writing on the screen. A pen never marks anything outside its box, so callers need not check. */
+/* A pen is a cursor that is clipped to a box, so callers need not check what fits. */
 #pragma once
 
 #include "tui/theme.h"
@@ -12,8 +12,8 @@ struct box {
 
 struct pen {
 	struct box box;
-	int y, x;	 /* may be outside the box, as when its contents are scrolled */
-	enum ink marker; /* unless plain, it replaces every ink: a selected or faded line */
+	int y, x;	   /* may be outside the box, as when its contents are scrolled */
+	enum ink override; /* unless INK_PLAIN, used instead of every ink */
 };
 
 /* A pen at the top left of a box. */
@@ -27,11 +27,14 @@ void pen_newline(struct pen *pen);
 void pen_text(struct pen *pen, enum ink ink, const char *text);
 PRINTF_LIKE(3) void pen_printf(struct pen *pen, enum ink ink, const char *format, ...);
 
-/* As pen_text(), for text that the caller has no more use for. NULL is written as a dash. */
-void pen_take(struct pen *pen, enum ink ink, char *text);
+/* As pen_text(), and then frees the text. NULL is drawn as a dash. */
+void pen_text_and_free(struct pen *pen, enum ink ink, char *text);
 
-/* The same at the right end of the line, if all of it fits. The box shrinks to leave it be. */
-void pen_take_right(struct pen *pen, enum ink ink, char *text);
+/*
+ * The same at the right end of the line, if all of it fits. The pen's box is narrowed to exclude
+ * it.
+ */
+void pen_right_and_free(struct pen *pen, enum ink ink, char *text);
 
 /* As pen_text(), in exactly this many columns: to the left if width is negative, as in printf. */
 void pen_field(struct pen *pen, enum ink ink, int width, const char *text);

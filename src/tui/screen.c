@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shares the terminal out among the parts of the screen. The smaller it is, the fewer there are. */
-#include "tui/draw.h"
+#include "tui/screen.h"
 
 #include <curses.h>
 
-#include "tui/menu.h"
+#include "tui/draw.h"
 #include "tui/terminal.h"
 #include "util/base.h"
 
 #define LINES_FOR_TOTALS 8
-#define LINES_FOR_METERS 14
+#define LINES_FOR_CPU_BARS 14
 #define LINES_FOR_SPACING 20
-#define LINES_FOR_AIR 26
+#define LINES_FOR_TITLE_GAP 26
 #define LINES_FOR_TABLE_AND_DETAIL 48
 #define DETAIL_LINES 27
 
@@ -28,22 +27,22 @@ static struct box below(const struct pen *pen)
 
 static void draw_header(struct ui *ui, struct pen *pen)
 {
-	if (ui->deck->tick < 0)
+	if (ui->player->seq < 0)
 		return;
 	/* The line of filters takes this blank line's place, so the table does not jump. */
-	if (LINES >= LINES_FOR_AIR && pen->y == 1)
+	if (LINES >= LINES_FOR_TITLE_GAP && pen->y == 1)
 		pen_newline(pen);
 	if (LINES >= LINES_FOR_TOTALS)
 		totals_draw(ui, pen);
-	if (LINES >= LINES_FOR_METERS)
-		meters_draw(ui, pen, MAX(LINES / 5, 4));
+	if (LINES >= LINES_FOR_CPU_BARS)
+		cpu_bars_draw(ui, pen, MAX(LINES / 5, 4));
 	stuck_draw(ui, pen, MAX(LINES / 8, 1));
 	skip_line(pen);
 }
 
 static bool draw_figures(struct ui *ui, struct pen *pen)
 {
-	bool detail = ui->home == MODE_DETAIL;
+	bool detail = ui->main_mode == MODE_DETAIL;
 	struct box table, page;
 
 	ui->page_alone = detail && LINES < LINES_FOR_TABLE_AND_DETAIL;
@@ -75,7 +74,7 @@ static bool compose(struct ui *ui)
 	} else {
 		settled = draw_figures(ui, &pen);
 	}
-	if (ui->mode != ui->home)
+	if (ui->mode != ui->main_mode)
 		ui->nr_hotspots = 0;
 	if (ui->mode == MODE_SORT || ui->mode == MODE_CLASSES)
 		menu_draw(ui, body);
@@ -86,7 +85,7 @@ static bool compose(struct ui *ui)
 
 void screen_draw(struct ui *ui)
 {
-	if (ui->deck->stale)
+	if (ui->player->changed)
 		ui_rebuild(ui);
 	if (!compose(ui))
 		compose(ui);

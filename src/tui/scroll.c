@@ -16,7 +16,7 @@ void scroll_mark(const struct scroll *scroll, struct box box, int nr_lines)
 {
 	struct pen above = { .box = box, .y = box.top, .x = box.right - 1 };
 	struct pen below = { .box = box, .y = box.bottom - 1, .x = box.right - 1 };
-	/* A plain "v" would pass for part of the text beside it. */
+	/* In ASCII the arrow is a "v", which must stand out from the text beside it. */
 	enum ink ink = text_has_unicode() ? INK_FAINT : INK_BRAND;
 
 	if (scroll->first)

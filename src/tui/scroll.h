@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lines that are more than their place on the screen can hold. */
+/* Scrolling, for a list that is longer than its box. */
 #pragma once
 
 #include "tui/pen.h"
@@ -11,7 +11,7 @@ struct scroll {
 	int height;
 };
 
-/* Keeps it in range, and scrolls as little as will show the line, which may be NO_LINE. */
+/* Keeps the position in range, and scrolls just enough to show the line, which may be NO_LINE. */
 void scroll_to(struct scroll *scroll, int height, int nr_lines, int line);
 
 /* Arrows at the right edge say that there is more. */

@@ -32,7 +32,7 @@ static char **cells_of(const struct table *table, int line)
 	return table->cells + line * table->ui->layout.nr_columns;
 }
 
-/* Numbers get all the room that they may need, so that nothing moves when they change. */
+/* A numeric column is as wide as its longest likely value, so that the columns stay in place. */
 static int width_for(const struct column *column, const char *cell)
 {
 	if (!strcmp(cell, "-") || !*cell)
@@ -81,7 +81,10 @@ static int widen_text(struct table *table, int spare)
 	return spare;
 }
 
-/* One long name must not push out figures. The sparkline follows the figure that it draws. */
+/*
+ * Text columns are capped, so that one long name cannot push figures off the screen. The sparkline
+ * goes after the %CPU column.
+ */
 static void fit_columns(struct table *table, int width)
 {
 	const struct layout *layout = &table->ui->layout;
@@ -99,7 +102,7 @@ static void fit_columns(struct table *table, int width)
 			table->spark_after = i;
 	}
 	spark += widen_text(table, spare) - COLUMN_GAP;
-	table->spark_width = spark >= MIN_SPARK ? MIN(spark, HISTORY_TICKS) : 0;
+	table->spark_width = spark >= MIN_SPARK ? MIN(spark, HISTORY_LENGTH) : 0;
 }
 
 static int aligned_width(const struct table *table, const struct slot *slot)
@@ -147,14 +150,14 @@ static void draw_spark(struct pen *pen, const struct table *table, const struct 
 {
 	const struct ui *ui = table->ui;
 	int width = table->spark_width, end = pen->x + width + COLUMN_GAP;
-	/* Against its own peak alone, a trifle would stand as tall as what matters. */
+	/* With no minimum scale, a row that uses almost no CPU would look as tall as a busy one. */
 	float least_peak = (float)view_percent(&ui->view, ui->view.total.work_ns) / 100 / 50;
-	float shares[HISTORY_TICKS];
+	float fractions[HISTORY_LENGTH];
 
 	if (line->kind != LINE_OWN) {
-		ui_history(ui, line->row, shares, width);
-		chart_spark(pen, class_ink(line->row->work->class), shares, width,
-			    MAX(chart_peak(shares, width), least_peak));
+		ui_history(ui, line->row, fractions, width);
+		chart_spark(pen, class_ink(line->row->work->class), fractions, width,
+			    MAX(chart_peak(fractions, width), least_peak));
 	}
 	pen->x = end;
 }
@@ -173,7 +176,7 @@ static bool is_stuck(const struct ui *ui, const struct row *row)
 	return false;
 }
 
-static enum ink line_marker(const struct ui *ui, const struct line *line)
+static enum ink line_override(const struct ui *ui, const struct line *line)
 {
 	if (line - ui->view.lines == ui->cursor)
 		return INK_SELECTED;
@@ -182,7 +185,7 @@ static enum ink line_marker(const struct ui *ui, const struct line *line)
 	return line->row->count || line->row->cpu_ns ? INK_PLAIN : INK_FAINT;
 }
 
-/* The eye should go to what is large: a share of a CPU, or a time in milliseconds. */
+/* Highlights large values: 1 % of a CPU or more, and times of 1 ms or more. */
 static enum ink cell_ink(const struct ui *ui, const struct column *column, const struct line *line,
 			 const char *text)
 {
@@ -203,8 +206,8 @@ static void draw_line(struct pen *pen, const struct table *table, int number)
 	const struct line *line = &table->lines[number];
 	struct ui *ui = table->ui;
 
-	pen->marker = line_marker(ui, line);
-	if (pen->marker == INK_SELECTED)
+	pen->override = line_override(ui, line);
+	if (pen->override == INK_SELECTED)
 		pen_fill(pen, INK_SELECTED);
 	pen->x += MARGIN;
 	for (size_t i = 0; i < table->nr_slots; i++) {
@@ -235,7 +238,7 @@ void table_draw(struct ui *ui, struct box box)
 	draw_headings(&pen, &table);
 	for (int i = 0; i < table.nr_lines; i++)
 		draw_line(&pen, &table, i);
-	if (!total && ui->deck->tick >= 0)
+	if (!total && ui->player->seq >= 0)
 		pen_text(&pen, INK_FAINT,
 			 *ui->filter ? " No work matches the filter." : " No work.");
 	scroll_mark(&ui->table, (struct box){ box.top + 1, box.left, box.bottom, box.right },

@@ -16,18 +16,18 @@
 #include "util/base.h"
 #include "util/stall.h"
 
-/* How long a lone Escape waits to be the start of a longer key. */
+/* How long to wait after Escape, in case it is the start of an escape sequence. */
 #define ESCAPE_WAIT_MS 25
 
 /* The signals that end a process, other than those which the commands take as "stop". */
 static const int fatal_signals[] = { SIGQUIT, SIGILL,  SIGABRT, SIGBUS,	 SIGFPE, SIGSEGV,
 				     SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGSYS };
 
-/* TERM often names another terminal than the real one, and terminals differ most in these. */
+/* Terminals differ most in these keys, and TERM is often wrong, so accept every usual sequence. */
 static const struct {
 	const char *bytes;
 	int key;
-} spellings[] = {
+} sequences[] = {
 	{ "\033[1~", KEY_HOME },  { "\033[H", KEY_HOME },   { "\033OH", KEY_HOME },
 	{ "\033[5~", KEY_PPAGE }, { "\033[4~", KEY_END },   { "\033[F", KEY_END },
 	{ "\033OF", KEY_END },	  { "\033[6~", KEY_NPAGE },
@@ -57,15 +57,15 @@ static void handle_fatal_signals(void (*handler)(int number))
 
 static void set_modes(void)
 {
-	/* Until it has been left once, ncurses makes a system call for each move of the cursor. */
+	/* Until endwin() has been called once, ncurses flushes after every cursor movement. */
 	endwin();
 	refresh();
 	cbreak();
 	noecho();
 	nodelay(stdscr, true);
 	keypad(stdscr, true);
-	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
-		define_key(spellings[i].bytes, spellings[i].key);
+	for (size_t i = 0; i < ARRAY_SIZE(sequences); i++)
+		define_key(sequences[i].bytes, sequences[i].key);
 	set_escdelay(ESCAPE_WAIT_MS);
 	typeahead(-1);
 	curs_set(0);
@@ -162,7 +162,9 @@ static struct input read_mouse(void)
 	return (struct input){ .key = KEY_UNKNOWN };
 }
 
-/* What curses does not know comes as bytes, which must not be taken for a row of commands. */
+/*
+ * Curses returns an unknown escape sequence as single bytes. Skip them, or each would act as a key.
+ */
 static int read_escape(void)
 {
 	int next = getch();

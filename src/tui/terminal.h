@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Taking the terminal over, reading its keys, and giving it back however the process ends. */
+/* Starts curses, reads keys, and restores the terminal however the process ends. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,7 +20,7 @@ struct input {
 	int y, x; /* of a click */
 };
 
-/* Reports its own failure. From here on, curses sees to Ctrl-Z and to changes of size. */
+/* Reports its own failure. From here on, curses handles Ctrl-Z and changes of size. */
 int terminal_open(void);
 void terminal_close(void);
 

@@ -38,7 +38,7 @@ static const struct look {
 	[INK_ALARM] = { { 231, 160 }, { COLOR_WHITE, COLOR_RED }, A_BOLD, A_REVERSE | A_BOLD },
 };
 
-/* Classes take these in turn. The first three stay apart for colour-blind readers. */
+/* Classes use these colours in order. Colour-blind readers can tell the first three apart. */
 static const struct {
 	short rich;
 	short basic;
@@ -59,7 +59,7 @@ static const short heats[NR_LEVELS][2] = {
 /* In ASCII, and in Unicode. */
 static const char *const glyphs[][2] = {
 	[GLYPH_BAR] = { "#", "■" },	  [GLYPH_TRACK] = { ".", "·" },
-	[GLYPH_RULE] = { "-", "─" },	  [GLYPH_TICK] = { "+", "┬" },
+	[GLYPH_RULE] = { "-", "─" },	  [GLYPH_AXIS_MARK] = { "+", "┬" },
 	[GLYPH_UP] = { "^", "▲" },	  [GLYPH_DOWN] = { "v", "▼" },
 	[GLYPH_BLOCK] = { "#", "█" },	  [GLYPH_BOTTOM_LEFT] = { "`", "└" },
 	[GLYPH_SIDE] = { "|", "│" },	  [GLYPH_TOP_LEFT] = { ".", "┌" },

@@ -4,9 +4,10 @@
 
 #include "model/class.h"
 
-/* Of a low block, in eighths of a line; and of heat. */
+/* The number of partial block heights, in eighths of a line, and of heat map colours. */
 #define NR_LEVELS 7
 
+/* An ink is a style of text: its colours and attributes. */
 enum ink {
 	INK_PLAIN,
 	INK_STRONG,
@@ -30,7 +31,7 @@ enum glyph {
 	GLYPH_BAR,
 	GLYPH_TRACK,
 	GLYPH_RULE,
-	GLYPH_TICK,
+	GLYPH_AXIS_MARK,
 	GLYPH_UP,
 	GLYPH_DOWN,
 	GLYPH_BLOCK,

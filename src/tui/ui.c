@@ -11,22 +11,23 @@
 #include "view/label.h"
 
 /* A row that goes quiet stays for this many intervals. */
-#define FADE_TICKS 10
+#define FADE_INTERVALS 10
 #define MESSAGE_NS (4 * NS_PER_S)
 
 const struct interval *ui_interval(const struct ui *ui)
 {
-	return ui->deck->wants_sum ? &ui->deck->sum : &ui->deck->latest;
+	return ui->player->wants_sum ? &ui->player->sum : &ui->player->latest;
 }
 
 unsigned int ui_classes(const struct ui *ui)
 {
-	return ui->scope.classes & ui->deck->classes;
+	return ui->scope.classes & ui->player->classes;
 }
 
-void ui_history(const struct ui *ui, const struct row *row, float *shares, int count)
+void ui_history(const struct ui *ui, const struct row *row, float *fractions, int count)
 {
-	history_read(deck_history(ui->deck, ui->scope.by), row, ui->deck->tick, shares, count);
+	history_read(player_history(ui->player, ui->scope.by), row, ui->player->seq, fractions,
+		     count);
 }
 
 const struct work *ui_whole_work(const struct ui *ui, const struct work *work)
@@ -34,7 +35,7 @@ const struct work *ui_whole_work(const struct ui *ui, const struct work *work)
 	return work_under(work, ui->scope.by & BY_SUMS);
 }
 
-/* Gives the view a row, if only an empty one, for a work that would otherwise be missing. */
+/* Adds an empty row to the view, unless the work already has one. */
 static void keep_row(const struct work *work, int cpu, void *context)
 {
 	struct ui *ui = context;
@@ -47,8 +48,8 @@ static void keep_quiet_rows(struct ui *ui)
 {
 	const struct interval *interval = &ui->view.interval;
 
-	history_visit_quiet(deck_history(ui->deck, ui->scope.by), ui->deck->tick, FADE_TICKS,
-			    keep_row, ui);
+	history_visit_quiet(player_history(ui->player, ui->scope.by), ui->player->seq,
+			    FADE_INTERVALS, keep_row, ui);
 	for (size_t i = 0; i < interval->nr_flights; i++) {
 		const struct flight *flight = &interval->flights[i];
 		const struct work *work = ui_whole_work(ui, flight->work);
@@ -80,7 +81,10 @@ static bool work_matches(const char *filter, const struct work *work)
 	       (work->name && filter_matches(filter, work));
 }
 
-/* A work that matches brings its parts, and a part that matches brings its parent. */
+/*
+ * Keeps the lines that match, with all the parts of a matching work and the parent of a matching
+ * part.
+ */
 static void filter_lines(struct view *view, const char *filter)
 {
 	struct line *lines = view->lines;
@@ -150,11 +154,11 @@ void ui_rebuild(struct ui *ui)
 	if (*ui->filter)
 		filter_lines(&ui->view, ui->filter);
 	ui_select(ui, ui->selection.work ? find_selection(ui) : NO_LINE);
-	if (ui->cursor == NO_LINE && ui->home == MODE_DETAIL) {
+	if (ui->cursor == NO_LINE && ui->main_mode == MODE_DETAIL) {
 		ui->mode = ui->mode == MODE_DETAIL ? MODE_TABLE : ui->mode;
-		ui->home = MODE_TABLE;
+		ui->main_mode = MODE_TABLE;
 	}
-	ui->deck->stale = false;
+	ui->player->changed = false;
 }
 
 size_t ui_sort_column(const struct ui *ui)
@@ -194,29 +198,34 @@ static int make_layout(struct ui *ui)
 
 void ui_rearrange(struct ui *ui)
 {
+	/* If -F names a column that is now empty, keep the old layout and hide the error. */
 	if (make_layout(ui))
-		ui->message_until_ns = 0; /* -F names a column that is empty for now: it can stay */
+		ui->message_until_ns = 0;
 	pin_sort_column(ui);
 	memset(ui->widths, 0, sizeof(ui->widths));
 	ui->nr_hotspots = 0;
-	/* Among rows that are split another way, the selected one must not be kept as it is. */
-	if (ui->deck->by != ui->scope.by)
+	/*
+	 * If the splits have changed, keep_quiet_rows() must not bring back the old selected row.
+	 */
+	if (ui->player->by != ui->scope.by)
 		ui->cursor = NO_LINE;
-	ui->deck->by = ui->scope.by;
+	ui->player->by = ui->scope.by;
 	ui_rebuild(ui);
 }
 
-int ui_init(struct ui *ui, struct deck *deck, const struct config *config)
+int ui_init(struct ui *ui, struct player *player, const struct config *config)
 {
 	int err;
 
 	*ui = (struct ui){
-		.deck = deck, .config = config, .scope = deck->scope, .cursor = NO_LINE
+		.player = player, .config = config, .scope = player->scope, .cursor = NO_LINE
 	};
 	err = make_layout(ui);
 	if (err)
 		return err;
-	/* A file's splits are a key away, as the kernel's are. */
+	/*
+	 * As when live, rows start unsplit without --by, even if a file has splits. Keys show them.
+	 */
 	if (!config->given[OPT_BY])
 		ui->scope.by &= ~(BY_CPU | BY_BLAME);
 	ui->order = ui->layout.order;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The state of the live screen: what the user chose, and the view of the deck that follows. */
+/* The state of top's screen: the user's choices, and the view that results from them. */
 #pragma once
 
 #include "cli/config.h"
-#include "tui/deck.h"
+#include "tui/player.h"
 #include "tui/scroll.h"
 #include "view/layout.h"
 
@@ -25,28 +25,37 @@ struct ui;
 /* What a key or a click does. */
 typedef void action_fn(struct ui *ui, int argument);
 
-/* A place on the screen that answers to a click. */
+/* A clickable area of the screen. */
 struct hotspot {
 	struct box box;
 	action_fn *action;
 	int argument;
 };
 
-/* A line's identity, which outlasts the view. Nothing is selected while work is NULL. */
+/* Identifies the selected line across rebuilds of the view. work is NULL if there is none. */
 struct selection {
 	const struct work *work;
 	int cpu;
 	enum line_kind kind;
 };
 
+/* Classes or splits that a key has turned on, but that are not being traced yet. */
+struct trace_request {
+	unsigned int classes;
+	unsigned int splits;
+};
+
 struct ui {
-	struct deck *deck;
+	struct player *player;
 	const struct config *config;
 	enum mode mode;
-	enum mode home; /* the table or the detail: where other modes go back to */
+	enum mode main_mode; /* the table or the detail: where other modes go back to */
 	bool done;
+	struct trace_request request; /* zero if there is none */
 
-	/* The deck's, whose lists it borrows, with the classes and splits that are turned on. */
+	/*
+	 * The player's scope, with only the classes and splits that are on. Its lists are borrowed.
+	 */
 	struct scope scope;
 	struct order order;
 	char filter[MAX_TYPED];
@@ -62,28 +71,28 @@ struct ui {
 	char message[2 * MAX_TYPED];
 	uint64_t message_until_ns;
 
-	/* Left by drawing. */
+	/* Set while drawing. */
 	struct scroll table, page, menu;
 	bool page_alone; /* the detail has left no room for the table */
-	int meter_scale; /* the percentage that a full meter stands for */
+	int bar_scale;	 /* the percentage that a full bar stands for */
 	struct hotspot *hotspots;
 	size_t nr_hotspots;
 };
 
 /* Reports wrong usage itself, as -EINVAL. */
-int ui_init(struct ui *ui, struct deck *deck, const struct config *config);
+int ui_init(struct ui *ui, struct player *player, const struct config *config);
 void ui_free(struct ui *ui);
 
 /* The latest interval, or the sum since the start. */
 const struct interval *ui_interval(const struct ui *ui);
 
-/* The classes that are turned on, and that the deck has. */
+/* The classes that are turned on, and that the player has. */
 unsigned int ui_classes(const struct ui *ui);
 
 /* history_read(), for a row of the view. */
-void ui_history(const struct ui *ui, const struct row *row, float *shares, int count);
+void ui_history(const struct ui *ui, const struct row *row, float *fractions, int count);
 
-/* Call after a change to the deck or the filter. */
+/* Call after a change to the player or the filter. */
 void ui_rebuild(struct ui *ui);
 
 /* Call after a change to the scope or the order. */
@@ -102,6 +111,6 @@ bool ui_is_same_work(const struct ui *ui, const struct work *a, const struct wor
 /* Puts a message in place of the keys, for a few seconds. */
 PRINTF_LIKE(2) void ui_say(struct ui *ui, const char *format, ...);
 
-/* Makes what the pen has written since column left answer to a click. */
+/* Makes the text that the pen has drawn since column left clickable. */
 void ui_add_hotspot(struct ui *ui, const struct pen *pen, int left, action_fn *action,
 		    int argument);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A line under construction. Building it here and writing it once is thrice as fast as stdio. */
+/* A growing byte buffer. Building a line here and writing it once is 3 times as fast as stdio. */
 #pragma once
 
 #include <stdio.h>
@@ -7,7 +7,7 @@
 
 #include "util/base.h"
 
-/* A zeroed one is empty, and ready. Free its data. */
+/* A zeroed buffer is empty and ready for use. The owner frees data. */
 struct buffer {
 	char *data;
 	size_t length;

@@ -22,13 +22,13 @@ bool log_is_verbose(void)
 	return is_verbose;
 }
 
-void log_divert(void (*sink)(const char *message, void *context), void *context)
+void log_divert(void (*handler)(const char *message, void *context), void *context)
 {
-	diversion = sink;
+	diversion = handler;
 	diversion_context = context;
 }
 
-/* Messages quote what users typed and what files hold, so only their newlines are let through. */
+/* Messages quote arguments and files, so every control character but newline is escaped. */
 static void print(char *message)
 {
 	for (const char *prefix = "kworkbpf: "; message; prefix = "") {

@@ -9,10 +9,10 @@
 void log_set_verbose(bool verbose);
 bool log_is_verbose(void);
 
-/* Sends messages to a sink instead, for as long as the screen is in use. NULL undoes it. */
-void log_divert(void (*sink)(const char *message, void *context), void *context);
+/* Passes messages to a handler instead of printing them. NULL prints them again. */
+void log_divert(void (*handler)(const char *message, void *context), void *context);
 
-/* Prints "kworkbpf: MESSAGE" as printable text, and returns err: a failure is one statement. */
+/* Prints "kworkbpf: MESSAGE" and returns err, so that callers can "return log_fail(...)". */
 PRINTF_LIKE(2) int log_fail(int err, const char *format, ...);
 
 /* The same, for something worth knowing that does not stop the run. */

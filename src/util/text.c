@@ -22,7 +22,7 @@ static size_t printable_length(const char *text, int *width)
 
 	if (length == (size_t)-1 || length == (size_t)-2)
 		return 0;
-	/* The marks that reorder text would reorder the figures after it too. */
+	/* A bidirectional control character in a name would also reverse the figures after it. */
 	if (wide == 0x61c || wide == 0x200e || wide == 0x200f ||
 	    (wide >= 0x202a && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069))
 		return 0;
@@ -108,7 +108,7 @@ bool text_is_plain(const char *raw)
 	return !*raw;
 }
 
-/* The bytes of as much of the text as fits in *cells, which is left at the cells that it takes. */
+/* Returns how many bytes of the text fit in *cells, and sets *cells to the cells that they use. */
 static size_t measure(const char *text, int *cells)
 {
 	size_t at = 0;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names are other people's bytes. These keep them text. New text is the caller's to free. */
+/*
+ * Escaping, measuring and wrapping of text. Names of tasks, devices and cgroups can hold any bytes,
+ * so they must be escaped before output. The caller frees every new string.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -12,13 +15,13 @@
 /* Printable in this locale: anything else, escape codes included, is spelled \xNN. */
 char *text_printable(const char *raw);
 
-/* Valid UTF-8 in any locale, for files: only bytes that are not are spelled \xNN. */
+/* Valid UTF-8 in any locale, for files: only invalid bytes are written as \xNN. */
 char *text_utf8(const char *raw);
 
 /* The same, with control characters spelled out too. */
 char *text_visible(const char *raw);
 
-/* Whether it is printable ASCII throughout, so that none of those would change it. */
+/* Whether it is all printable ASCII, which none of the functions above would change. */
 bool text_is_plain(const char *raw);
 
 /* The terminal cells that printable text takes. */
@@ -30,13 +33,13 @@ char *text_cut(const char *text, int width);
 /* Whether the locale can show lines and blocks. */
 bool text_has_unicode(void);
 
-/* Makes *text, which may be NULL, longer. */
+/* Appends to *text, which may be NULL, and reallocates it. */
 PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
 
 /* Writes printable text and a newline, broken at spaces. The cursor is already at the indent. */
 void text_wrap(FILE *file, const char *text, int indent, int width);
 
-/* Cuts the spaces off its end, and gives where it begins without those at its start. */
+/* Removes trailing spaces in place, and returns a pointer past the leading ones. */
 char *text_trim(char *text);
 
 /* Whether two keywords differ only in letter case, and in which of "-", "_" and "." they use. */

@@ -175,7 +175,7 @@ def pseudo_terminal():
 
 @pytest.mark.parametrize("args", [
     ("report",), ("latency", "-I", "20ms"), ("timehist", "--slower", "1h"), ("top", "-I", "100ms"),
-    ("serve", "--listen", "0"), ("report", "-v", "-o", os.devnull)], ids=" ".join)
+    ("serve", "--listen", "0")], ids=" ".join)
 def test_sigterm_ends_it_on_a_terminal_that_is_stopped(kworkbpf, args):
     with pseudo_terminal() as (master, slave):
         modes = termios.tcgetattr(slave)

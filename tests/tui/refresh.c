@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tui/draw.h"
 #include "tui/keys.h"
+#include "tui/screen.h"
 #include "util/base.h"
 
 #define NR_CPUS 256
@@ -19,7 +19,7 @@
 #define NR_EVERYWHERE 63 /* works that run on every CPU; each of the rest runs on one */
 #define ROOM (2000 + 64 * NR_CPUS)
 #define NR_BUCKETS 24
-#define WARM_UP HISTORY_TICKS
+#define WARM_UP HISTORY_LENGTH
 
 /* Others would use the caches between one refresh and the next. */
 #define CACHE_BYTES (64 << 20)
@@ -93,7 +93,7 @@ static void make_interval(struct interval *interval, const struct scope *scope)
 	}
 }
 
-static void add_up(UNUSED struct deck *deck, struct interval *sum, const struct interval *next)
+static void add_up(UNUSED struct player *player, struct interval *sum, const struct interval *next)
 {
 	interval_add(sum, next);
 	interval_trim(sum, ROOM);
@@ -112,11 +112,11 @@ static uint64_t refresh(struct ui *ui)
 	struct interval interval = { 0 };
 	uint64_t start_ns;
 
-	if (ui->deck->tick >= WARM_UP - 1)
+	if (ui->player->seq >= WARM_UP - 1)
 		spoil_caches();
-	make_interval(&interval, &ui->deck->scope);
+	make_interval(&interval, &ui->player->scope);
 	start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	deck_show(ui->deck, &interval, ui->deck->tick + 1);
+	player_show(ui->player, &interval, ui->player->seq + 1);
 	screen_draw(ui);
 	return clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start_ns;
 }
@@ -130,22 +130,22 @@ static int compare_times(const void *left, const void *right)
 
 static int measure(int result_fd, size_t count, const char *keys)
 {
-	static const struct deck_ops ops = { .sum = add_up };
+	static const struct player_ops ops = { .sum = add_up };
 	struct config config = { .scope = { .classes = classes_with(IS_DEFAULT), .delay = true } };
 	uint64_t *times_ns;
-	struct deck deck;
+	struct player player;
 	struct ui ui;
 
 	setenv("TERM", "xterm-256color", 1);
 	setlocale(LC_CTYPE, "C.UTF-8");
 	make_works();
-	deck_init(&deck, &ops, &config.scope);
-	if (ui_init(&ui, &deck, &config) || terminal_open())
+	player_init(&player, &ops, &config.scope);
+	if (ui_init(&ui, &player, &config) || terminal_open())
 		return 1;
 	refresh(&ui);
 	for (; *keys; keys++)
 		keys_handle(&ui, &(struct input){ .key = *keys });
-	while (deck.tick < WARM_UP - 1)
+	while (player.seq < WARM_UP - 1)
 		refresh(&ui);
 	times_ns = xcalloc(count, sizeof(*times_ns));
 	for (size_t i = 0; i < count; i++)
@@ -153,7 +153,7 @@ static int measure(int result_fd, size_t count, const char *keys)
 	terminal_close();
 	qsort(times_ns, count, sizeof(*times_ns), compare_times);
 	dprintf(result_fd, "{\"cpus\": %d, \"rows\": %zu, \"lines\": %zu, \"median_ns\": %llu}\n",
-		cpus_count(&deck.latest.online), deck.latest.nr_rows, ui.view.nr_lines,
+		cpus_count(&player.latest.online), player.latest.nr_rows, ui.view.nr_lines,
 		(unsigned long long)times_ns[count / 2]);
 	free(times_ns);
 	return 0;

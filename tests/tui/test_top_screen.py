@@ -12,7 +12,7 @@ FAINT, HOTTEST = 244, 196
 NET_RX = {"class": "softirq", "name": "NET_RX"}
 
 
-def test_totals_meters_and_rates(replay):
+def test_totals_bars_and_rates(replay):
     top = replay([report([row("irq", "eth0", 4000, 100 * MS, on=[1], number=41),
                           row("softirq", "NET_RX", 3000, 300 * MS, on=[1], number=3),
                           row("workqueue", "wb_workfn", 10, 100 * MS, queue="writeback")],

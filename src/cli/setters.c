@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/take.h"
+#include "cli/setters.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -28,7 +28,7 @@ static int find_choice(enum option_id id, const char *what, const char *word)
 	return -EINVAL;
 }
 
-int take_class(struct config *config, const char *name)
+int set_class(struct config *config, const char *name)
 {
 	int class = find_choice(OPT_KWORK, "class", name);
 	unsigned int required = 0, optional = ALL_CLASSES;
@@ -46,7 +46,7 @@ int take_class(struct config *config, const char *name)
 	return 0;
 }
 
-int take_cpus(struct config *config, const char *list)
+int set_cpus(struct config *config, const char *list)
 {
 	int err = cpus_parse(&config->scope.cpus, list);
 
@@ -56,7 +56,7 @@ int take_cpus(struct config *config, const char *list)
 	return err ? log_fail(-EINVAL, "-C: '%s' is not a list of CPUs, such as 0,2-5", list) : 0;
 }
 
-int take_name(struct config *config, const char *glob)
+int set_name(struct config *config, const char *glob)
 {
 	if (config->scope.names.count == MAX_NAMES)
 		return log_fail(-EINVAL, "-n can be given at most %d times; try a glob", MAX_NAMES);
@@ -66,7 +66,7 @@ int take_name(struct config *config, const char *glob)
 	return 0;
 }
 
-int take_pid(struct config *config, const char *word)
+int set_pid(struct config *config, const char *word)
 {
 	struct scope *scope = &config->scope;
 	uint64_t pid;
@@ -79,13 +79,13 @@ int take_pid(struct config *config, const char *word)
 	return 0;
 }
 
-int take_cgroup(struct config *config, const char *path)
+int set_cgroup(struct config *config, const char *path)
 {
 	config->scope.cgroup = xstrdup(path);
 	return 0;
 }
 
-static int take_time(const char *option, const char *text, uint64_t bare_unit_ns, uint64_t *ns)
+static int set_time(const char *option, const char *text, uint64_t bare_unit_ns, uint64_t *ns)
 {
 	switch (parse_time(text, bare_unit_ns, ns)) {
 	case 0:
@@ -103,9 +103,9 @@ static int take_time(const char *option, const char *text, uint64_t bare_unit_ns
 	}
 }
 
-int take_duration(struct config *config, const char *time)
+int set_duration(struct config *config, const char *time)
 {
-	int err = take_time("-d", time, NS_PER_S, &config->duration_ns);
+	int err = set_time("-d", time, NS_PER_S, &config->duration_ns);
 
 	if (!err && !config->duration_ns)
 		return log_fail(-EINVAL,
@@ -113,23 +113,23 @@ int take_duration(struct config *config, const char *time)
 	return err;
 }
 
-int take_interval(struct config *config, const char *time)
+int set_interval(struct config *config, const char *time)
 {
-	int err = take_time("-I", time, 0, &config->interval_ns);
+	int err = set_time("-I", time, 0, &config->interval_ns);
 
 	if (!err && config->interval_ns < MIN_INTERVAL_NS)
 		return log_fail(-EINVAL, "-I must be at least 1ms");
 	return err;
 }
 
-int take_count(struct config *config, const char *number)
+int set_count(struct config *config, const char *number)
 {
 	if (parse_number(number, 1, UINT64_MAX, &config->count))
 		return log_fail(-EINVAL, "-c: '%s' is not a number of reports, from 1 up", number);
 	return 0;
 }
 
-int take_key(struct config *config, const char *name)
+int set_key(struct config *config, const char *name)
 {
 	int key = find_choice(OPT_BY, "--by key", name);
 
@@ -139,19 +139,19 @@ int take_key(struct config *config, const char *name)
 	return 0;
 }
 
-int take_sort_key(struct config *config, const char *name)
+int set_sort_key(struct config *config, const char *name)
 {
 	texts_add(&config->sort, name);
 	return 0;
 }
 
-int take_field(struct config *config, const char *name)
+int set_field(struct config *config, const char *name)
 {
 	texts_add(&config->fields, name);
 	return 0;
 }
 
-int take_counter(struct config *config, const char *name)
+int set_counter(struct config *config, const char *name)
 {
 	struct texts *counters = &config->scope.counters;
 
@@ -166,38 +166,38 @@ int take_counter(struct config *config, const char *name)
 	return 0;
 }
 
-static int take_threshold(struct config *config, const char *figure, const char *time)
+static int set_threshold(struct config *config, const char *figure, const char *time)
 {
 	struct thresholds *slower = &config->slower;
 
 	if (!strcasecmp(figure, "cpu"))
-		return take_time("--slower", time, 0, &slower->cpu_ns);
+		return set_time("--slower", time, 0, &slower->cpu_ns);
 	if (!strcasecmp(figure, "run"))
-		return take_time("--slower", time, 0, &slower->run_ns);
+		return set_time("--slower", time, 0, &slower->run_ns);
 	if (!strcasecmp(figure, "delay"))
-		return take_time("--slower", time, 0, &slower->delay_ns);
+		return set_time("--slower", time, 0, &slower->delay_ns);
 	return log_fail(-EINVAL, "--slower: unknown figure '%s'; choose from cpu, run, delay",
 			figure);
 }
 
-int take_slower(struct config *config, const char *threshold)
+int set_slower(struct config *config, const char *threshold)
 {
 	const char *colon = strchr(threshold, ':');
 	char *copy, *figure;
 	int err;
 
 	if (!colon)
-		return take_threshold(config, "cpu", threshold)
-			       ?: take_threshold(config, "delay", threshold);
+		return set_threshold(config, "cpu", threshold)
+			       ?: set_threshold(config, "delay", threshold);
 	copy = xasprintf("%.*s", (int)(colon - threshold), threshold);
 	figure = text_trim(copy);
 	config->slower_names_delay |= !strcasecmp(figure, "delay");
-	err = take_threshold(config, figure, colon + 1);
+	err = set_threshold(config, figure, colon + 1);
 	free(copy);
 	return err;
 }
 
-int take_format(struct config *config, const char *name)
+int set_format(struct config *config, const char *name)
 {
 	int format = find_choice(OPT_FORMAT, "format", name);
 
@@ -211,13 +211,13 @@ int take_format(struct config *config, const char *name)
 	return 0;
 }
 
-int take_fail_if(struct config *config, const char *expression)
+int set_fail_if(struct config *config, const char *expression)
 {
 	texts_add(&config->fail_ifs, expression);
 	return 0;
 }
 
-int take_max_rows(struct config *config, const char *number)
+int set_max_rows(struct config *config, const char *number)
 {
 	uint64_t rows;
 
