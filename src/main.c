@@ -47,9 +47,9 @@ int main(int argc, char **argv)
 	struct config config;
 	int result;
 
-	/* Only the character set: numbers are spelled the same everywhere. */
+	/* Only the character set follows the locale, so numbers look the same everywhere. */
 	setlocale(LC_CTYPE, "");
-	/* A closed pipe and a file that grew past its limit are errors from write(). */
+	/* A closed pipe or a file past its size limit must make write() fail, and not kill us. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	stall_guard_stderr();

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The subcommands. Each reports its own failure, and returns an exit status or a negative errno:
- * -EINVAL is wrong usage, -EPIPE a quiet success, and any other is "could not do it". main() has
- * set LC_CTYPE and ignores SIGPIPE, and afterwards checks that standard output was written.
+ * The subcommands. Each reports its own failure, and returns an exit status or a negative errno.
+ * -EINVAL means wrong usage (status 2), -EPIPE a closed pipe (status 0), and any other a failure
+ * (status 1). main() has set LC_CTYPE and ignores SIGPIPE, and flushes standard output afterwards.
  */
 #pragma once
 

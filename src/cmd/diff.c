@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "cmd/cmd.h"
-#include "cmd/feed.h"
-#include "cmd/replay.h"
 #include "diff/common.h"
 #include "diff/write.h"
 #include "output/sink.h"
+#include "session/damage.h"
+#include "session/feed.h"
 #include "util/base.h"
 
 struct diff {
@@ -31,7 +31,7 @@ static int read_run(struct diff *diff, enum side side)
 	more = feed_open(&feed, &config);
 	if (more)
 		return more;
-	while ((more = replay_read(feed, &next, &diff->damages[side])) > 0) {
+	while ((more = damage_read_until(feed, &next, &diff->damages[side])) > 0) {
 		feed_sum(feed, &diff->runs[side], &next);
 		interval_free(&next);
 	}
@@ -148,7 +148,7 @@ static int write_comparison(const struct diff *diff, struct sink *sink)
 	writers[diff->config->format](&output, &comparison);
 	comparison_free(&comparison);
 	if (diff->damages[BEFORE].err || diff->damages[AFTER].err)
-		return replay_commit_partial(sink);
+		return damage_commit_partial(sink);
 	return sink_commit(sink);
 }
 
@@ -168,7 +168,7 @@ int cmd_diff(const struct config *config)
 	if (!err)
 		err = sink_begin(&sink, true) ?: write_comparison(&diff, &sink);
 	for (enum side side = 0; side < NR_SIDES; side++) {
-		err = replay_tell_damage(&diff.damages[side]) ?: err;
+		err = damage_report(&diff.damages[side]) ?: err;
 		interval_free(&diff.runs[side]);
 		scope_free(&diff.scopes[side]);
 	}

@@ -4,9 +4,9 @@
 
 #include "cmd/cmd.h"
 #include "cmd/fail_if.h"
-#include "cmd/replay.h"
-#include "cmd/run.h"
 #include "output/output.h"
+#include "session/damage.h"
+#include "session/session.h"
 #include "util/base.h"
 
 /* A format with a timeline gets about this many steps, if the length of the run is known. */
@@ -22,7 +22,7 @@ static const struct output_format *const formats[NR_FORMATS] = {
 struct report {
 	const struct config *config;
 	const struct output_format *format;
-	struct run run;
+	struct session session;
 	struct layout layout;
 	struct output output;
 	struct fail_if *fail_if;
@@ -38,13 +38,13 @@ struct report {
 static void build_view(const struct report *report, struct view *view,
 		       const struct interval *interval)
 {
-	view_gather(view, interval, feed_scope(report->run.feed));
+	view_gather(view, interval, feed_scope(report->session.feed));
 	view_sort(view, &report->layout.order);
 }
 
 static int write_view(struct report *report, const struct view *view)
 {
-	struct sink *sink = &report->run.sink;
+	struct sink *sink = &report->session.sink;
 	int err = sink_begin(sink, report->format->replaces);
 
 	if (err)
@@ -80,7 +80,7 @@ static int end_interval(struct report *report)
 	if (format->sample && report->config->interval_ns)
 		format->sample(&report->output, &view);
 	if (format->cumulative)
-		feed_sum(report->run.feed, &report->total, &report->current);
+		feed_sum(report->session.feed, &report->total, &report->current);
 	if (!format->once)
 		err = format->cumulative ? write_total(report) : write_view(report, &view);
 	if (!err || err == -EPIPE)
@@ -95,8 +95,9 @@ static int end_interval(struct report *report)
 static int take_step(struct report *report, uint64_t *elapsed_ns)
 {
 	struct interval step = { 0 };
-	int more = report->config->input ? replay_read(report->run.feed, &step, &report->damage)
-					 : feed_read(report->run.feed, &step);
+	int more = report->config->input
+			   ? damage_read_until(report->session.feed, &step, &report->damage)
+			   : feed_read(report->session.feed, &step);
 
 	if (more <= 0)
 		return more;
@@ -109,7 +110,7 @@ static int take_step(struct report *report, uint64_t *elapsed_ns)
 	}
 	*elapsed_ns = step.elapsed_ns;
 	if (report->current.scope.classes) {
-		feed_sum(report->run.feed, &report->current, &step);
+		feed_sum(report->session.feed, &report->current, &step);
 		interval_free(&step);
 	} else {
 		report->current = step;
@@ -134,20 +135,22 @@ static bool has_enough(const struct report *report)
 static int read_kernel(struct report *report)
 {
 	const struct config *config = report->config;
-	uint64_t start_ns = report->run.start_ns, step_ns = STEP_NS, gone_ns = 0, elapsed_ns;
+	uint64_t start_ns = report->session.start_ns, step_ns = READ_PERIOD_NS, gone_ns = 0,
+		 elapsed_ns;
 	int err = 0;
 
 	if (report->format->sample && !config->interval_ns)
-		step_ns = MIN(STEP_NS, MAX(MIN_STEP_NS, config->duration_ns / TIMELINE_STEPS));
+		step_ns =
+			MIN(READ_PERIOD_NS, MAX(MIN_STEP_NS, config->duration_ns / TIMELINE_STEPS));
 	while (!err && !has_enough(report)) {
 		uint64_t next_ns = MIN((gone_ns / step_ns + 1) * step_ns, report->due_ns);
-		enum run_event event = run_wait(&report->run, start_ns + next_ns);
+		enum session_event event = session_wait(&report->session, start_ns + next_ns);
 
-		if (event == RUN_SERVED)
+		if (event == SESSION_WOKEN)
 			continue;
 		gone_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
 		take_step(report, &elapsed_ns);
-		if (event == RUN_OVER)
+		if (event == SESSION_OVER)
 			break;
 		if (gone_ns >= report->due_ns)
 			err = pass_due(report, gone_ns);
@@ -181,7 +184,7 @@ static int make_reports(struct report *report)
 	const struct output_format *format = report->format;
 	int err;
 
-	report->output = output_to(&report->run.sink, report->config, &report->layout);
+	report->output = output_to(&report->session.sink, report->config, &report->layout);
 	report->due_ns = report->config->interval_ns ?: UINT64_MAX;
 	if (format->begin)
 		format->begin(&report->output);
@@ -194,9 +197,9 @@ static int make_reports(struct report *report)
 		format->end(&report->output);
 	if (!err)
 		err = report->damage.err && !report->committed
-			      ? replay_commit_partial(&report->run.sink)
-			      : sink_commit(&report->run.sink);
-	err = replay_tell_damage(&report->damage) ?: err;
+			      ? damage_commit_partial(&report->session.sink)
+			      : sink_commit(&report->session.sink);
+	err = damage_report(&report->damage) ?: err;
 	/* A reader that left early must not turn a condition that held into a success. */
 	return err && err != -EPIPE ? err : fail_if_verdict(report->fail_if) ?: err;
 }
@@ -210,17 +213,17 @@ int cmd_report(const struct config *config)
 		.fields = &config->fields,
 		.sort = &config->sort,
 	};
-	int result = run_open(&report.run, config);
+	int result = session_open(&report.session, config);
 
 	if (!result) {
-		const struct scope *scope = feed_scope(report.run.feed);
+		const struct scope *scope = feed_scope(report.session.feed);
 
 		result = layout_init(&report.layout, &request, scope) ?:
 			 fail_if_open(&report.fail_if, config, scope) ?:
-			 run_start(&report.run) ?: make_reports(&report);
+			 session_start(&report.session) ?: make_reports(&report);
 	}
 	fail_if_close(report.fail_if);
 	interval_free(&report.current);
 	interval_free(&report.total);
-	return run_close(&report.run, result);
+	return session_close(&report.session, result);
 }

@@ -6,19 +6,19 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "cmd/feed.h"
-#include "cmd/run.h"
 #include "collect/privilege.h"
 #include "http/listen.h"
 #include "http/server.h"
 #include "metrics/metrics.h"
+#include "session/feed.h"
+#include "session/signals.h"
 #include "util/base.h"
 
 struct exporter {
 	struct feed *feed;
 	bool live;
 	int signal_fd;
-	bool scraped; /* since the last step */
+	bool scraped; /* since the timer last fired */
 	struct metrics metrics;
 };
 
@@ -54,8 +54,8 @@ static void on_feed(UNUSED evutil_socket_t fd, UNUSED short events, void *contex
 	feed_service(exporter->feed);
 }
 
-/* Reading lets the kernel use rows again, so it goes on when nobody scrapes. */
-static void on_step(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
+/* The kernel can reuse rows only after they are read, so read them even if nobody scrapes. */
+static void on_timer(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct exporter *exporter = context;
 
@@ -93,13 +93,14 @@ static int run_loop(struct exporter *exporter, const struct config *config, stru
 	struct event *stop = event_new(base, exporter->signal_fd, EV_READ, on_stop, base);
 	struct event *feed =
 		event_new(base, feed_fd(exporter->feed), EV_READ | EV_PERSIST, on_feed, exporter);
-	struct event *timer = event_new(base, -1, EV_PERSIST, on_step, exporter);
-	struct timeval duration = timeval_of(config->duration_ns), step = timeval_of(STEP_NS);
+	struct event *timer = event_new(base, -1, EV_PERSIST, on_timer, exporter);
+	struct timeval duration = timeval_of(config->duration_ns),
+		       period = timeval_of(READ_PERIOD_NS);
 	char *address = listen_address(fd);
 	int err = add_event(stop, config->duration_ns ? &duration : NULL);
 
 	if (!err && exporter->live)
-		err = add_event(feed, NULL) ?: add_event(timer, &step);
+		err = add_event(feed, NULL) ?: add_event(timer, &period);
 	if (!err) {
 		log_note("serving http://%s/metrics", address);
 		if (event_base_dispatch(base) < 0)
@@ -144,7 +145,7 @@ static int start(struct exporter *exporter)
 {
 	int err;
 
-	exporter->signal_fd = run_watch_signals(false);
+	exporter->signal_fd = signals_watch(false);
 	if (exporter->signal_fd < 0)
 		return exporter->signal_fd;
 	feed_stop_on(exporter->feed, exporter->signal_fd);

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "cmd/replay.h"
-#include "cmd/run.h"
 #include "output/atoms.h"
 #include "output/saved.h"
+#include "session/damage.h"
+#include "session/session.h"
+#include "session/signals.h"
 #include "util/base.h"
 
 struct timehist {
@@ -54,19 +55,19 @@ static void take_losses(struct timehist *timehist, struct feed *feed)
 	interval_free(&step);
 }
 
-static int follow_kernel(struct timehist *timehist, struct run *run)
+static int follow_kernel(struct timehist *timehist, struct session *session)
 {
-	uint64_t until_ns = run->start_ns + STEP_NS;
-	enum run_event event = RUN_SERVED;
-	int err = sink_commit(&run->sink);
+	uint64_t until_ns = session->start_ns + READ_PERIOD_NS;
+	enum session_event event = SESSION_WOKEN;
+	int err = sink_commit(&session->sink);
 
-	while (!err && event != RUN_OVER) {
-		event = run_wait(run, until_ns);
-		if (event != RUN_SERVED) {
-			take_losses(timehist, run->feed);
-			until_ns = clock_ns(CLOCK_MONOTONIC) + STEP_NS;
+	while (!err && event != SESSION_OVER) {
+		event = session_wait(session, until_ns);
+		if (event != SESSION_WOKEN) {
+			take_losses(timehist, session->feed);
+			until_ns = clock_ns(CLOCK_MONOTONIC) + READ_PERIOD_NS;
 		}
-		err = sink_flush(&run->sink);
+		err = sink_flush(&session->sink);
 	}
 	return err;
 }
@@ -74,15 +75,15 @@ static int follow_kernel(struct timehist *timehist, struct run *run)
 static int trace(const struct config *config)
 {
 	struct timehist timehist = { 0 };
-	struct run run;
-	int err = run_open(&run, config);
+	struct session session;
+	int err = session_open(&session, config);
 
 	if (!err) {
-		feed_want_atoms(run.feed, on_atom, &timehist);
-		err = run_start(&run) ?: begin(&timehist, config, &config->scope, &run.sink) ?:
-		      follow_kernel(&timehist, &run);
+		feed_want_atoms(session.feed, on_atom, &timehist);
+		err = session_start(&session) ?: begin(&timehist, config, &config->scope, &session.sink) ?:
+		      follow_kernel(&timehist, &session);
 	}
-	return run_close(&run, end(&timehist, &run.sink, err));
+	return session_close(&session, end(&timehist, &session.sink, err));
 }
 
 static bool reaches(uint64_t ns, uint64_t threshold_ns)
@@ -119,7 +120,7 @@ static int follow_file(struct timehist *timehist, const struct config *config, s
 	}
 	if (more < 0 && timehist->printer) {
 		end(timehist, sink, more);
-		replay_commit_partial(sink);
+		damage_commit_partial(sink);
 		return more;
 	}
 	return end(timehist, sink, err);
@@ -131,7 +132,7 @@ static int replay(const struct config *config)
 	struct saved *saved = NULL;
 	struct sink sink;
 	int err = sink_open(&sink, config->output) ?: saved_open(&saved, config->input);
-	int signal_fd = err ?: run_watch_signals(false);
+	int signal_fd = err ?: signals_watch(false);
 
 	err = MIN(signal_fd, 0);
 	if (!err) {

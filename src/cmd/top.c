@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* top: one loop that plays a player, takes keys and draws the screen. */
-#include "cmd/top.h"
-
+/* top: the loop that advances the player, handles keys and draws the screen. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "session/session.h"
 #include "tui/actions.h"
 #include "tui/keys.h"
+#include "tui/live.h"
+#include "tui/replay.h"
 #include "tui/screen.h"
 #include "util/base.h"
 
@@ -15,17 +16,11 @@
 #define PROGRESS_NS (100 * NS_PER_MS)
 
 struct top {
-	struct run run;
+	struct session session;
 	struct player *player;
 	struct ui ui;
-	char *last_message; /* the last that was logged, to be repeated if it turns out to be final
-			     */
+	char *last_message; /* repeated on stderr if the player failed */
 };
-
-void playing_sum(struct player *player, struct interval *sum, const struct interval *next)
-{
-	feed_sum(((struct playing *)player)->run->feed, sum, next);
-}
 
 static void show_message(const char *message, void *context)
 {
@@ -38,7 +33,7 @@ static void show_message(const char *message, void *context)
 	}
 }
 
-/* Tells whether there were any. A change of size comes as a key too. */
+/* Returns true if there were any. A change of window size also arrives as a key. */
 static bool handle_keys(struct ui *ui)
 {
 	struct input input;
@@ -58,14 +53,14 @@ static bool handle_keys(struct ui *ui)
 static bool count_is_reached(const struct top *top)
 {
 	const struct player *player = top->player;
-	uint64_t count = top->run.config->count;
+	uint64_t count = top->session.config->count;
 
 	if (player->nr_intervals)
 		count = MIN(count, (uint64_t)player->nr_intervals);
 	return count && (uint64_t)player->seq + 1 >= count;
 }
 
-/* Without drift, but with no rush to make up for time that was spent stopped. */
+/* Keeps refreshes on a fixed grid, but skips those that were missed, as after Ctrl-Z. */
 static void schedule(struct player *player)
 {
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
@@ -90,7 +85,7 @@ static void play(struct top *top)
 			drawn_ns = clock_ns(CLOCK_MONOTONIC);
 			changed = false;
 		}
-		if (run_wait(&top->run, busy ? 0 : player->due_ns) == RUN_OVER)
+		if (session_wait(&top->session, busy ? 0 : player->due_ns) == SESSION_OVER)
 			return;
 		changed |= handle_keys(&top->ui);
 		if (clock_ns(CLOCK_MONOTONIC) < player->due_ns)
@@ -110,10 +105,10 @@ static int play_on_terminal(struct top *top)
 
 	if (err)
 		return err;
-	top->run.input_fd = terminal_fd();
+	top->session.input_fd = terminal_fd();
 	/* A replay is played against the clock too, so -d counts from here. */
-	top->run.start_ns = top->run.start_ns ?: clock_ns(CLOCK_MONOTONIC);
-	player->period_ns = top->run.config->interval_ns ?: NS_PER_S;
+	top->session.start_ns = top->session.start_ns ?: clock_ns(CLOCK_MONOTONIC);
+	player->period_ns = top->session.config->interval_ns ?: NS_PER_S;
 	player->due_ns =
 		clock_ns(CLOCK_MONOTONIC) +
 		MIN(player->period_ns, player_is_replay(player) ? UINT64_MAX : FIRST_PERIOD_NS);
@@ -140,12 +135,12 @@ int cmd_top(const struct config *config)
 
 	if (!isatty(STDOUT_FILENO))
 		return print_intervals(config);
-	err = run_open(&top.run, config);
+	err = session_open(&top.session, config);
 	if (err)
-		return run_close(&top.run, err);
-	top.player = config->input ? replay_open(&top.run) : live_open(&top.run);
-	err = ui_init(&top.ui, top.player, config) ?: run_start(&top.run) ?: play_on_terminal(&top);
-	err = run_close(&top.run, err);
+		return session_close(&top.session, err);
+	top.player = config->input ? replay_open(top.session.feed) : live_open(top.session.feed);
+	err = ui_init(&top.ui, top.player, config) ?: session_start(&top.session) ?: play_on_terminal(&top);
+	err = session_close(&top.session, err);
 	ui_free(&top.ui);
 	top.player->ops->close(top.player);
 	free(top.last_message);

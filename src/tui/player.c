@@ -9,10 +9,13 @@
  */
 #define FEW_ROWS 1000
 
-void player_init(struct player *player, const struct player_ops *ops, const struct scope *scope)
+void player_init(struct player *player, const struct player_ops *ops, struct feed *feed)
 {
+	const struct scope *scope = feed_scope(feed);
+
 	*player = (struct player){
 		.ops = ops,
+		.feed = feed,
 		.classes = scope->classes,
 		.splits = scope->by,
 		.seq = -1,
@@ -52,7 +55,7 @@ void player_record(struct player *player, const struct interval *interval, long 
 	if (interval->nr_rows <= FEW_ROWS)
 		record_history(player, interval, seq, player->by ^ BY_CPU);
 	if (seq == player->sum_seq + 1 && seq <= player->seq) {
-		player->ops->sum(player, &player->sum, interval);
+		feed_sum(player->feed, &player->sum, interval);
 		player->sum_seq = seq;
 	}
 	player->changed = true;

@@ -1,44 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A player plays intervals for the screen, from the kernel or a file, and keeps their recent past.
+/*
+ * A player reads intervals from a feed, and holds what the screen shows: the latest interval, the
+ * sum since the start, and each row's history. There are two kinds, in live.c and replay.c.
  */
 #pragma once
 
+#include "session/feed.h"
 #include "tui/history.h"
 
-/* Further than any file or list is long. */
+/* A distance that reaches the end of any file or list. */
 #define FAR (1 << 30)
 
 /* The first interval is short, so that figures appear at once. */
 #define FIRST_PERIOD_NS (100 * NS_PER_MS)
 
-/* Rows are whole, or split by CPU, or by blame, or by both. */
+/* Rows are unsplit, split by CPU, split by the BY_BLAME keys, or split by both. */
 #define NR_GROUPINGS 4
 
 struct player;
 
-/* Only a replay has step() and catch_up(). Each reports its own failure. */
+/* Only a replay has seek() and catch_up(). Each reports its own failure. */
 struct player_ops {
-	/* The period is up. */
+	/* Called when the next refresh is due. */
 	void (*advance)(struct player *player);
-	/* Adds to the classes and splits that it has. */
+	/*
+	 * Starts to trace more classes and splits. A replay cannot, and says what the file lacks.
+	 */
 	int (*trace_more)(struct player *player, unsigned int classes, unsigned int splits);
-	/* Sets out for the interval that is this many away, which catch_up() then reaches. */
+	/* Chooses the interval that is this many away. catch_up() then reads it. */
 	void (*seek)(struct player *player, long count);
-	/* Does a little of what is left to do, and tells whether there was anything. */
+	/*
+	 * Reads one more interval that the screen needs. Returns false if there was none to read.
+	 */
 	bool (*catch_up)(struct player *player);
-	/* interval_add() and interval_trim(). */
-	void (*sum)(struct player *player, struct interval *sum, const struct interval *next);
 	void (*close)(struct player *player);
 };
 
 struct player {
 	const struct player_ops *ops;
+	struct feed *feed;
 	struct scope scope;   /* as the user asked */
 	unsigned int classes; /* that its intervals have */
 	unsigned int splits;  /* the same, as BY_* */
 
 	struct interval latest;
-	long seq;	   /* of the latest: they count from 0, and it is -1 before the first */
+	long seq;	   /* the latest's sequence number, from 0; -1 before the first */
 	long nr_intervals; /* of a file whose end has been seen */
 	struct interval sum;
 	long sum_seq;	   /* the last that is in the sum */
@@ -46,9 +52,9 @@ struct player {
 
 	uint64_t period_ns;
 	uint64_t due_ns; /* CLOCK_MONOTONIC */
-	int error;	 /* to exit with, once the user has seen what there is */
+	int error;	 /* the error to exit with when the user quits */
 	bool paused;
-	bool changed; /* it has changed since the screen last looked */
+	bool changed; /* since the view was last rebuilt */
 
 	/* What the screen is showing, so that nothing else need be kept up to date. */
 	bool wants_sum;
@@ -57,17 +63,17 @@ struct player {
 	struct history histories[NR_GROUPINGS];
 };
 
-void player_init(struct player *player, const struct player_ops *ops, const struct scope *scope);
+void player_init(struct player *player, const struct player_ops *ops, struct feed *feed);
 
 bool player_is_replay(const struct player *player);
 
 /* Moves *interval in as the latest, and adds it to the sum if it is the next for that. */
 void player_show(struct player *player, struct interval *interval, long seq);
 
-/* Takes what is still lacking from an interval that is not the latest. */
+/* Adds an interval to the history and to the sum, where they lack it. */
 void player_record(struct player *player, const struct interval *interval, long seq);
 
-/* The past of rows under these BY_* keys. */
+/* The history of rows that are split by these BY_* keys. */
 struct history *player_history(struct player *player, unsigned int by);
 
 void player_free(struct player *player);

@@ -96,6 +96,7 @@ int terminal_open(void)
 				type);
 	}
 	handle_fatal_signals(restore_and_die);
+	on_out_of_memory(terminal_close);
 	stall_begin(STDOUT_FILENO);
 	set_modes();
 	theme_init();
@@ -106,6 +107,7 @@ int terminal_open(void)
 void terminal_close(void)
 {
 	handle_fatal_signals(SIG_DFL);
+	on_out_of_memory(NULL);
 	if (screen) {
 		stall_begin(STDOUT_FILENO);
 		endwin();

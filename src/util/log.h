@@ -12,7 +12,7 @@ bool log_is_verbose(void);
 /* Passes messages to a handler instead of printing them. NULL prints them again. */
 void log_divert(void (*handler)(const char *message, void *context), void *context);
 
-/* Prints "kworkbpf: MESSAGE" and returns err, so that callers can "return log_fail(...)". */
+/* Prints "kworkbpf: MESSAGE" as printable text, and returns err for the caller to pass on. */
 PRINTF_LIKE(2) int log_fail(int err, const char *format, ...);
 
 /* The same, for something worth knowing that does not stop the run. */

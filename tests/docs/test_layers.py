@@ -6,7 +6,7 @@ import re
 from harness import ROOT
 
 ORDER = ["util", "model", "collect", "view", "cli", "http", "html", "metrics", "output", "diff",
-         "tui", "cmd"]
+         "session", "tui", "cmd"]
 # The beginnings of headers, and the only folders that may include them.
 PRIVATE = {'"collect/': {"collect", "cmd"}, "<bpf/": {"collect"}, "<curses": {"tui"},
            "<ncurses": {"tui"}, '"view/cell.h': {"view"}}

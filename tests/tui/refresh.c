@@ -93,12 +93,6 @@ static void make_interval(struct interval *interval, const struct scope *scope)
 	}
 }
 
-static void add_up(UNUSED struct player *player, struct interval *sum, const struct interval *next)
-{
-	interval_add(sum, next);
-	interval_trim(sum, ROOM);
-}
-
 static void spoil_caches(void)
 {
 	static volatile char ballast[CACHE_BYTES];
@@ -130,16 +124,20 @@ static int compare_times(const void *left, const void *right)
 
 static int measure(int result_fd, size_t count, const char *keys)
 {
-	static const struct player_ops ops = { .sum = add_up };
-	struct config config = { .scope = { .classes = classes_with(IS_DEFAULT), .delay = true } };
+	static const struct player_ops ops;
+	struct config config = { .scope = { .classes = classes_with(IS_DEFAULT), .delay = true },
+				 .max_rows = ROOM };
 	uint64_t *times_ns;
 	struct player player;
+	struct feed *feed;
 	struct ui ui;
 
 	setenv("TERM", "xterm-256color", 1);
 	setlocale(LC_CTYPE, "C.UTF-8");
 	make_works();
-	player_init(&player, &ops, &config.scope);
+	if (feed_open(&feed, &config))
+		return 1;
+	player_init(&player, &ops, feed);
 	if (ui_init(&ui, &player, &config) || terminal_open())
 		return 1;
 	refresh(&ui);

@@ -1,33 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/feed.h"
+#include "session/feed.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/replay.h"
 #include "collect/collector.h"
 #include "output/saved.h"
+#include "session/saved_scope.h"
 #include "util/base.h"
+#include "view/filter.h"
 
-/* A saved file does not say what room its kernel had, so sums of one get more than the default. */
+/* A saved file does not record its --max-rows, so its sums may have more rows than the default. */
 #define SAVED_ROWS 20000
+
+/* A collector, with the configuration that must outlive it. */
+struct tracing {
+	struct scope scope;
+	struct collect_config config;
+	struct collector *collector;
+};
 
 struct feed {
 	struct scope scope;
 	size_t max_rows;
-	struct collect_config collect;
-	struct collector *collector;
+	struct collect_config collect; /* as the user asked */
+	struct tracing *tracing;       /* NULL for a file, and before feed_start() */
 	struct saved *saved;
 	struct interval first; /* of a file: read early for its scope, and not yet given out */
+	bool holds_first;
 	off_t first_offset;
 };
-
-static bool holds_first(const struct feed *feed)
-{
-	return feed->first.scope.classes;
-}
 
 static int open_file(struct feed *feed, const struct config *config)
 {
@@ -38,7 +42,8 @@ static int open_file(struct feed *feed, const struct config *config)
 	feed->first_offset = saved_tell(feed->saved);
 	feed->max_rows = SAVED_ROWS;
 	err = saved_read(feed->saved, &feed->first);
-	return err < 0 ? err : replay_scope(&feed->scope, config, &feed->first);
+	feed->holds_first = err > 0;
+	return err < 0 ? err : saved_scope_narrow(&feed->scope, config, &feed->first);
 }
 
 static int open_kernel(struct feed *feed, const struct config *config)
@@ -50,6 +55,7 @@ static int open_kernel(struct feed *feed, const struct config *config)
 		return log_fail(-EINVAL, "there is no CPU %d; this machine's last is %d", stray,
 				nr_cpus - 1);
 	scope_copy(&feed->scope, &config->scope);
+	feed->max_rows = config->max_rows;
 	feed->collect = (struct collect_config){
 		.scope = &config->scope,
 		.optional_classes = config->optional_classes,
@@ -73,12 +79,21 @@ int feed_open(struct feed **feed, const struct config *config)
 	return err;
 }
 
+static void stop_tracing(struct tracing *tracing)
+{
+	if (!tracing)
+		return;
+	if (tracing->collector)
+		collector_close(tracing->collector);
+	scope_free(&tracing->scope);
+	free(tracing);
+}
+
 void feed_close(struct feed *feed)
 {
 	if (!feed)
 		return;
-	if (feed->collector)
-		collector_close(feed->collector);
+	stop_tracing(feed->tracing);
 	saved_close(feed->saved);
 	interval_free(&feed->first);
 	scope_free(&feed->scope);
@@ -97,19 +112,35 @@ void feed_stop_on(struct feed *feed, int fd)
 		saved_stop_on(feed->saved, fd);
 }
 
-int feed_start(struct feed *feed)
+int feed_trace_more(struct feed *feed, unsigned int classes, unsigned int splits)
 {
+	struct tracing *tracing = xcalloc(1, sizeof(*tracing));
+	struct collect_config *config = &tracing->config;
+	unsigned int companions = companion_classes(classes);
 	struct collector *collector;
 	int err;
 
-	if (feed->saved)
-		return 0;
-	err = collector_open(&collector, &feed->collect);
-	if (err)
+	*config = feed->tracing ? feed->tracing->config : feed->collect;
+	scope_copy(&tracing->scope, config->scope);
+	tracing->scope.classes |= classes | companions;
+	tracing->scope.by |= splits;
+	config->scope = &tracing->scope;
+	config->optional_classes = (config->optional_classes | companions) & ~classes;
+	err = collector_open(&collector, config);
+	if (err) {
+		stop_tracing(tracing);
 		return err;
-	feed->collector = collector;
+	}
+	tracing->collector = collector;
+	stop_tracing(feed->tracing);
+	feed->tracing = tracing;
 	feed->max_rows = collector_max_rows(collector);
 	return 0;
+}
+
+int feed_start(struct feed *feed)
+{
+	return feed->saved ? 0 : feed_trace_more(feed, 0, 0);
 }
 
 const struct scope *feed_scope(const struct feed *feed)
@@ -119,24 +150,25 @@ const struct scope *feed_scope(const struct feed *feed)
 
 int feed_fd(const struct feed *feed)
 {
-	return feed->collector ? collector_fd(feed->collector) : -1;
+	return feed->tracing ? collector_fd(feed->tracing->collector) : -1;
 }
 
 void feed_service(struct feed *feed)
 {
-	if (feed->collector)
-		collector_service(feed->collector);
+	if (feed->tracing)
+		collector_service(feed->tracing->collector);
 }
 
 int feed_read(struct feed *feed, struct interval *interval)
 {
 	int more = 1;
 
-	if (feed->collector) {
-		collector_read(feed->collector, interval);
-	} else if (holds_first(feed)) {
+	if (feed->tracing) {
+		collector_read(feed->tracing->collector, interval);
+	} else if (feed->holds_first) {
 		*interval = feed->first;
 		feed->first = (struct interval){ 0 };
+		feed->holds_first = false;
 	} else {
 		more = saved_read(feed->saved, interval);
 	}
@@ -146,17 +178,18 @@ int feed_read(struct feed *feed, struct interval *interval)
 
 bool feed_ready(const struct feed *feed)
 {
-	return !feed->saved || holds_first(feed) || saved_ready(feed->saved);
+	return !feed->saved || feed->holds_first || saved_ready(feed->saved);
 }
 
 off_t feed_tell(const struct feed *feed)
 {
-	return holds_first(feed) ? feed->first_offset : saved_tell(feed->saved);
+	return feed->holds_first ? feed->first_offset : saved_tell(feed->saved);
 }
 
 int feed_seek(struct feed *feed, off_t offset)
 {
 	interval_free(&feed->first);
+	feed->holds_first = false;
 	return saved_seek(feed->saved, offset);
 }
 

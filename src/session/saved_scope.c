@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/replay.h"
+#include "session/saved_scope.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "util/base.h"
 #include "view/describe.h"
@@ -111,51 +110,12 @@ static int narrow_names(struct scope *scope, const struct config *config)
 	return 0;
 }
 
-int replay_scope(struct scope *scope, const struct config *config, const struct interval *saved)
+int saved_scope_narrow(struct scope *scope, const struct config *config,
+		       const struct interval *saved)
 {
 	scope_copy(scope, &saved->scope);
 	scope->delay &= config->scope.delay;
 	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?:
 	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?:
 	       check_figures(scope, config) ?: narrow_names(scope, config);
-}
-
-static void hold_message(const char *message, void *context)
-{
-	struct damage *damage = context;
-
-	free(damage->message);
-	damage->message = xstrdup(message);
-}
-
-int replay_read(struct feed *feed, struct interval *interval, struct damage *damage)
-{
-	int more;
-
-	log_divert(hold_message, damage);
-	more = feed_read(feed, interval);
-	log_divert(NULL, NULL);
-	if (more >= 0)
-		return more;
-	damage->err = more;
-	return more == -EXDEV ? replay_tell_damage(damage) : 0;
-}
-
-int replay_tell_damage(struct damage *damage)
-{
-	struct damage told = *damage;
-
-	if (told.message)
-		log_note("%s", told.message);
-	free(told.message);
-	*damage = (struct damage){ 0 };
-	return told.err;
-}
-
-int replay_commit_partial(struct sink *sink)
-{
-	if (!sink_is_file(sink) || access(sink->name, F_OK))
-		return sink_commit(sink);
-	log_note("%s is left as it was; name a new file for what could be read", sink->name);
-	return 0;
 }

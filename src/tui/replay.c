@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The player that plays a saved file. It keeps where each interval is, and reads it again at need.
- */
+#include "tui/replay.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cmd/top.h"
 #include "util/base.h"
 
 struct replay {
-	struct playing playing;
-	off_t *offsets; /* of the intervals seen so far, and of the next; negative in a pipe */
+	struct player player; /* first, so that a pointer to it is also one to this */
+	off_t *offsets;	      /* of each interval so far, and the next; -1 in a pipe */
 	size_t nr_offsets;
 	long next;   /* the seq that the feed would give now */
 	long target; /* the seq to be shown */
@@ -25,10 +24,10 @@ static bool can_go_back(const struct replay *replay)
 	return replay->offsets[0] >= 0;
 }
 
-/* What lies past a fault is out of reach, but all before it can still be looked at. */
+/* The file ends, or is damaged, at interval seq. The intervals before it can still be shown. */
 static void end_at(struct replay *replay, long seq, int err)
 {
-	struct player *player = &replay->playing.player;
+	struct player *player = &replay->player;
 
 	player->nr_intervals = seq;
 	player->error = err;
@@ -44,7 +43,7 @@ static void end_at(struct replay *replay, long seq, int err)
 
 static bool load(struct replay *replay, long seq, struct interval *interval)
 {
-	struct feed *feed = replay->playing.run->feed;
+	struct feed *feed = replay->player.feed;
 	int result = seq == replay->next ? 0 : feed_seek(feed, replay->offsets[seq]);
 
 	result = result ?: feed_read(feed, interval);
@@ -62,7 +61,7 @@ static bool load(struct replay *replay, long seq, struct interval *interval)
 static void replay_seek(struct player *player, long count)
 {
 	struct replay *replay = (struct replay *)player;
-	/* Quick steps add up, but any step calls off a search for the end. */
+	/* Key presses add up, except that a new one cancels a seek to the end. */
 	long from = replay->target >= FAR ? player->seq : replay->target;
 
 	if (count < 0 && !can_go_back(replay)) {
@@ -104,7 +103,7 @@ static bool replay_catch_up(struct player *player)
 	long seq = moving ? MIN(replay->target, nr_seen(replay)) : find_missing(player);
 	struct interval interval = { 0 };
 
-	if (moving ? !feed_ready(replay->playing.run->feed) : seq < 0 || !can_go_back(replay))
+	if (moving ? !feed_ready(replay->player.feed) : seq < 0 || !can_go_back(replay))
 		return false;
 	if (!load(replay, seq, &interval))
 		return true;
@@ -135,20 +134,18 @@ static void replay_close(struct player *player)
 	free(replay);
 }
 
-struct player *replay_open(struct run *run)
+struct player *replay_open(struct feed *feed)
 {
 	static const struct player_ops ops = {
 		.advance = replay_advance,
 		.trace_more = replay_trace_more,
 		.seek = replay_seek,
 		.catch_up = replay_catch_up,
-		.sum = playing_sum,
 		.close = replay_close,
 	};
 	struct replay *replay = xcalloc(1, sizeof(*replay));
 
-	replay->playing.run = run;
-	*APPEND(replay->offsets, replay->nr_offsets) = feed_tell(run->feed);
-	player_init(&replay->playing.player, &ops, feed_scope(run->feed));
-	return &replay->playing.player;
+	*APPEND(replay->offsets, replay->nr_offsets) = feed_tell(feed);
+	player_init(&replay->player, &ops, feed);
+	return &replay->player;
 }

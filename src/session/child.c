@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/command.h"
+#include "session/child.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,7 +12,7 @@
 
 #define SIGNAL_STATUS 128
 
-int command_start(struct command *command, char **argv)
+int child_start(struct child *child, char **argv)
 {
 	posix_spawnattr_t attributes;
 	sigset_t signals;
@@ -32,24 +32,23 @@ int command_start(struct command *command, char **argv)
 	posix_spawnattr_destroy(&attributes);
 	if (err)
 		return log_fail(-ENOEXEC, "cannot run %s: %s", argv[0], strerror(err));
-	*command = (struct command){ .pid = pid };
+	*child = (struct child){ .pid = pid };
 	return 0;
 }
 
-bool command_reap(struct command *command)
+bool child_reap(struct child *child)
 {
 	int status;
 
-	if (!command->pid || waitpid(command->pid, &status, WNOHANG) <= 0)
+	if (!child->pid || waitpid(child->pid, &status, WNOHANG) <= 0)
 		return false;
-	command->pid = 0;
-	command->status =
-		WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
+	child->pid = 0;
+	child->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
 	return true;
 }
 
-void command_signal(const struct command *command, int signal)
+void child_signal(const struct child *child, int signal)
 {
-	if (command->pid)
-		kill(command->pid, signal);
+	if (child->pid)
+		kill(child->pid, signal);
 }
