@@ -35,9 +35,9 @@ def test_a_newer_release_builds_without_a_warning_what_runs_on_5_10(suite, compi
     files = {**static_program("amd64", "workload"),
              **with_libraries(tmp_path / "out/kworkbpf", chroot.root(), "amd64")}
     with boot(KERNELS["5.10"], files) as guest:
-        verdicts = guest.sh("kworkbpf check")
+        check = guest.run("kworkbpf check")
+        assert check.status == 0 and "stuck work yes" in " ".join(check.stdout.split()), check
         [report] = json_lines(guest.sh(
             f"kworkbpf report -k all --by source-stack -j -- workload -q fsyncs {ITEMS}"))
     assert total(works(report, "workqueue", "aio_fsync_work")) == ITEMS
-    assert "stuck work yes" in " ".join(verdicts.split()), verdicts
     assert built.stdout == "", "the build gave warnings"
