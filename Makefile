@@ -55,6 +55,9 @@ $(BUILD)/gen/requirements-met:
 			"Install it, or name it with BPFTOOL=FILE." >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
+# html.c includes these with .incbin, which -MD does not see.
+$(BUILD)/src/format/html/html.o: src/format/html/page.css src/format/html/page.js
+
 $(filter $(BUILD)/src/collect/%,$(OBJECTS)): | $(SKELETON)
 
 $(BUILD)/gen/kworkbpf.bpf.o: bpf/kworkbpf.bpf.c $(BPF_CLASSES)

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/help.h"
 #include "cli/options.h"
+#include "cli/parse.h"
 #include "cmd/cmd.h"
-#include "output/sink.h"
+#include "session/sink.h"
 #include "util/log.h"
 #include "util/stall.h"
 

@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "cli/choices.h"
 #include "cli/options.h"
 #include "cli/values.h"
 #include "util/base.h"
@@ -104,7 +105,7 @@ static int fail_word(const char *fault, const char *word, const char *advice)
 		return log_fail(-EINVAL, "%s '%s'; did you mean --%s?", fault, word, spec->name);
 	for (size_t i = 0; i < ARRAY_SIZE(choosers); i++) {
 		spec = &option_specs[choosers[i]];
-		if (option_find_choice(spec, bare) >= 0)
+		if (choices_find(spec->choice, bare) >= 0)
 			return log_fail(-EINVAL, "%s '%s'; did you mean --%s %s?", fault, word,
 					spec->name, bare);
 	}

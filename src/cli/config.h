@@ -2,6 +2,7 @@
 /* What the user asked for: the command line, parsed and checked. */
 #pragma once
 
+#include "format/output.h"
 #include "model/atom.h"
 #include "model/scope.h"
 
@@ -16,15 +17,6 @@ enum subcommand {
 	CMD_DIFF,
 	CMD_CHECK,
 	NR_SUBCOMMANDS,
-};
-
-enum format {
-	FORMAT_TABLE,
-	FORMAT_JSON,
-	FORMAT_CSV,
-	FORMAT_PROMETHEUS,
-	FORMAT_HTML,
-	NR_FORMATS,
 };
 
 enum option_id {
@@ -82,7 +74,7 @@ struct config {
 	struct texts sort;   /* column names, which layout_init() resolves */
 	struct texts fields; /* the same */
 	bool histograms;
-	enum format format;
+	const struct format *format; /* the table, if none was named */
 	bool format_named;
 	const char *output;
 	const char *input;
@@ -95,6 +87,4 @@ struct config {
 	const char *files[2];  /* diff */
 };
 
-/* Reports wrong usage itself, as -EINVAL. Call config_free() whatever it returns. */
-int config_parse(struct config *config, int argc, char **argv, bool on_terminal);
 void config_free(struct config *config);

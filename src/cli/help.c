@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/help.h"
+
 #include <stdlib.h>
 
 #include "cli/options.h"

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/options.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
+#include "cli/choices.h"
 #include "cli/setters.h"
+#include "format/formats.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/column.h"
-#include "view/label.h"
 
 #define DEFAULT_COUNTERS "cycles,instructions"
-
-#define ALL_FORMATS ((1U << NR_FORMATS) - 1)
-#define PLAIN_FORMATS (1U << FORMAT_TABLE | 1U << FORMAT_JSON | 1U << FORMAT_CSV)
 
 #define SUMMARIES (CMD_BIT(CMD_REPORT) | CMD_BIT(CMD_LATENCY))
 #define TABLES (SUMMARIES | CMD_BIT(CMD_TOP))
@@ -25,58 +22,25 @@
 #define EVERYWHERE (CMD_BIT(NR_SUBCOMMANDS) - 1)
 
 const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS] = {
-	[CMD_TOP] = { "top", NULL, "live full-screen view", 0, true },
-	[CMD_REPORT] = { "report", NULL, "summary, by CPU time", ALL_FORMATS, true },
-	[CMD_LATENCY] = { "latency", NULL, "summary, by worst delay", ALL_FORMATS, true },
-	[CMD_TIMEHIST] = { "timehist", NULL, "a line for each slow atom, as it happens",
-			   PLAIN_FORMATS, true },
-	[CMD_SERVE] = { "serve", NULL, "Prometheus exporter", 0, false },
-	[CMD_DIFF] = { "diff", "A B", "compare two saved reports", PLAIN_FORMATS, false },
-	[CMD_CHECK] = { "check", NULL, "say what this kernel and these privileges allow", 0,
-			false },
+	[CMD_TOP] = { "top", NULL, "live full-screen view", true },
+	[CMD_REPORT] = { "report", NULL, "summary, by CPU time", true },
+	[CMD_LATENCY] = { "latency", NULL, "summary, by worst delay", true },
+	[CMD_TIMEHIST] = { "timehist", NULL, "a line for each slow atom, as it happens", true },
+	[CMD_SERVE] = { "serve", NULL, "Prometheus exporter", false },
+	[CMD_DIFF] = { "diff", "A B", "compare two saved reports", false },
+	[CMD_CHECK] = { "check", NULL, "say what this kernel and these privileges allow", false },
 };
-
-const char *format_name(size_t format)
-{
-	static const char *const names[NR_FORMATS] = { "table", "json", "csv", "prometheus",
-						       "html" };
-
-	return format < NR_FORMATS ? names[format] : NULL;
-}
-
-static const char *class_choice(size_t index)
-{
-	if (index == NR_CLASSES)
-		return "all";
-	return index < NR_CLASSES ? class_name(index) : NULL;
-}
 
 static const char *column_choice(size_t index)
 {
 	return column_at(index) ? column_at(index)->name : NULL;
 }
 
-int option_find_choice(const struct option_spec *spec, const char *word)
-{
-	for (size_t i = 0; spec->choice && spec->choice(i); i++)
-		if (text_same_word(word, spec->choice(i)))
-			return (int)i;
-	return -ENOENT;
-}
-
-char *option_choices(const struct option_spec *spec)
-{
-	char *list = NULL;
-
-	for (size_t i = 0; spec->choice(i); i++)
-		text_append(&list, "%s%s", i ? ", " : "", spec->choice(i));
-	return list;
-}
-
 char *option_help(const struct option_spec *spec)
 {
 	/* There are too many columns to list here; --list-fields shows them. */
-	char *choices = spec->choice && spec->choice != column_choice ? option_choices(spec) : NULL;
+	char *choices =
+		spec->choice && spec->choice != column_choice ? choices_list(spec->choice) : NULL;
 	char *help = choices ? xasprintf("%s: %s", spec->help, choices) : xstrdup(spec->help);
 
 	free(choices);

@@ -2,8 +2,6 @@
 /* The tables behind the parser, --help, the manual page and the shells' completions. */
 #pragma once
 
-#include <stdio.h>
-
 #include "cli/config.h"
 
 #define CMD_BIT(subcommand) (1U << (subcommand))
@@ -12,8 +10,7 @@ struct subcommand_spec {
 	const char *name;
 	const char *operands; /* such as "A B"; or NULL */
 	const char *help;
-	unsigned int formats; /* 1 << FORMAT_* */
-	bool runs_command;    /* takes "-- COMMAND" */
+	bool runs_command; /* takes "-- COMMAND" */
 };
 
 enum argument_kind {
@@ -54,19 +51,7 @@ extern const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS];
 extern const struct option_spec option_specs[NR_OPTIONS];
 extern const struct example examples[]; /* ends with a zeroed one */
 
-const char *format_name(size_t format); /* NULL past the last */
+/* NULL past the last */
 
-/* Which of an option's choices this word is, however it is spelled, or -ENOENT. */
-int option_find_choice(const struct option_spec *spec, const char *word);
-
-/*
- * The first lists the choices as "a, b, c". The second is the help text followed by that list. The
- * caller frees both.
- */
-char *option_choices(const struct option_spec *spec);
+/* An option's help, followed by its choices. Free it. */
 char *option_help(const struct option_spec *spec);
-
-/* --help. It lists only the options of the subcommand, if one was named. */
-void help_print(FILE *file, const struct config *config);
-/* --list-fields. */
-void help_print_fields(FILE *file);

@@ -7,22 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/options.h"
+#include "cli/choices.h"
 #include "cli/values.h"
+#include "format/formats.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/filter.h"
 
 #define MIN_INTERVAL_NS NS_PER_MS
 
-static int find_choice(enum option_id id, const char *what, const char *word)
+static int find_choice(choice_fn *choice, const char *what, const char *word)
 {
-	int index = option_find_choice(&option_specs[id], word);
+	int index = choices_find(choice, word);
 	char *choices;
 
 	if (index >= 0)
 		return index;
-	choices = option_choices(&option_specs[id]);
+	choices = choices_list(choice);
 	log_note("unknown %s '%s'; choose from %s", what, word, choices);
 	free(choices);
 	return -EINVAL;
@@ -30,7 +31,7 @@ static int find_choice(enum option_id id, const char *what, const char *word)
 
 int set_class(struct config *config, const char *name)
 {
-	int class = find_choice(OPT_KWORK, "class", name);
+	int class = find_choice(class_choice, "class", name);
 	unsigned int required = 0, optional = ALL_CLASSES;
 
 	if (class < 0)
@@ -131,7 +132,7 @@ int set_count(struct config *config, const char *number)
 
 int set_key(struct config *config, const char *name)
 {
-	int key = find_choice(OPT_BY, "--by key", name);
+	int key = find_choice(by_name, "--by key", name);
 
 	if (key < 0)
 		return key;
@@ -199,14 +200,14 @@ int set_slower(struct config *config, const char *threshold)
 
 int set_format(struct config *config, const char *name)
 {
-	int format = find_choice(OPT_FORMAT, "format", name);
+	int format = find_choice(format_name, "format", name);
 
 	if (format < 0)
 		return format;
-	if (config->format_named && config->format != (enum format)format)
+	if (config->format_named && config->format != format_at(format))
 		return log_fail(-EINVAL, "%s and %s are different formats; choose one",
-				format_name(config->format), format_name(format));
-	config->format = format;
+				config->format->name, format_name(format));
+	config->format = format_at(format);
 	config->format_named = true;
 	return 0;
 }

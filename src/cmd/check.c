@@ -3,7 +3,7 @@
 
 #include "cmd/cmd.h"
 #include "collect/survey.h"
-#include "output/sink.h"
+#include "session/sink.h"
 #include "util/text.h"
 
 int cmd_check(const struct config *config)

@@ -9,7 +9,6 @@
 #include "cli/config.h"
 
 #define EXIT_USAGE 2
-#define EXIT_FAIL_IF 3
 
 int cmd_top(const struct config *config);
 int cmd_report(const struct config *config); /* also latency, by config->subcommand */

@@ -3,49 +3,43 @@
 #include <errno.h>
 
 #include "cmd/cmd.h"
-#include "cmd/fail_if.h"
-#include "output/output.h"
+#include "condition/fail_if.h"
+#include "format/output.h"
 #include "session/damage.h"
 #include "session/session.h"
 #include "util/base.h"
 
-/* A format with a timeline gets about this many steps, if the length of the run is known. */
-#define TIMELINE_STEPS 100
-#define MIN_STEP_NS (100 * NS_PER_MS)
-
-static const struct output_format *const formats[NR_FORMATS] = {
-	[FORMAT_TABLE] = &table_format, [FORMAT_JSON] = &json_format,
-	[FORMAT_CSV] = &csv_format,	[FORMAT_PROMETHEUS] = &prometheus_format,
-	[FORMAT_HTML] = &html_format,
-};
+/* A format with a timeline gets about this many samples, if the length of the run is known. */
+#define TIMELINE_SAMPLES 100
+#define MIN_SAMPLE_NS (100 * NS_PER_MS)
 
 struct report {
 	const struct config *config;
-	const struct output_format *format;
+	const struct format *format;
 	struct session session;
 	struct layout layout;
 	struct output output;
 	struct fail_if *fail_if;
 	struct damage damage;
 	struct interval current; /* since the last report */
-	struct interval total;	 /* since the start, for a cumulative format */
+	struct interval total;	 /* since the start, under FORMAT_ONCE */
+	bool has_current;	 /* something has been read since the last report */
 	bool committed;		 /* the file of -o is already this run's */
 	uint64_t nr_intervals;
 	uint64_t due_ns; /* the end of this interval of -I, from the start of the run */
 };
 
-/* The view may borrow from the interval, so it is freed first. */
 static void build_view(const struct report *report, struct view *view,
 		       const struct interval *interval)
 {
-	view_gather(view, interval, feed_scope(report->session.feed));
-	view_sort(view, &report->layout.order);
+	view_build(view, interval, feed_scope(report->session.feed), &report->layout.order);
 }
 
 static int write_view(struct report *report, const struct view *view)
 {
 	struct sink *sink = &report->session.sink;
-	int err = sink_begin(sink, report->format->replaces);
+	bool replaces = report->format->flags & FORMAT_REPLACES;
+	int err = sink_begin(sink, replaces);
 
 	if (err)
 		return err;
@@ -53,7 +47,7 @@ static int write_view(struct report *report, const struct view *view)
 	report->format->report(&report->output, view);
 	report->output.nr_reports++;
 	/* A saved file may yet turn out to be damaged, and then the old output must survive. */
-	if (report->config->input && (!report->format->replaces || report->damage.err))
+	if (report->config->input && (!replaces || report->damage.err))
 		return sink_flush(sink);
 	report->committed = true;
 	return sink_commit(sink);
@@ -72,58 +66,60 @@ static int write_total(struct report *report)
 
 static int end_interval(struct report *report)
 {
-	const struct output_format *format = report->format;
+	const struct format *format = report->format;
 	struct view view;
 	int err = 0;
 
 	build_view(report, &view, &report->current);
 	if (format->sample && report->config->interval_ns)
 		format->sample(&report->output, &view);
-	if (format->cumulative)
+	if (format->flags & FORMAT_ONCE)
 		feed_sum(report->session.feed, &report->total, &report->current);
-	if (!format->once)
-		err = format->cumulative ? write_total(report) : write_view(report, &view);
+	else
+		err = write_view(report, &view);
 	if (!err || err == -EPIPE)
 		fail_if_test(report->fail_if, &view);
 	view_free(&view);
 	interval_free(&report->current);
+	report->has_current = false;
 	report->nr_intervals++;
 	return err;
 }
 
 /* Adds the feed's next interval to the current one. Returns as feed_read() does. */
-static int take_step(struct report *report, uint64_t *elapsed_ns)
+static int read_next(struct report *report, uint64_t *elapsed_ns)
 {
-	struct interval step = { 0 };
+	struct interval next = { 0 };
 	int more = report->config->input
-			   ? damage_read_until(report->session.feed, &step, &report->damage)
-			   : feed_read(report->session.feed, &step);
+			   ? damage_read_until(report->session.feed, &next, &report->damage)
+			   : feed_read(report->session.feed, &next);
 
 	if (more <= 0)
 		return more;
 	if (report->format->sample && !report->config->interval_ns) {
 		struct view view;
 
-		build_view(report, &view, &step);
+		build_view(report, &view, &next);
 		report->format->sample(&report->output, &view);
 		view_free(&view);
 	}
-	*elapsed_ns = step.elapsed_ns;
-	if (report->current.scope.classes) {
-		feed_sum(report->session.feed, &report->current, &step);
-		interval_free(&step);
+	*elapsed_ns = next.elapsed_ns;
+	if (report->has_current) {
+		feed_sum(report->session.feed, &report->current, &next);
+		interval_free(&next);
 	} else {
-		report->current = step;
+		report->current = next;
+		report->has_current = true;
 	}
 	return 1;
 }
 
-/* Intervals keep to a grid, so that they do not drift, and any that were missed are skipped. */
-static int pass_due(struct report *report, uint64_t gone_ns)
+/* Intervals end at multiples of -I, so that they do not drift. Any that were missed are skipped. */
+static int end_due_interval(struct report *report, uint64_t passed_ns)
 {
 	uint64_t interval_ns = report->config->interval_ns;
 
-	report->due_ns = (MAX(gone_ns, report->due_ns) / interval_ns + 1) * interval_ns;
+	report->due_ns = (MAX(passed_ns, report->due_ns) / interval_ns + 1) * interval_ns;
 	return end_interval(report);
 }
 
@@ -135,25 +131,25 @@ static bool has_enough(const struct report *report)
 static int read_kernel(struct report *report)
 {
 	const struct config *config = report->config;
-	uint64_t start_ns = report->session.start_ns, step_ns = READ_PERIOD_NS, gone_ns = 0,
+	uint64_t start_ns = report->session.start_ns, period_ns = READ_PERIOD_NS, passed_ns = 0,
 		 elapsed_ns;
 	int err = 0;
 
 	if (report->format->sample && !config->interval_ns)
-		step_ns =
-			MIN(READ_PERIOD_NS, MAX(MIN_STEP_NS, config->duration_ns / TIMELINE_STEPS));
+		period_ns = MIN(READ_PERIOD_NS,
+				MAX(MIN_SAMPLE_NS, config->duration_ns / TIMELINE_SAMPLES));
 	while (!err && !has_enough(report)) {
-		uint64_t next_ns = MIN((gone_ns / step_ns + 1) * step_ns, report->due_ns);
+		uint64_t next_ns = MIN((passed_ns / period_ns + 1) * period_ns, report->due_ns);
 		enum session_event event = session_wait(&report->session, start_ns + next_ns);
 
 		if (event == SESSION_WOKEN)
 			continue;
-		gone_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
-		take_step(report, &elapsed_ns);
+		passed_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+		read_next(report, &elapsed_ns);
 		if (event == SESSION_OVER)
 			break;
-		if (gone_ns >= report->due_ns)
-			err = pass_due(report, gone_ns);
+		if (passed_ns >= report->due_ns)
+			err = end_due_interval(report, passed_ns);
 	}
 	return err;
 }
@@ -162,18 +158,18 @@ static int read_kernel(struct report *report)
 static int read_file(struct report *report)
 {
 	const struct config *config = report->config;
-	uint64_t gone_ns = 0, elapsed_ns = 0;
+	uint64_t passed_ns = 0, elapsed_ns = 0;
 	int err = 0;
 
 	while (!err && !has_enough(report)) {
-		int more = take_step(report, &elapsed_ns);
+		int more = read_next(report, &elapsed_ns);
 
 		if (more <= 0)
 			return more;
-		gone_ns += elapsed_ns;
-		if (config->interval_ns && gone_ns + elapsed_ns / 2 >= report->due_ns)
-			err = pass_due(report, gone_ns);
-		if (config->duration_ns && gone_ns + elapsed_ns / 2 >= config->duration_ns)
+		passed_ns += elapsed_ns;
+		if (config->interval_ns && passed_ns + elapsed_ns / 2 >= report->due_ns)
+			err = end_due_interval(report, passed_ns);
+		if (config->duration_ns && passed_ns + elapsed_ns / 2 >= config->duration_ns)
 			break;
 	}
 	return err;
@@ -181,17 +177,17 @@ static int read_file(struct report *report)
 
 static int make_reports(struct report *report)
 {
-	const struct output_format *format = report->format;
+	const struct format *format = report->format;
 	int err;
 
-	report->output = output_to(&report->session.sink, report->config, &report->layout);
+	report->output = sink_output(&report->session.sink, report->config, &report->layout);
 	report->due_ns = report->config->interval_ns ?: UINT64_MAX;
 	if (format->begin)
 		format->begin(&report->output);
 	err = report->config->input ? read_file(report) : read_kernel(report);
-	if (!err && report->current.scope.classes)
+	if (!err && report->has_current)
 		err = end_interval(report);
-	if (!err && format->once)
+	if (!err && (format->flags & FORMAT_ONCE))
 		err = write_total(report);
 	if (format->end)
 		format->end(&report->output);
@@ -206,10 +202,10 @@ static int make_reports(struct report *report)
 
 int cmd_report(const struct config *config)
 {
-	struct report report = { .config = config, .format = formats[config->format] };
+	struct report report = { .config = config, .format = config->format };
 	struct layout_request request = {
 		.style = config->subcommand == CMD_LATENCY ? STYLE_LATENCY : STYLE_REPORT,
-		.every_column = config->format == FORMAT_CSV,
+		.every_column = config->format->flags & FORMAT_IS_DATA,
 		.fields = &config->fields,
 		.sort = &config->sort,
 	};

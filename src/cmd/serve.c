@@ -7,12 +7,13 @@
 
 #include "cmd/cmd.h"
 #include "collect/privilege.h"
+#include "format/prometheus/exposition.h"
 #include "http/listen.h"
 #include "http/server.h"
-#include "metrics/metrics.h"
 #include "session/feed.h"
 #include "session/signals.h"
 #include "util/base.h"
+#include "view/sort.h"
 
 struct exporter {
 	struct feed *feed;

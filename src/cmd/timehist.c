@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* timehist: a line for each slow atom, from the kernel or from a file that timehist saved. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
-#include "output/atoms.h"
-#include "output/saved.h"
+#include "format/json/saved.h"
 #include "session/damage.h"
 #include "session/session.h"
 #include "session/signals.h"
 #include "util/base.h"
+#include "view/atom_filter.h"
 
 struct timehist {
-	struct atom_printer *printer;
-	struct interval sum; /* only for its losses */
+	const struct format *format;
+	struct output output;
+	struct atom_filter *filter; /* NULL until writing has begun */
+	struct buffer line;
+	struct interval run; /* only for its losses */
 };
 
 static int begin(struct timehist *timehist, const struct config *config, const struct scope *scope,
@@ -25,34 +29,41 @@ static int begin(struct timehist *timehist, const struct config *config, const s
 	if (err)
 		return err;
 	setvbuf(sink->file, buffer, _IOFBF, sizeof(buffer));
-	timehist->printer = atoms_begin(config, scope, sink);
+	timehist->format = config->format;
+	timehist->output = sink_output(sink, config, NULL);
+	timehist->filter = atom_filter_new(scope);
+	if (timehist->format->atoms_begin)
+		timehist->format->atoms_begin(&timehist->output);
 	return 0;
 }
 
 static int end(struct timehist *timehist, struct sink *sink, int err)
 {
-	if (timehist->printer)
-		atoms_end(timehist->printer, err ? NULL : &timehist->sum.lost);
-	interval_free(&timehist->sum);
+	if (timehist->filter && !err)
+		timehist->format->atoms_end(&timehist->output, &timehist->run);
+	atom_filter_free(timehist->filter);
+	free(timehist->line.data);
+	interval_free(&timehist->run);
 	return err ?: sink_commit(sink);
 }
 
-static void on_atom(const struct atom *atom, void *context)
+/* Errors in writing are left for sink_flush() to find. */
+static void print_atom(const struct atom *atom, void *context)
 {
 	struct timehist *timehist = context;
+	const char *name = timehist->filter ? atom_filter_pass(timehist->filter, atom) : NULL;
 
-	if (timehist->printer)
-		atoms_print(timehist->printer, atom);
+	if (name)
+		timehist->format->atom(&timehist->output, &timehist->line, atom, name);
 }
 
-static void take_losses(struct timehist *timehist, struct feed *feed)
+static void read_losses(struct timehist *timehist, struct feed *feed)
 {
-	struct interval step = { 0 };
+	struct interval next = { 0 };
 
-	feed_read(feed, &step);
-	interval_add(&timehist->sum,
-		     &(struct interval){ .scope.classes = ALL_CLASSES, .lost = step.lost });
-	interval_free(&step);
+	feed_read(feed, &next);
+	interval_add_header(&timehist->run, &next);
+	interval_free(&next);
 }
 
 static int follow_kernel(struct timehist *timehist, struct session *session)
@@ -64,7 +75,7 @@ static int follow_kernel(struct timehist *timehist, struct session *session)
 	while (!err && event != SESSION_OVER) {
 		event = session_wait(session, until_ns);
 		if (event != SESSION_WOKEN) {
-			take_losses(timehist, session->feed);
+			read_losses(timehist, session->feed);
 			until_ns = clock_ns(CLOCK_MONOTONIC) + READ_PERIOD_NS;
 		}
 		err = sink_flush(&session->sink);
@@ -79,7 +90,7 @@ static int trace(const struct config *config)
 	int err = session_open(&session, config);
 
 	if (!err) {
-		feed_want_atoms(session.feed, on_atom, &timehist);
+		feed_want_atoms(session.feed, print_atom, &timehist);
 		err = session_start(&session) ?: begin(&timehist, config, &config->scope, &session.sink) ?:
 		      follow_kernel(&timehist, &session);
 	}
@@ -91,7 +102,7 @@ static bool reaches(uint64_t ns, uint64_t threshold_ns)
 	return ns != UNKNOWN_NS && ns >= threshold_ns;
 }
 
-/* The file has had its threshold, so only one that was asked for applies now. */
+/* The file was saved with a threshold, so the default one does not apply again. */
 static bool is_slow(const struct config *config, const struct atom *atom)
 {
 	const struct thresholds *slower = &config->slower;
@@ -105,7 +116,7 @@ static int follow_file(struct timehist *timehist, const struct config *config, s
 {
 	struct scope scope = config->scope;
 	struct atom atom;
-	int more = saved_read_atom(saved, &atom, &timehist->sum);
+	int more = saved_read_atom(saved, &atom, &timehist->run);
 	int err;
 
 	if (!config->classes_named)
@@ -113,12 +124,12 @@ static int follow_file(struct timehist *timehist, const struct config *config, s
 	err = more < 0 ? more : begin(timehist, config, &scope, sink);
 	while (!err && more > 0) {
 		if (is_slow(config, &atom))
-			atoms_print(timehist->printer, &atom);
+			print_atom(&atom, timehist);
 		if (ferror(sink->file) || !saved_ready(saved))
 			err = sink_flush(sink);
-		more = err ? 0 : saved_read_atom(saved, &atom, &timehist->sum);
+		more = err ? 0 : saved_read_atom(saved, &atom, &timehist->run);
 	}
-	if (more < 0 && timehist->printer) {
+	if (more < 0 && timehist->filter) {
 		end(timehist, sink, more);
 		damage_commit_partial(sink);
 		return more;

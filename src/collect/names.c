@@ -3,22 +3,10 @@
 
 #include <string.h>
 
+#include "model/vectors.h"
 #include "util/base.h"
 
 #define IDLE_NAME "idle"
-
-static const char *const softirq_names[NR_VECTORS] = {
-	"HI",	    "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-	"IRQ_POLL", "TASKLET", "SCHED",	 "HRTIMER", "RCU",
-};
-
-/* x86's system vectors that have tracepoints. That of a spurious interrupt may be any number. */
-static const char *const vector_names[256] = {
-	[0xec] = "local_timer",		 [0xf4] = "deferred_error_apic", [0xf6] = "irq_work",
-	[0xf7] = "x86_platform_ipi",	 [0xf9] = "threshold_apic",	 [0xfa] = "thermal_apic",
-	[0xfb] = "call_function_single", [0xfc] = "call_function",	 [0xfd] = "reschedule",
-	[0xfe] = "error_apic",
-};
 
 /* A pattern for work_intern(), with the room that its texts point into. */
 struct spelling {
@@ -51,9 +39,9 @@ static const char *name_by_number(const struct name *name)
 {
 	switch (name->class) {
 	case CLASS_SOFTIRQ:
-		return softirq_names[name->number % NR_VECTORS] ?: "(unnamed)";
+		return vector_name(CLASS_SOFTIRQ, name->number) ?: "(unnamed)";
 	case CLASS_IRQ:
-		return vector_names[name->number % ARRAY_SIZE(vector_names)] ?: "spurious_apic";
+		return vector_name(CLASS_IRQ, name->number) ?: "spurious_apic";
 	case CLASS_NAPI:
 		return name->number ? "(unnamed)" : "backlog";
 	default:
@@ -72,7 +60,7 @@ static void spell(struct names *names, const struct name *name, struct spelling 
 		to->work.number = (int)name->number;
 	if (name->func)
 		spell_function(names, name, to);
-	else if (name->class == CLASS_SCHED && !name->number)
+	else if (class_has(name->class, IS_TASK) && !name->number)
 		to->work.name = IDLE_NAME;
 	else
 		to->work.name = to->text[0] ? to->text : name_by_number(name);

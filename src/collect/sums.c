@@ -197,18 +197,18 @@ uint64_t sums_take(struct sums *sums, struct seen *seen, struct row *row, uint64
 
 void sums_take_counters(const struct readings *readings, struct seen *seen, struct row *row)
 {
-	struct counter gains[MAX_COUNTERS];
+	struct counters gains;
 	struct readings now = *readings;
 
 	for (int i = 0; i < MAX_COUNTERS; i++) {
 		const struct reading *before = &seen->counters->of[i];
 
-		gains[i] = (struct counter){
+		gains.of[i] = (struct counter){
 			.raw = now.of[i].raw - before->raw,
 			.enabled_ns = now.of[i].enabled_ns - before->enabled_ns,
 			.running_ns = now.of[i].running_ns - before->running_ns,
 		};
 	}
 	*seen->counters = now;
-	row_add(row, &(struct row){ .counters = gains });
+	counters_add(&row->counters, &gains);
 }

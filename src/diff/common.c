@@ -16,14 +16,9 @@ struct sides {
 
 static bool has_texts(const struct texts *all, const struct texts *wanted)
 {
-	for (size_t i = 0; i < wanted->count; i++) {
-		size_t at = 0;
-
-		while (at < all->count && strcmp(all->items[at], wanted->items[i]) != 0)
-			at++;
-		if (at == all->count)
+	for (size_t i = 0; i < wanted->count; i++)
+		if (!texts_has(all, wanted->items[i]))
 			return false;
-	}
 	return true;
 }
 
@@ -102,16 +97,14 @@ static int narrow_cpus(const struct sides *sides)
 static void filter_run(struct interval *run, const struct texts *names)
 {
 	struct scope scope = run->scope;
-	struct interval kept = { 0 };
 	struct view view;
 
 	scope.names = *names;
 	view_gather(&view, run, &scope);
-	interval_add(&kept, &view.interval);
-	view_free(&view);
-	scope_copy(&kept.scope, &run->scope);
+	scope_copy(&view.interval.scope, &run->scope);
 	interval_free(run);
-	*run = kept;
+	interval_add(run, &view.interval);
+	view_free(&view);
 }
 
 /* Whether the other run's -n may have left out works that this one has. */
@@ -174,10 +167,12 @@ static bool same_counters(const struct texts *a, const struct texts *b)
 
 static void narrow_figures(struct scope *a, struct scope *b)
 {
-	unsigned int sums = (a->by | b->by) & BY_SUMS;
+	unsigned int in_a = a->by & BY_SUMS, in_b = b->by & BY_SUMS;
+	/* A run with names can be summed like the other. Two sums always have the class in common.
+	 */
+	unsigned int sums =
+		in_a && in_b ? (in_a & in_b) | ((in_a ^ in_b) ? BY_CLASS : 0) : in_a | in_b;
 
-	if (sums && ((a->by & BY_SUMS) == BY_CLASS || (b->by & BY_SUMS) == BY_CLASS))
-		sums = BY_CLASS;
 	a->by = b->by = (a->by & b->by & ~BY_SUMS) | sums;
 	a->delay = b->delay = a->delay && b->delay;
 	if (!same_counters(&a->counters, &b->counters)) {

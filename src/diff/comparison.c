@@ -2,23 +2,14 @@
 #include "diff/comparison.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "util/base.h"
+#include "view/cell.h"
+#include "view/units.h"
 
-/* Numbers move between boots, and a function may move into a module between kernels. */
-static const struct work *lasting_identity(const struct work *work)
-{
-	struct work pattern = *work;
-	struct blame *blame = &pattern.blame;
-
-	pattern.number = NO_NUMBER;
-	pattern.module = NULL;
-	blame->task.pid = blame->source.task.pid = 0;
-	blame->cgroup = (struct cgroup){ .path = blame->cgroup.path };
-	blame->source_cgroup = (struct cgroup){ .path = blame->source_cgroup.path };
-	return work_intern(&pattern);
-}
+const char *const pair_value_keys[NR_PAIR_VALUES] = { "a", "b", "change" };
 
 void comparison_set(struct comparison *comparison, enum side side, const struct interval *run,
 		    const struct scope *scope)
@@ -29,9 +20,9 @@ void comparison_set(struct comparison *comparison, enum side side, const struct 
 
 	/* Rows are chosen first, while -n can still see their numbers. */
 	view_build(&chosen, run, scope, NULL);
-	interval_copy_header(&renamed, &chosen.interval);
+	interval_add_header(&renamed, &chosen.interval);
 	for_each_row(row, &chosen.interval) {
-		const struct work *work = lasting_identity(row->work);
+		const struct work *work = work_without_ids(row->work);
 
 		row_add(interval_row(&renamed, work, row->cpu), row);
 		work_release(work);
@@ -48,28 +39,50 @@ enum side pair_side(const struct pair *pair)
 	return pair->rows[AFTER] ? AFTER : BEFORE;
 }
 
-struct line pair_line(const struct pair *pair, enum side side)
+const struct row *pair_row(const struct pair *pair, enum side side)
 {
 	static const struct work no_work = { .number = NO_NUMBER };
 	static const struct row no_row = { .work = &no_work };
-	const struct row *row = pair->rows[side] ? pair->rows[side] : &no_row;
 
-	return (struct line){ .kind = LINE_ROOT, .row = row, .cpu_ns = row->cpu_ns };
+	return pair->rows[side] ?: &no_row;
 }
 
-const char *pair_fate(const struct pair *pair)
+const char *pair_status(const struct pair *pair)
 {
 	if (!pair->rows[BEFORE])
 		return "new";
-	return pair->rows[AFTER] ? NULL : "gone";
+	return pair->rows[AFTER] ? "both" : "gone";
 }
 
 long double pair_number(const struct comparison *comparison, const struct pair *pair,
 			enum side side, const struct column *column)
 {
-	struct line line = pair_line(pair, side);
+	return cell_number(column, &comparison->views[side], pair_row(pair, side));
+}
 
-	return column_number(column, &comparison->views[side], &line);
+long double pair_value(const struct comparison *comparison, const struct pair *pair,
+		       const struct column *column, int index)
+{
+	if (index < NR_SIDES)
+		return pair_number(comparison, pair, index, column);
+	return pair_number(comparison, pair, AFTER, column) -
+	       pair_number(comparison, pair, BEFORE, column);
+}
+
+char *pair_text(const struct comparison *comparison, const struct pair *pair,
+		const struct column *column)
+{
+	enum side side = pair_side(pair);
+
+	return cell_plain(column, &comparison->views[side], pair_row(pair, side));
+}
+
+const char *diff_digits(char *buffer, long double number)
+{
+	if (isnan(number))
+		return NULL;
+	snprintf(buffer, NUMBER_LEN, number == floorl(number) ? "%.0Lf" : "%.9Lg", number);
+	return buffer;
 }
 
 static void add_pair(struct comparison *comparison, const struct row *before,
@@ -109,8 +122,6 @@ void comparison_match(struct comparison *comparison, const struct order *order)
 			const struct row *row = view->lines[i].row;
 			const struct row *twin = interval_find(other, row->work, row->cpu);
 
-			if (view->lines[i].kind == LINE_OWN)
-				continue;
 			if (side == BEFORE)
 				add_pair(comparison, row, twin, order);
 			else if (!twin)

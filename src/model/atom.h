@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/work.h"
+#include "util/base.h"
 
 #define UNKNOWN_NS UINT64_MAX
 
@@ -15,8 +16,16 @@ struct atom {
 	uint64_t delay_ns; /* or UNKNOWN_NS */
 	struct task task;
 	struct source source;
-	const char *source_stack; /* spelled as in struct blame; or NULL */
+	const char *source_stack; /* as in struct blame; or NULL */
 };
+
+/* When it ended, or UNKNOWN_NS. The start is rounded as in a saved file, so the two agree. */
+static inline uint64_t atom_end_ns(const struct atom *atom)
+{
+	if (atom->run_ns == UNKNOWN_NS)
+		return UNKNOWN_NS;
+	return atom->start_ns / NS_PER_US * NS_PER_US + atom->run_ns;
+}
 
 /* An atom is slow when any of its figures reaches the threshold. UNKNOWN_NS turns one off. */
 struct thresholds {

@@ -7,7 +7,11 @@
 #include "bpf/classes.h"
 
 #define ALL_CLASSES (CLASS_BIT(NR_CLASSES) - 1)
-#define KERNEL_CLASSES (ALL_CLASSES & ~CLASS_BIT(CLASS_SCHED)) /* what counts as kernel work */
+
+/* The classes that count in totals. */
+#define KERNEL_CLASSES (0 WORK_CLASSES(OR_IF_KERNEL_WORK))
+#define OR_IF_KERNEL_WORK(constant, name, traits, ...) /* NOLINTNEXTLINE(*-macro-parentheses) */ \
+	| ((traits)&IS_KERNEL_WORK ? CLASS_BIT(CLASS_##constant) : 0)
 
 #define for_each_class(class, mask)                                      \
 	for (enum work_class class = 0; (class) < NR_CLASSES; (class)++) \

@@ -6,7 +6,7 @@
 
 #include "util/base.h"
 
-/* The index entry of a row, or the free one where it belongs. */
+/* The index entry of a row; or, if there is no such row, the free entry where it belongs. */
 static uint32_t *index_entry(const struct interval *interval, const struct work *work, int cpu)
 {
 	for (uint32_t at = row_hash(work, cpu);; at++) {
@@ -64,8 +64,9 @@ void interval_add_flight(struct interval *interval, const struct flight *flight)
 	copy->stack = xstrdup(flight->stack);
 }
 
-/* 0 for two flights that are to be one. */
-static int compare_kin(const struct flight *a, const struct flight *b, const struct scope *scope)
+/* Gives 0 for two flights that are to be joined. */
+static int compare_identities(const struct flight *a, const struct flight *b,
+			      const struct scope *scope)
 {
 	int order = COMPARE((uintptr_t)a->work, (uintptr_t)b->work) ?: COMPARE(a->state, b->state);
 
@@ -76,7 +77,7 @@ static int compare_flights(const void *left, const void *right, void *scope)
 {
 	const struct flight *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return compare_kin(a, b, scope) ?: COMPARE(b->age_ns, a->age_ns) ?: COMPARE(a, b);
+	return compare_identities(a, b, scope) ?: COMPARE(b->age_ns, a->age_ns) ?: COMPARE(a, b);
 }
 
 void interval_join_flights(struct interval *interval)
@@ -88,7 +89,7 @@ void interval_join_flights(struct interval *interval)
 		sorted[i] = &interval->flights[i];
 	qsort_r(sorted, interval->nr_flights, sizeof(void *), compare_flights, &interval->scope);
 	for (size_t i = 0; i < interval->nr_flights; i++) {
-		if (!oldest || compare_kin(oldest, sorted[i], &interval->scope)) {
+		if (!oldest || compare_identities(oldest, sorted[i], &interval->scope)) {
 			oldest = sorted[i];
 			continue;
 		}
@@ -113,17 +114,14 @@ static void free_flights(struct interval *interval)
 	interval->nr_flights = 0;
 }
 
-void interval_copy_header(struct interval *to, const struct interval *from)
+/* Where, when and with which options the interval began. */
+static void copy_origin(struct interval *to, const struct interval *from)
 {
 	memcpy(to->host, from->host, sizeof(to->host));
 	memcpy(to->kernel, from->kernel, sizeof(to->kernel));
-	to->online = from->online;
 	to->start_unix_ns = from->start_unix_ns;
 	to->start_ns = from->start_ns;
-	to->elapsed_ns = from->elapsed_ns;
 	scope_copy(&to->scope, &from->scope);
-	to->lost = from->lost;
-	memcpy(to->untraced, from->untraced, sizeof(to->untraced));
 }
 
 struct texts interval_untraced(const struct interval *interval)
@@ -158,47 +156,26 @@ bool interval_is_complete(const struct interval *interval)
 	return !losses_any(&interval->lost) && !interval->untraced[0];
 }
 
-static void add_losses(struct interval *sum, const struct interval *next)
+void interval_add_header(struct interval *sum, const struct interval *next)
 {
 	struct texts vectors = interval_untraced(next);
 
+	/* A sum begins where its first stretch of time does. */
+	if (!sum->elapsed_ns)
+		copy_origin(sum, next);
+	cpus_unite(&sum->online, &next->online);
+	sum->elapsed_ns += next->elapsed_ns;
 	losses_add(&sum->lost, &next->lost);
 	for (size_t i = 0; i < vectors.count; i++)
 		interval_add_untraced(sum, vectors.items[i]);
 	texts_free(&vectors);
 }
 
-/* Rows that have lain for a second are out of the cache: this fetches one that is soon needed. */
-static void fetch_ahead(const struct interval *interval, const struct row *row)
-{
-	const size_t ahead = 4, per_line = 64 / sizeof(uint64_t);
-
-	if ((size_t)(row - interval->rows) + ahead >= interval->nr_rows)
-		return;
-	row += ahead;
-	for (size_t i = 0; i < row->run.histogram.length; i += per_line)
-		__builtin_prefetch(row->run.histogram.counts + i, 1);
-	for (size_t i = 0; i < row->delay.histogram.length; i += per_line)
-		__builtin_prefetch(row->delay.histogram.counts + i, 1);
-	__builtin_prefetch(row->shares, 1);
-}
-
 void interval_add(struct interval *sum, const struct interval *next)
 {
-	if (!sum->scope.classes) {
-		interval_copy_header(sum, next);
-	} else {
-		cpus_unite(&sum->online, &next->online);
-		sum->elapsed_ns += next->elapsed_ns;
-		add_losses(sum, next);
-	}
-	for_each_row(row, next) {
-		struct row *total = interval_row(sum, row->work, row->cpu);
-
-		fetch_ahead(sum, total);
-		fetch_ahead(next, row);
-		row_add(total, row);
-	}
+	interval_add_header(sum, next);
+	for_each_row(row, next)
+		row_add(interval_row(sum, row->work, row->cpu), row);
 	free_flights(sum);
 	for (size_t i = 0; i < next->nr_flights; i++)
 		interval_add_flight(sum, &next->flights[i]);
@@ -210,10 +187,11 @@ static bool is_whole_work(const struct work *work)
 	bool same = whole == work;
 
 	work_release(whole);
-	return same && work->class != CLASS_SCHED;
+	return same && !class_has(work->class, IS_TASK);
 }
 
-static int compare_worth(const void *left, const void *right)
+/* Whole works come first, and then the rows with the most CPU time. */
+static int compare_importance(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 	int whole = is_whole_work(b->work) - is_whole_work(a->work);
@@ -228,7 +206,7 @@ void interval_trim(struct interval *interval, size_t max_rows)
 
 	if (nr_rows < 2 * max_rows)
 		return;
-	qsort(rows, nr_rows, sizeof(*rows), compare_worth);
+	qsort(rows, nr_rows, sizeof(*rows), compare_importance);
 	interval->rows = NULL;
 	interval->nr_rows = interval->index_size = 0;
 	for (size_t i = 0; i < nr_rows; i++) {
@@ -246,10 +224,8 @@ void interval_trim(struct interval *interval, size_t max_rows)
 
 void interval_free(struct interval *interval)
 {
-	for_each_row(row, interval) {
-		fetch_ahead(interval, row);
+	for_each_row(row, interval)
 		row_free(row);
-	}
 	free(interval->rows);
 	free(interval->index);
 	free_flights(interval);

@@ -15,7 +15,7 @@ enum flight_state {
 	FLIGHT_RUNNING,
 };
 
-/* The unfinished atoms of one work in one state. All but the count describes the oldest. */
+/* Work in flight: one work's unfinished atoms in one state. All but the count is of the oldest. */
 struct flight {
 	const struct work *work; /* has no blame */
 	enum flight_state state;
@@ -25,7 +25,7 @@ struct flight {
 	bool at_least;	    /* it began before tracing did */
 	int cpu;	    /* or NO_CPU: an item on an unbound queue has none until it runs */
 	struct task thread; /* the thread that it runs in, if known: pid is the thread id */
-	char *stack;	    /* where that thread sleeps, spelled as blame.source_stack; or NULL */
+	char *stack;	    /* where that thread sleeps, as in struct blame; or NULL */
 };
 
 struct interval {
@@ -73,11 +73,11 @@ bool interval_add_untraced(struct interval *interval, const char *vector);
 /* False if something was lost, or if some interrupts could not be traced. */
 bool interval_is_complete(const struct interval *interval);
 
-/* Gives an empty interval the machine, times, scope and losses of another, and nothing else. */
-void interval_copy_header(struct interval *to, const struct interval *from);
-
-/* Extends sum, which may be empty, by the interval that follows it. */
+/* Extends sum, which may be zeroed, by the interval that follows it. */
 void interval_add(struct interval *sum, const struct interval *next);
+
+/* The same for the machine, times, scope and losses alone: no rows and no flights. */
+void interval_add_header(struct interval *sum, const struct interval *next);
 
 /*
  * Keeps a long sum from growing as tasks come and go. Once it has twice this many rows, all but

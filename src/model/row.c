@@ -6,6 +6,11 @@
 
 #include "util/base.h"
 
+#define ADD_PAYLOAD(name) \
+	if (row->name)    \
+		name##_add(&sum->name, row->name);
+#define FREE_PAYLOAD(name) name##_free(row->name);
+
 void row_add_share(struct row *row, const struct cpu_share *share)
 {
 	size_t at = 0;
@@ -38,15 +43,7 @@ void row_add(struct row *sum, const struct row *row)
 		sum->extras[i] += row->extras[i];
 	for (size_t i = 0; i < row->nr_shares; i++)
 		row_add_share(sum, &row->shares[i]);
-	if (!row->counters)
-		return;
-	if (!sum->counters)
-		sum->counters = xcalloc(MAX_COUNTERS, sizeof(*sum->counters));
-	for (int i = 0; i < MAX_COUNTERS; i++) {
-		sum->counters[i].raw += row->counters[i].raw;
-		sum->counters[i].enabled_ns += row->counters[i].enabled_ns;
-		sum->counters[i].running_ns += row->counters[i].running_ns;
-	}
+	ROW_PAYLOADS(ADD_PAYLOAD)
 }
 
 void row_free(struct row *row)
@@ -54,6 +51,6 @@ void row_free(struct row *row)
 	work_release(row->work);
 	figure_free(&row->run);
 	figure_free(&row->delay);
-	free(row->counters);
 	free(row->shares);
+	ROW_PAYLOADS(FREE_PAYLOAD)
 }

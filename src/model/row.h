@@ -4,19 +4,25 @@
 
 #include <stddef.h>
 
+#include "model/counters.h"
 #include "model/figure.h"
 #include "model/work.h"
 
 #define ALL_CPUS (-1)
-#define MAX_COUNTERS 8
 
-/* A performance counter, as read: scaling by enabled / running is left to whoever shows it. */
-struct counter {
-	uint64_t raw;
-	uint64_t enabled_ns;
-	uint64_t running_ns; /* 0: not counted */
-};
+/*
+ * Payloads: data that a row carries only when an option asks for it. X(name) gives struct row the
+ * member "struct name *name", which is NULL while there is none, and these must be written:
+ *
+ *	add, free	name_add() and name_free(), in model/name.c
+ *	write, parse	name_codec, in format/json/name.c
+ *	read, clear	in the collector, as it reads a kernel row and as it frees one
+ */
+#define ROW_PAYLOADS(X) X(counters)
 
+#define PAYLOAD_MEMBER(name) struct name *name;
+
+/* The part of a row that ran on one CPU. */
 struct cpu_share {
 	int cpu;
 	uint64_t count;
@@ -30,10 +36,10 @@ struct row {
 	uint64_t cpu_ns;   /* includes atoms that are still running */
 	struct figure run; /* lacks atoms whose entry was not seen */
 	struct figure delay;
-	uint64_t extras[NR_EXTRAS]; /* their meaning depends on the class: see bpf/classes.h */
-	struct counter *counters;   /* MAX_COUNTERS of them, or NULL */
+	uint64_t extras[NR_EXTRAS]; /* their meaning depends on the class: see extra.h */
 	struct cpu_share *shares;   /* in CPU order. A row for one CPU has that one. */
 	size_t nr_shares;
+	ROW_PAYLOADS(PAYLOAD_MEMBER)
 };
 
 static inline uint32_t row_hash(const struct work *work, int cpu)

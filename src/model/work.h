@@ -3,33 +3,16 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
+#include "model/by_table.h"
 #include "model/class.h"
 
-/* The name of whatever did not fit: a work, a task, a cgroup or a stack. */
+/* The name that is shown for whatever did not fit: a work, a task, a cgroup or a stack. */
 #define OTHER_NAME "(other)"
 
 #define NO_NUMBER (-1)
-
-/* The keys of --by. The first six split rows, and the last two sum them. */
-enum {
-	BY_CPU = 1 << 0,
-	BY_TASK = 1 << 1,
-	BY_CGROUP = 1 << 2,
-	BY_SOURCE = 1 << 3,
-	BY_SOURCE_CGROUP = 1 << 4,
-	BY_SOURCE_STACK = 1 << 5,
-	BY_CLASS = 1 << 6,
-	BY_QUEUE = 1 << 7,
-};
-
-/* The splits that the kernel makes, and only when asked. */
-#define BY_BLAME (BY_TASK | BY_CGROUP | BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)
-
-/* Those that need the raise; and those that sum works, which then have no names. */
-#define BY_SOURCES (BY_SOURCE | BY_SOURCE_CGROUP | BY_SOURCE_STACK)
-#define BY_SUMS (BY_CLASS | BY_QUEUE)
 
 #define COMM_LEN 16
 
@@ -63,7 +46,7 @@ struct source {
 	struct task task;
 };
 
-/* The keys of the BY_BLAME splits. Those not asked for are zero. */
+/* The values of the BLAME_KEYS. Those that were not asked for are zero. */
 struct blame {
 	bool other; /* there was no room to tell these atoms apart: every key reads OTHER_NAME */
 	struct task task;
@@ -84,6 +67,38 @@ struct work {
 	bool other; /* it sums the works that found no room. A real one may have OTHER_NAME too. */
 };
 
+/* One key of --by, made from its row in by_table.h. */
+struct by_key {
+	unsigned int bit;
+	const char *name;   /* as it is typed: "source-cgroup" */
+	const char *member; /* as programs read it: "source_cgroup" */
+	enum value_type type;
+	size_t offset, size; /* of the value in struct work */
+	const char *title;
+};
+
+extern const struct by_key by_keys[NR_BY_KEYS];
+
+/* The first key of a mask that comes after this one, which may be NULL; or NULL at the end. */
+static inline const struct by_key *by_next(unsigned int mask, const struct by_key *key)
+{
+	if (key)
+		mask &= ~(2 * key->bit - 1);
+	return mask ? &by_keys[__builtin_ctz(mask)] : NULL;
+}
+
+#define for_each_key(key, mask) \
+	for (const struct by_key *key = by_next(mask, NULL); (key); (key) = by_next(mask, key))
+
+/* The name of the key 1 << index, or NULL past the last. */
+const char *by_name(size_t index);
+
+/* The bit of the key of this name, in any letter case, or 0. */
+unsigned int by_find(const char *name);
+
+/* Where in the work a key's value is. Its type is key->type. */
+const void *work_value(const struct work *work, const struct by_key *key);
+
 /* The interned work that equals this pattern, with a reference for the caller. */
 const struct work *work_intern(const struct work *pattern);
 const struct work *work_hold(const struct work *work);
@@ -94,6 +109,12 @@ const struct work *work_under(const struct work *work, unsigned int by);
 
 /* The row that takes this one's atoms when there is no room: see interval_trim(). */
 const struct work *work_overflow(const struct work *work);
+
+/*
+ * The same work less what differs between boots and kernels: its number and module, pids and
+ * inodes. It comes with a reference for the caller.
+ */
+const struct work *work_without_ids(const struct work *work);
 
 /* Parts are inside their parent's time, and so are left out of totals. */
 bool work_is_part(const struct work *work);

@@ -2,8 +2,8 @@
 /* Reads a saved file as far as it is whole, and reports its damage afterwards. */
 #pragma once
 
-#include "output/sink.h"
 #include "session/feed.h"
+#include "session/sink.h"
 
 /* A fault part of the way through a file. It is held back until all before it is reported. */
 struct damage {

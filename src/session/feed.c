@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "collect/collector.h"
-#include "output/saved.h"
+#include "format/json/saved.h"
 #include "session/saved_scope.h"
 #include "util/base.h"
 #include "view/filter.h"

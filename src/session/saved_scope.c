@@ -7,8 +7,6 @@
 
 #include "util/base.h"
 #include "view/describe.h"
-#include "view/label.h"
-#include "view/view.h"
 
 static int narrow_classes(struct scope *scope, const struct config *config)
 {
@@ -28,14 +26,17 @@ static int narrow_keys(struct scope *scope, const struct config *config)
 	unsigned int by = config->scope.by ? config->scope.by : scope->by;
 	unsigned int missing = by & ~scope->by & (BY_CPU | BY_BLAME);
 
-	if ((scope->by & BY_SUMS) == BY_CLASS)
-		missing |= by & BY_QUEUE;
+	/* A sum keeps only the keys that it was made by, and the class. */
+	if (scope->by & BY_SUMS)
+		missing |= by & ~scope->by & BY_SUMS & ~BY_CLASS;
 	if (missing)
 		return log_fail(-EINVAL, "%s was saved without --by %s; trace again with it",
 				config->input, by_name(__builtin_ctz(missing)));
 	if ((scope->by & BY_SUMS) && (!(by & BY_SUMS) || config->scope.names.count))
-		return log_fail(-EINVAL, "%s was saved with --by %s, so it has no works by name",
-				config->input, scope->by & BY_QUEUE ? "queue" : "class");
+		return log_fail(
+			-EINVAL, "%s was saved with --by %s, so it has no works by name",
+			config->input,
+			by_name(__builtin_ctz((scope->by & BY_SUMS & ~BY_CLASS) ?: BY_CLASS)));
 	scope->by = by;
 	return 0;
 }

@@ -21,7 +21,7 @@ int session_open(struct session *session, const struct config *config)
 
 	*session = (struct session){ .config = config, .input_fd = -1, .signal_fd = -1 };
 	err = sink_open(&session->sink, config->output);
-	session->sink.has_heading = config->format == FORMAT_CSV;
+	session->sink.has_heading = config->format->flags & FORMAT_HAS_HEADING;
 	return err ?: feed_open(&session->feed, config);
 }
 

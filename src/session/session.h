@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "output/sink.h"
 #include "session/child.h"
 #include "session/feed.h"
+#include "session/sink.h"
 
 enum session_event {
 	SESSION_WOKEN, /* early: a key was pressed, or the feed was serviced */

@@ -8,8 +8,8 @@
 
 #include "tui/chart.h"
 #include "util/base.h"
+#include "view/describe.h"
 #include "view/filter.h"
-#include "view/label.h"
 #include "view/units.h"
 
 #define MIN_BAR_WIDTH 20
@@ -144,7 +144,7 @@ static void draw_leader(struct pen *pen, const struct ui *ui, int cpu)
 
 	for_each_row(row, &ui->view.interval) {
 		if ((row->cpu != ALL_CPUS && row->cpu != cpu) || work_is_part(row->work) ||
-		    row->work->class == CLASS_SCHED)
+		    !class_has(row->work->class, IS_KERNEL_WORK))
 			continue;
 		for (size_t i = 0; i < row->nr_shares; i++) {
 			if (row->shares[i].cpu != cpu)
@@ -159,7 +159,8 @@ static void draw_leader(struct pen *pen, const struct ui *ui, int cpu)
 		work = works.lines->row->work;
 		pen_text(pen, INK_PLAIN, ", led by ");
 		pen_text_and_free(pen, class_ink(work->class),
-				  work->name ? label_work(work) : xstrdup(class_name(work->class)));
+				  work->name ? describe_work(work)
+					     : xstrdup(class_name(work->class)));
 	}
 	view_free(&works);
 }

@@ -10,9 +10,9 @@
 #include "tui/page.h"
 #include "util/base.h"
 #include "util/text.h"
+#include "view/cell.h"
 #include "view/describe.h"
 #include "view/filter.h"
-#include "view/label.h"
 #include "view/units.h"
 
 #define MAX_SHARES 8
@@ -22,7 +22,7 @@
 
 struct detail {
 	const struct ui *ui;
-	const struct line *line;
+	const struct tree_line *line;
 	const struct work *work; /* without its splits */
 	struct interval family;	 /* its rows and its parts', with every split */
 	struct page page;
@@ -33,7 +33,7 @@ static void gather_family(struct detail *detail)
 	const struct interval *interval = ui_interval(detail->ui);
 	const struct work *chosen = detail->work;
 
-	interval_copy_header(&detail->family, interval);
+	interval_add_header(&detail->family, interval);
 	for_each_row(row, interval) {
 		const struct work_ref *parent = &row->work->parent;
 		bool is_part = parent->name && chosen->name && !work_is_part(chosen) &&
@@ -60,17 +60,14 @@ static void view_family(struct view *view, const struct detail *detail, unsigned
 }
 
 /* Draws a column's value followed by the words, unless the value is zero or unknown. */
-static void draw_fact(struct pen *pen, const struct detail *detail, const char *name,
+static void draw_fact(struct pen *pen, const struct detail *detail, enum column_id id,
 		      const char *words)
 {
-	struct line line = { .row = detail->line->row, .cpu_ns = detail->line->row->cpu_ns };
-	struct column column;
-	char *value;
+	const struct column *column = column_at(id);
+	const struct row *row = detail->line->row;
+	char *value = cell_format(column, &detail->ui->view, row);
 
-	if (column_find(&column, name, &detail->ui->scope, false))
-		return;
-	value = column_format(&column, &detail->ui->view, &line);
-	if (column_number(&column, &detail->ui->view, &line) > 0 || column.unit == UNIT_PERCENT) {
+	if (cell_number(column, &detail->ui->view, row) > 0 || column->unit == UNIT_PERCENT) {
 		if (pen->x > pen->box.left && text_width(value) + text_width(words) > pen_room(pen))
 			pen_newline(pen);
 		pen_text(pen, INK_STRONG, value);
@@ -89,7 +86,7 @@ static void draw_name(struct pen *pen, const struct detail *detail)
 	pen->override = INK_HEADING;
 	pen_fill(&bar, INK_HEADING);
 	pen_printf(pen, INK_PLAIN, "%s ", class_name(work->class));
-	pen_text_and_free(pen, INK_PLAIN, label_work(work));
+	pen_text_and_free(pen, INK_PLAIN, describe_work(work));
 	pen_text_and_free(pen, INK_PLAIN, describe_keys(row, detail->ui->scope.by));
 	pen->override = INK_PLAIN;
 	pen_newline(pen);
@@ -128,23 +125,29 @@ static void draw_flights(struct pen *pen, const struct detail *detail)
 	}
 }
 
+#define EXTRA_FACT(constant, class, slot, flags, name, heading, help, metric_help, phrase) \
+	{ COL_##constant, phrase },
+
 static void draw_summary(struct detail *detail)
 {
-	static const char *const facts[][2] = {
-		{ "percent", "% of a CPU" },
-		{ "rate", " a second" },
-		{ "count", " in all" },
-		{ "cpu", " of CPU time" },
-		{ "unhandled", " unhandled" },
-		{ "ksoftirqd", " in ksoftirqd" },
-		{ "packets-per-poll", " packets a poll" },
-		{ "full-polls", " full polls" },
+	/* clang-format off */
+	static const struct {
+		enum column_id id;
+		const char *words;
+	} facts[] = {
+		{ COL_PERCENT, "% of a CPU" },
+		{ COL_RATE, " a second" },
+		{ COL_COUNT, " in all" },
+		{ COL_CPU, " of CPU time" },
+		CLASS_EXTRAS(EXTRA_FACT)
 	};
+	/* clang-format on */
 	struct pen *pen = page_banner(&detail->page);
 
 	draw_name(pen, detail);
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
-		draw_fact(pen, detail, facts[i][0], facts[i][1]);
+		if (facts[i].words)
+			draw_fact(pen, detail, facts[i].id, facts[i].words);
 	pen_newline(pen);
 	if (!player_is_replay(detail->ui->player))
 		draw_affinity(pen, detail->work);
@@ -173,7 +176,7 @@ static void draw_statistics(struct pen *pen, const struct figure *figure)
 static void draw_worst(struct pen *pen, const struct detail *detail, const struct maximum *max,
 		       const char *role)
 {
-	char *task = label_task(&max->task);
+	char *task = describe_task(&max->task);
 
 	pen_text(pen, INK_FAINT, "worst  ");
 	pen_text(pen, max->ns >= NS_PER_MS ? INK_WARNING : INK_STRONG,
@@ -205,11 +208,11 @@ static void draw_figure(struct detail *detail, const char *title, const struct f
 	draw_worst(pen, detail, &figure->max, role);
 }
 
-/* Draws one line of a breakdown of whole_ns, and frees the label. */
-static void draw_share(struct pen *pen, enum ink ink, char *label, int label_width, uint64_t ns,
+/* Draws one line of a breakdown of whole_ns, and frees the name. */
+static void draw_share(struct pen *pen, enum ink ink, char *name, int name_width, uint64_t ns,
 		       uint64_t whole_ns)
 {
-	pen_field(pen, INK_PLAIN, -label_width, label ?: "(unknown)");
+	pen_field(pen, INK_PLAIN, -name_width, name ?: "(unknown)");
 	pen->x++;
 	chart_bar(pen, ink, (double)ns, (double)whole_ns, pen_room(pen) - NUMBERS_WIDTH + 1);
 	pen_field(pen, INK_STRONG, 7, format_ns(NUMBER_BUFFER, ns));
@@ -217,22 +220,22 @@ static void draw_share(struct pen *pen, enum ink ink, char *label, int label_wid
 		   format_percent(NUMBER_BUFFER,
 				  whole_ns ? 100.0 * (double)ns / (double)whole_ns : 0));
 	pen_newline(pen);
-	free(label);
+	free(name);
 }
 
-static char *label_line(const struct line *line, unsigned int key)
+static char *describe_line(const struct tree_line *line, const struct by_key *key)
 {
-	if (key == BY_CPU)
+	if (key && key->bit == BY_CPU)
 		return xasprintf("CPU %d", line->row->cpu);
 	if (key)
-		return label_blame(line->row->work, key);
-	return line->kind == LINE_OWN ? xstrdup(OWN_NAME) : label_work(line->row->work);
+		return describe_value(line->row->work, key);
+	return line->kind == LINE_OWN ? xstrdup(OWN_NAME) : describe_work(line->row->work);
 }
 
 /* Two stacks may differ in any frame, so they are shown in full. */
-static void draw_stack(struct pen *pen, const struct line *line)
+static void draw_stack(struct pen *pen, const struct work *work, const struct by_key *key)
 {
-	char *stack = label_stack(line->row->work->blame.source_stack);
+	char *stack = work->blame.other ? NULL : describe_value(work, key);
 
 	if (stack) {
 		pen->x += 2;
@@ -242,40 +245,48 @@ static void draw_stack(struct pen *pen, const struct line *line)
 }
 
 /*
- * Draws a breakdown of CPU time. Lines are named by the --by key, or by their work if key is 0. If
- * there are too many, the smallest are summed in one line.
+ * Draws a breakdown of CPU time. Lines are named by the --by key, or by their work if it is NULL.
+ * If there are too many, the smallest are summed in one line.
  */
-static void draw_shares(struct detail *detail, const char *title, const struct line *lines,
-			size_t count, unsigned int key)
+static void draw_shares(struct detail *detail, const char *title, const struct tree_line *lines,
+			size_t count, const struct by_key *key)
 {
 	size_t shown = count > MAX_SHARES ? MAX_SHARES - 1 : count;
 	int width = shown < count ? (int)strlen("1000 more") : 0;
 	uint64_t whole_ns = 0, rest_ns = 0;
-	struct pen *pen;
+	struct pen *pen = page_panel(&detail->page, title);
 
-	if (!count)
-		return;
-	pen = page_panel(&detail->page, title);
 	for (size_t i = 0; i < count; i++) {
 		whole_ns += lines[i].cpu_ns;
 		rest_ns += i < shown ? 0 : lines[i].cpu_ns;
 	}
 	for (size_t i = 0; i < shown; i++) {
-		char *label = label_line(&lines[i], key);
+		char *name = describe_line(&lines[i], key);
 
-		width = MAX(width, text_width(label ?: "(unknown)"));
-		free(label);
+		width = MAX(width, text_width(name ?: "(unknown)"));
+		free(name);
 	}
 	width = MAX(MIN(width, pen_room(pen) - NUMBERS_WIDTH - 4), 1);
 	for (size_t i = 0; i < shown; i++) {
-		draw_share(pen, class_ink(lines[i].row->work->class), label_line(&lines[i], key),
+		draw_share(pen, class_ink(lines[i].row->work->class), describe_line(&lines[i], key),
 			   width, lines[i].cpu_ns, whole_ns);
-		if (key == BY_SOURCE_STACK)
-			draw_stack(pen, &lines[i]);
+		if (key && key->type == VALUE_STACK)
+			draw_stack(pen, lines[i].row->work, key);
 	}
 	if (shown < count)
 		draw_share(pen, INK_FAINT, xasprintf("%zu more", count - shown), width, rest_ns,
 			   whole_ns);
+}
+
+/* draw_shares() for the lines of a view, less the first few. */
+static void draw_view(struct detail *detail, const char *title, const struct view *view,
+		      size_t skip, const struct by_key *key)
+{
+	struct tree tree = tree_of(view, true);
+
+	if (tree.nr_lines > skip)
+		draw_shares(detail, title, tree.lines + skip, tree.nr_lines - skip, key);
+	free(tree.lines);
 }
 
 /* Uses each row's per-CPU shares, which a file has even if it was saved without --by cpu. */
@@ -291,7 +302,7 @@ static void draw_cpus(struct detail *detail)
 				row->shares[i].cpu_ns;
 	}
 	view_sort(&view, NULL);
-	draw_shares(detail, "CPUs", view.lines, view.nr_lines, BY_CPU);
+	draw_view(detail, "CPUs", &view, 0, &by_keys[BY_INDEX_CPU]);
 	view_free(&view);
 }
 
@@ -301,8 +312,8 @@ static void draw_parts(struct detail *detail)
 	struct view view;
 
 	view_family(&view, detail, ALL_CLASSES, 0);
-	if (view.nr_lines > 1 && view.lines[1].kind == LINE_PART) {
-		draw_shares(detail, "Parts", view.lines + 1, view.nr_lines - 1, 0);
+	if (view.nr_lines > 1 && view.lines[1].nested) {
+		draw_view(detail, "Parts", &view, 1, NULL);
 	} else if (missing && !player_is_replay(detail->ui->player)) {
 		char *hint = xasprintf("Press k and turn on %s to see what runs inside it.",
 				       class_name(__builtin_ctz(missing)));
@@ -313,32 +324,41 @@ static void draw_parts(struct detail *detail)
 	view_free(&view);
 }
 
+/* Who raised it comes first, then whom it displaced, and last the stacks, which are long. */
+enum panel_group {
+	PANELS_SOURCE,
+	PANELS_TASK,
+	PANELS_STACK,
+	NR_PANEL_GROUPS,
+};
+
+static enum panel_group panel_group(const struct by_key *key)
+{
+	if (key->type == VALUE_STACK)
+		return PANELS_STACK;
+	return key->bit & BY_SOURCES ? PANELS_SOURCE : PANELS_TASK;
+}
+
+static void draw_split(struct detail *detail, const struct by_key *key)
+{
+	struct view view;
+
+	view_family(&view, detail, CLASS_BIT(detail->work->class), key->bit);
+	draw_view(detail, key->title, &view, 0, key);
+	view_free(&view);
+}
+
 static void draw_blame(struct detail *detail)
 {
-	static const struct {
-		const char *title;
-		unsigned int key;
-		bool needs_raise;
-	} splits[] = {
-		{ "Raised by", BY_SOURCE, true },
-		{ "Raised by cgroup", BY_SOURCE_CGROUP, true },
-		{ "Displaced", BY_TASK, false },
-		{ "Displaced cgroup", BY_CGROUP, false },
-		{ "Raised from", BY_SOURCE_STACK, true },
-	};
 	const struct player *player = detail->ui->player;
-	enum work_class class = detail->work->class;
+	unsigned int keys = detail->family.scope.by & BY_BLAME;
 
-	for (size_t i = 0; i < ARRAY_SIZE(splits); i++) {
-		struct view view;
-
-		if (!(detail->family.scope.by & splits[i].key) ||
-		    (splits[i].needs_raise && !class_has(class, HAS_DELAY)))
-			continue;
-		view_family(&view, detail, CLASS_BIT(class), splits[i].key);
-		draw_shares(detail, splits[i].title, view.lines, view.nr_lines, splits[i].key);
-		view_free(&view);
-	}
+	if (!class_has(detail->work->class, HAS_DELAY))
+		keys &= ~BY_SOURCES;
+	for (enum panel_group group = 0; group < NR_PANEL_GROUPS; group++)
+		for_each_key(key, keys)
+			if (panel_group(key) == group)
+				draw_split(detail, key);
 	if (!(player->splits & BY_BLAME) && !player_is_replay(player))
 		pen_wrap(page_panel(&detail->page, "Blame"), INK_FAINT,
 			 "Press b to trace who raises it and whom it displaces.");
@@ -364,7 +384,7 @@ static void draw_history(struct detail *detail)
 
 bool detail_draw(struct ui *ui, struct box box)
 {
-	struct detail detail = { .ui = ui, .line = &ui->view.lines[ui->cursor] };
+	struct detail detail = { .ui = ui, .line = &ui->tree.lines[ui->cursor] };
 	const struct row *row = detail.line->row;
 
 	detail.work = ui_whole_work(ui, row->work);

@@ -11,7 +11,6 @@
 #include "util/text.h"
 #include "view/describe.h"
 #include "view/filter.h"
-#include "view/label.h"
 #include "view/units.h"
 
 #define WIDTH_FOR_BRAND 50
@@ -232,7 +231,7 @@ static void draw_total(const struct ui *ui, struct pen *pen)
 
 void totals_draw(const struct ui *ui, struct pen *pen)
 {
-	const struct losses *lost = &ui->view.interval.lost;
+	bool complete = interval_is_complete(&ui->view.interval);
 	struct pen line = *pen;
 
 	if (ui->view.total.work_ns || has_kernel_totals(ui))
@@ -240,13 +239,13 @@ void totals_draw(const struct ui *ui, struct pen *pen)
 	else
 		pen_text(&line, INK_FAINT, " Tasks and parts are in no total.");
 	line.x++;
-	if (!losses_any(lost))
+	if (complete)
 		pen_right_and_free(&line, INK_FAINT, xstrdup("no losses"));
 	pen_newline(pen);
-	if (losses_any(lost)) {
+	if (!complete) {
 		pen_text(pen, INK_NOTICE, " LOSSES ");
 		pen->x++;
-		pen_text_and_free(pen, INK_WARNING, label_losses(lost));
+		pen_text_and_free(pen, INK_WARNING, describe_losses(&ui->view.interval));
 		pen_newline(pen);
 	}
 }
@@ -255,7 +254,7 @@ void flight_draw(struct pen *pen, const struct flight *flight)
 {
 	pen_text(pen, INK_ALARM, flight->state == FLIGHT_RUNNING ? " STUCK " : " STARVED ");
 	pen->x++;
-	pen_text_and_free(pen, INK_DANGER, label_flight(flight));
+	pen_text_and_free(pen, INK_DANGER, describe_flight(flight));
 }
 
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines)

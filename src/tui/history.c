@@ -47,7 +47,7 @@ static struct series *find_series(const struct history *history, const struct wo
 
 static bool is_transient(const struct history *history, const struct work *work)
 {
-	return work->class == CLASS_SCHED || (history->by & BY_BLAME);
+	return class_has(work->class, IS_TASK) || (history->by & BY_BLAME);
 }
 
 static struct series *add_series(struct history *history, const struct work *work, int cpu)

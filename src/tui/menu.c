@@ -13,7 +13,7 @@ bool menu_sort_column(const struct ui *ui, int item, struct column *column)
 	}
 	item -= (int)layout->nr_columns;
 	for (size_t i = 0; (other = column_at(i)); i++) {
-		if (layout_index(layout, other->name) >= 0 || !column_available(other, &ui->scope))
+		if (layout_index(layout, other->id) >= 0 || !column_available(other, &ui->scope))
 			continue;
 		if (!item--) {
 			*column = *other;

@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/json.h"
-#include "output/sink.h"
+#include "format/json/report.h"
+#include "session/sink.h"
 #include "util/base.h"
+#include "view/sort.h"
 
 void save_suggest(struct ui *ui)
 {

@@ -18,7 +18,7 @@
 
 struct table {
 	struct ui *ui;
-	const struct line *lines; /* those on the screen */
+	const struct tree_line *lines; /* those on the screen */
 	int nr_lines;
 	char **cells; /* for each of them, every column of the layout */
 	struct slot slots[MAX_COLUMNS];
@@ -37,7 +37,7 @@ static int width_for(const struct column *column, const char *cell)
 {
 	if (!strcmp(cell, "-") || !*cell)
 		return 0;
-	if (!strcmp(column->name, "cpus"))
+	if (column->id == COL_CPUS)
 		return MIN(text_width(cell), MAX_CPUS_WIDTH);
 	if (column->unit == UNIT_NS)
 		return MAX(text_width(cell), (int)strlen("999 us"));
@@ -53,7 +53,7 @@ static void format_cells(struct table *table)
 	for (int line = 0; line < table->nr_lines; line++) {
 		for (size_t i = 0; i < layout->nr_columns; i++) {
 			char *cell =
-				column_format(&layout->columns[i], &ui->view, &table->lines[line]);
+				tree_format(&layout->columns[i], &ui->view, &table->lines[line]);
 
 			cells_of(table, line)[i] = cell;
 			ui->widths[i] = MAX(ui->widths[i], width_for(&layout->columns[i], cell));
@@ -89,7 +89,7 @@ static void fit_columns(struct table *table, int width)
 {
 	const struct layout *layout = &table->ui->layout;
 	int spark = width >= WIDTH_FOR_SPARK ? MAX(MIN_SPARK, (width - 40) / 5) + COLUMN_GAP : 0;
-	int spare = MAX(width - 2 * MARGIN - spark, 1), percent = layout_index(layout, "percent");
+	int spare = MAX(width - 2 * MARGIN - spark, 1), percent = layout_index(layout, COL_PERCENT);
 	int widths[MAX_COLUMNS];
 
 	for (size_t i = 0; i < layout->nr_columns; i++)
@@ -146,7 +146,7 @@ static void draw_headings(struct pen *pen, const struct table *table)
 	pen_newline(pen);
 }
 
-static void draw_spark(struct pen *pen, const struct table *table, const struct line *line)
+static void draw_spark(struct pen *pen, const struct table *table, const struct tree_line *line)
 {
 	const struct ui *ui = table->ui;
 	int width = table->spark_width, end = pen->x + width + COLUMN_GAP;
@@ -176,9 +176,9 @@ static bool is_stuck(const struct ui *ui, const struct row *row)
 	return false;
 }
 
-static enum ink line_override(const struct ui *ui, const struct line *line)
+static enum ink line_override(const struct ui *ui, const struct tree_line *line)
 {
-	if (line - ui->view.lines == ui->cursor)
+	if (line - ui->tree.lines == ui->cursor)
 		return INK_SELECTED;
 	if (is_stuck(ui, line->row))
 		return INK_DANGER;
@@ -186,24 +186,24 @@ static enum ink line_override(const struct ui *ui, const struct line *line)
 }
 
 /* Highlights large values: 1 % of a CPU or more, and times of 1 ms or more. */
-static enum ink cell_ink(const struct ui *ui, const struct column *column, const struct line *line,
-			 const char *text)
+static enum ink cell_ink(const struct ui *ui, const struct column *column,
+			 const struct tree_line *line, const char *text)
 {
 	if (!strcmp(text, "-") || (line->kind == LINE_OWN && column->unit == UNIT_TEXT))
 		return INK_FAINT;
-	if (!strcmp(column->name, "class"))
+	if (column->id == COL_CLASS)
 		return class_ink(line->row->work->class);
-	if (column->unit == UNIT_PERCENT && column_number(column, &ui->view, line) >= 1)
+	if (column->unit == UNIT_PERCENT && tree_number(column, &ui->view, line) >= 1)
 		return INK_STRONG;
-	if (column->unit == UNIT_NS && strchr(column->name, '.') &&
-	    column_number(column, &ui->view, line) >= NS_PER_MS)
+	if ((column->flags & COLUMN_IS_DURATION) &&
+	    tree_number(column, &ui->view, line) >= NS_PER_MS)
 		return INK_WARNING;
 	return INK_PLAIN;
 }
 
 static void draw_line(struct pen *pen, const struct table *table, int number)
 {
-	const struct line *line = &table->lines[number];
+	const struct tree_line *line = &table->lines[number];
 	struct ui *ui = table->ui;
 
 	pen->override = line_override(ui, line);
@@ -221,18 +221,18 @@ static void draw_line(struct pen *pen, const struct table *table, int number)
 			draw_spark(pen, table, line);
 	}
 	pen->x = pen->box.right;
-	ui_add_hotspot(ui, pen, pen->box.left, act_pick_line, (int)(line - ui->view.lines));
+	ui_add_hotspot(ui, pen, pen->box.left, act_pick_line, (int)(line - ui->tree.lines));
 	pen_newline(pen);
 }
 
 void table_draw(struct ui *ui, struct box box)
 {
-	int height = MAX(box.bottom - box.top - 1, 0), total = (int)ui->view.nr_lines;
+	int height = MAX(box.bottom - box.top - 1, 0), total = (int)ui->tree.nr_lines;
 	struct table table = { .ui = ui, .nr_lines = MIN(height, total) };
 	struct pen pen = pen_in(box);
 
 	scroll_to(&ui->table, height, total, ui->cursor);
-	table.lines = total ? ui->view.lines + ui->table.first : NULL;
+	table.lines = total ? ui->tree.lines + ui->table.first : NULL;
 	format_cells(&table);
 	fit_columns(&table, pen_room(&pen));
 	draw_headings(&pen, &table);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "util/base.h"
+#include "view/describe.h"
 #include "view/filter.h"
-#include "view/label.h"
 
 /* A row that goes quiet stays for this many intervals. */
 #define FADE_INTERVALS 10
@@ -73,10 +73,10 @@ static bool is_within(const char *filter, char *text)
 
 static bool work_matches(const char *filter, const struct work *work)
 {
-	for (unsigned int key = BY_TASK; key & BY_BLAME; key <<= 1)
-		if (is_within(filter, label_blame(work, key)))
+	for_each_key(key, BY_BLAME)
+		if (is_within(filter, describe_value(work, key)))
 			return true;
-	return is_within(filter, label_work(work)) ||
+	return is_within(filter, describe_work(work)) ||
 	       !strcasecmp(filter, class_name(work->class)) ||
 	       (work->name && filter_matches(filter, work));
 }
@@ -85,17 +85,17 @@ static bool work_matches(const char *filter, const struct work *work)
  * Keeps the lines that match, with all the parts of a matching work and the parent of a matching
  * part.
  */
-static void filter_lines(struct view *view, const char *filter)
+static void filter_lines(struct tree *tree, const char *filter)
 {
-	struct line *lines = view->lines;
+	struct tree_line *lines = tree->lines;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < view->nr_lines;) {
+	for (size_t i = 0; i < tree->nr_lines;) {
 		bool whole = work_matches(filter, lines[i].row->work);
 		size_t root = kept;
 
 		lines[kept++] = lines[i++];
-		for (; i < view->nr_lines && lines[i].kind != LINE_ROOT; i++)
+		for (; i < tree->nr_lines && lines[i].kind != LINE_ROOT; i++)
 			if (whole || work_matches(filter, lines[i].row->work))
 				lines[kept++] = lines[i];
 		if (kept > root + 1)
@@ -103,7 +103,7 @@ static void filter_lines(struct view *view, const char *filter)
 		else if (!whole)
 			kept = root;
 	}
-	view->nr_lines = kept;
+	tree->nr_lines = kept;
 }
 
 bool ui_is_same_work(const struct ui *ui, const struct work *a, const struct work *b)
@@ -120,13 +120,13 @@ bool ui_is_same_work(const struct ui *ui, const struct work *a, const struct wor
 static int find_selection(const struct ui *ui)
 {
 	const struct selection *wanted = &ui->selection;
-	const struct line *lines = ui->view.lines;
+	const struct tree_line *lines = ui->tree.lines;
 
-	for (size_t i = 0; i < ui->view.nr_lines; i++)
+	for (size_t i = 0; i < ui->tree.nr_lines; i++)
 		if (lines[i].row->work == wanted->work && lines[i].row->cpu == wanted->cpu &&
 		    lines[i].kind == wanted->kind)
 			return (int)i;
-	for (size_t i = 0; i < ui->view.nr_lines; i++)
+	for (size_t i = 0; i < ui->tree.nr_lines; i++)
 		if (ui_is_same_work(ui, lines[i].row->work, wanted->work))
 			return (int)i;
 	return NO_LINE;
@@ -136,9 +136,9 @@ void ui_select(struct ui *ui, int line)
 {
 	work_release(ui->selection.work);
 	ui->selection.work = NULL;
-	ui->cursor = MIN(line, (int)ui->view.nr_lines - 1);
+	ui->cursor = MIN(line, (int)ui->tree.nr_lines - 1);
 	if (ui->cursor != NO_LINE) {
-		const struct line *chosen = &ui->view.lines[ui->cursor];
+		const struct tree_line *chosen = &ui->tree.lines[ui->cursor];
 
 		ui->selection = (struct selection){ work_hold(chosen->row->work), chosen->row->cpu,
 						    chosen->kind };
@@ -147,12 +147,14 @@ void ui_select(struct ui *ui, int line)
 
 void ui_rebuild(struct ui *ui)
 {
+	free(ui->tree.lines);
 	view_free(&ui->view);
 	view_gather(&ui->view, ui_interval(ui), &ui->scope);
 	keep_quiet_rows(ui);
 	view_sort(&ui->view, &ui->order);
+	ui->tree = tree_of(&ui->view, true);
 	if (*ui->filter)
-		filter_lines(&ui->view, ui->filter);
+		filter_lines(&ui->tree, ui->filter);
 	ui_select(ui, ui->selection.work ? find_selection(ui) : NO_LINE);
 	if (ui->cursor == NO_LINE && ui->main_mode == MODE_DETAIL) {
 		ui->mode = ui->mode == MODE_DETAIL ? MODE_TABLE : ui->mode;
@@ -163,7 +165,7 @@ void ui_rebuild(struct ui *ui)
 
 size_t ui_sort_column(const struct ui *ui)
 {
-	int index = layout_index(&ui->layout, ui->order.keys[0].column.name);
+	int index = layout_index(&ui->layout, ui->order.keys[0].column.id);
 
 	return index < 0 ? ui->layout.nr_columns : (size_t)index;
 }
@@ -231,7 +233,7 @@ int ui_init(struct ui *ui, struct player *player, const struct config *config)
 	ui->order = ui->layout.order;
 	if (!config->sort.count) {
 		ui->order = (struct order){ .nr_keys = 1 };
-		column_find(&ui->order.keys[0].column, "percent", NULL, false);
+		ui->order.keys[0].column = *column_at(COL_PERCENT);
 	}
 	ui_rearrange(ui);
 	return 0;
@@ -240,6 +242,7 @@ int ui_init(struct ui *ui, struct player *player, const struct config *config)
 void ui_free(struct ui *ui)
 {
 	work_release(ui->selection.work);
+	free(ui->tree.lines);
 	view_free(&ui->view);
 	free(ui->hotspots);
 }

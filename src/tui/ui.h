@@ -6,6 +6,7 @@
 #include "tui/player.h"
 #include "tui/scroll.h"
 #include "view/layout.h"
+#include "view/tree.h"
 
 #define MAX_TYPED 256
 
@@ -64,6 +65,7 @@ struct ui {
 	struct layout layout;
 	int widths[MAX_COLUMNS]; /* they only grow, so that columns hold still */
 	struct view view;
+	struct tree tree; /* the lines of the view that pass the typed filter */
 	struct selection selection;
 	int cursor; /* the selected line, or NO_LINE */
 	int choice; /* in a menu */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#include "util/alloc.h"
 
 void log_set_verbose(bool verbose);
 bool log_is_verbose(void);

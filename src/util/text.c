@@ -7,9 +7,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <wchar.h>
-
-#include "util/base.h"
 
 #define ESCAPE_LEN (sizeof("\\xNN") - 1)
 

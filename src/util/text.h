@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "util/log.h"
+#include "util/alloc.h"
 
 #define SPACES " \t\r\n"
 

@@ -1,114 +1,234 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a column by its name, and spelling its values. */
 #include "view/column.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/base.h"
-#include "util/text.h"
-#include "view/cell.h"
-#include "view/label.h"
-#include "view/units.h"
+#include "view/describe.h"
 
-char *column_key(const struct column *column)
+#define MAX_HEADING_LEN 32
+
+static char *get_class(const struct cell *cell)
 {
-	const char *suffix = column->unit == UNIT_INSTANT ? "_s" : "";
-
-	return text_to_key(
-		xasprintf("%s%s", column->name, column->unit == UNIT_NS ? "_ns" : suffix));
+	return xstrdup(class_name(cell->row->work->class));
 }
 
-int counter_find(const struct scope *scope, const char *name)
+static char *get_name(const struct cell *cell)
 {
-	for (size_t i = 0; i < scope->counters.count; i++) {
-		const char *counter = scope->counters.items[i];
+	return xstrdup(cell->row->work->name);
+}
 
-		if (text_same_word(counter, name) ||
-		    (!strcmp(counter, "cpu-cycles") && text_same_word(name, "cycles")))
-			return (int)i;
+static char *get_full_name(const struct cell *cell)
+{
+	return describe_work_and_parent(cell->row->work);
+}
+
+static long double get_number(const struct cell *cell)
+{
+	return cell->row->work->number == NO_NUMBER ? NAN : (long double)cell->row->work->number;
+}
+
+static char *get_module(const struct cell *cell)
+{
+	return xstrdup(cell->row->work->module);
+}
+
+static char *get_queue(const struct cell *cell)
+{
+	return xstrdup(cell->row->work->queue);
+}
+
+static char *get_parent(const struct cell *cell)
+{
+	return describe_source(&(struct source){ .work = cell->row->work->parent });
+}
+
+static char *get_cpus(const struct cell *cell)
+{
+	struct cpu_set set = { 0 };
+
+	for (size_t i = 0; i < cell->row->nr_shares; i++)
+		cpus_add(&set, cell->row->shares[i].cpu);
+	return cell->row->nr_shares ? cpus_format(&set) : NULL;
+}
+
+static char *get_key(const struct cell *cell)
+{
+	return describe_value(cell->row->work, by_next(cell->column->needs, NULL));
+}
+
+static long double ratio(long double a, long double b)
+{
+	return b > 0 ? a / b : NAN;
+}
+
+static long double get_count(const struct cell *cell)
+{
+	return cell->row->count;
+}
+
+static long double get_rate(const struct cell *cell)
+{
+	return ratio(get_count(cell) * NS_PER_S, cell->view->interval.elapsed_ns);
+}
+
+static long double get_cpu_time(const struct cell *cell)
+{
+	return row_has_cpu_time(cell->row) ? (long double)cell->row->cpu_ns : NAN;
+}
+
+static long double get_percent(const struct cell *cell)
+{
+	return row_has_cpu_time(cell->row) ? view_percent(cell->view, cell->row->cpu_ns) : NAN;
+}
+
+static long double get_cpu_avg(const struct cell *cell)
+{
+	return floorl(ratio(get_cpu_time(cell), cell->row->count));
+}
+
+enum statistic {
+	STAT_COUNT = 1000, /* below this, an argument is a percentile, per mille */
+	STAT_TOTAL,
+	STAT_AVG,
+	STAT_MAX,
+	STAT_START,
+	STAT_END,
+	STAT_CPU,
+};
+
+static const struct figure *figure_of(const struct cell *cell)
+{
+	return cell->column->flags & COLUMN_OF_DELAY ? &cell->row->delay : &cell->row->run;
+}
+
+static long double get_statistic(const struct cell *cell)
+{
+	const struct figure *figure = figure_of(cell);
+	/* Instants are saved in microseconds. Round now, so that a saved report has the same end.
+	 */
+	uint64_t start_ns = figure->max.start_ns / NS_PER_US * NS_PER_US;
+
+	if (!figure->count)
+		return NAN;
+	switch (cell->column->argument) {
+	case STAT_COUNT:
+		return figure->count;
+	case STAT_TOTAL:
+		return figure->total_ns;
+	case STAT_AVG:
+		return figure_avg_ns(figure);
+	case STAT_MAX:
+		return figure->max.ns;
+	case STAT_START:
+		return start_ns;
+	case STAT_END:
+		return start_ns + figure->max.ns;
+	case STAT_CPU:
+		return figure->max.cpu < 0 ? NAN : (long double)figure->max.cpu;
+	default:
+		return figure_percentile_ns(figure, cell->column->argument);
 	}
-	return -ENOENT;
 }
 
-uint64_t counter_scale(const struct counter *counter)
+static char *get_max_task(const struct cell *cell)
 {
-	unsigned __int128 scaled = (unsigned __int128)counter->raw * counter->enabled_ns;
-
-	if (!counter_is_scaled(counter))
-		return counter->raw;
-	return MIN(scaled / counter->running_ns, UINT64_MAX);
+	return figure_of(cell)->count ? describe_task(&figure_of(cell)->max.task) : NULL;
 }
 
-bool counter_is_scaled(const struct counter *counter)
+static long double get_extra(const struct cell *cell)
 {
-	return counter->running_ns && counter->running_ns < counter->enabled_ns;
+	return cell->row->extras[cell->column->argument];
 }
 
-static const struct column *find_by_name(const char *name)
+static long double get_extra_mean(const struct cell *cell)
 {
-	for (size_t i = 0; column_at(i); i++)
-		if (text_same_word(name, column_at(i)->name))
-			return column_at(i);
-	return NULL;
+	return ratio(get_extra(cell), cell->row->count);
 }
 
-static const struct column *find_by_key(const char *name)
+static long double counter_value(const struct row *row, int index)
 {
-	const struct column *found = NULL;
+	const struct counter *counter =
+		index >= 0 && row->counters ? &row->counters->of[index] : NULL;
 
-	for (size_t i = 0; column_at(i) && !found; i++) {
-		char *key = column_key(column_at(i));
-
-		found = text_same_word(name, key) ? column_at(i) : NULL;
-		free(key);
-	}
-	return found;
+	return counter && counter->running_ns ? (long double)counter_scale(counter) : NAN;
 }
 
-static const struct column *find_by_other_name(const char *name, bool bare_is_delay)
+static long double get_counter(const struct cell *cell)
 {
-	static const char *const synonyms[][2] = {
-		{ "runtime", "run.total" }, { "run", "run.avg" }, { "delay", "delay.avg" },
-		{ "%cpu", "percent" },	    { "time", "cpu" },	  { "cpu-time", "cpu" },
+	return counter_value(cell->row, (int)cell->column->argument);
+}
+
+static long double get_cpi(const struct cell *cell)
+{
+	const struct scope *scope = &cell->view->interval.scope;
+
+	return ratio(counter_value(cell->row, counter_find(scope, "cycles")),
+		     counter_value(cell->row, counter_find(scope, "instructions")));
+}
+
+static long double get_ipc(const struct cell *cell)
+{
+	return ratio(1, get_cpi(cell));
+}
+
+#define TEXT(getter) .unit = UNIT_TEXT, .text = (getter)
+#define NUMBER(in, getter) .unit = (in), .number = (getter)
+#define STATISTIC(figure, in, which) \
+	NUMBER(in, get_statistic), .flags = (figure), .argument = (which)
+#define DURATION(figure, which) STATISTIC((figure) | COLUMN_IS_DURATION, UNIT_NS, which)
+#define EXTRA_UNIT(flags) \
+	((flags)&EXTRA_IS_TIME ? UNIT_NS : (flags)&EXTRA_IS_MEAN ? UNIT_RATIO : UNIT_COUNT)
+#define EXTRA(class, slot, flags)                                                      \
+	NUMBER(EXTRA_UNIT(flags), (flags)&EXTRA_IS_MEAN ? get_extra_mean : get_extra), \
+		.classes = CLASS_BIT(class), .argument = (slot)
+
+static const struct column columns[NR_COLUMNS] = {
+#define COLUMN(constant, ...) { COL_##constant, __VA_ARGS__ },
+#include "view/column_table.h"
+#undef COLUMN
+};
+
+_Static_assert(NR_COLUMNS + MAX_COUNTERS <= MAX_COLUMNS, "a layout can hold them all");
+
+const struct column *column_at(size_t id)
+{
+	return id < NR_COLUMNS ? &columns[id] : NULL;
+}
+
+struct column counter_column(const struct scope *scope, unsigned int index)
+{
+	static char headings[MAX_COUNTERS][MAX_HEADING_LEN];
+	const char *name = scope->counters.items[index];
+	char *heading = headings[index];
+
+	/* From a saved file, the name may be anything. */
+	snprintf(heading, MAX_HEADING_LEN, "%s", name);
+	for (char *at = heading; *at; at++)
+		*at = *at > ' ' && *at <= '~' ? (char)toupper(*at) : '?';
+
+	return (struct column){
+		.id = NR_COLUMNS + index,
+		.name = name,
+		.heading = heading,
+		.help = "A performance counter.",
+		NUMBER(UNIT_SCALED, get_counter),
+		.flags = COLUMN_OF_COUNTER,
+		.argument = index,
 	};
-	const struct column *found;
-	char *full;
-
-	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
-		if (text_same_word(name, synonyms[i][0]))
-			return find_by_name(synonyms[i][1]);
-	full = xasprintf("%s.%s", bare_is_delay ? "delay" : "run", name);
-	found = find_by_key(name) ?: find_by_name(full) ?: find_by_key(full);
-	free(full);
-	return found;
-}
-
-int column_find(struct column *column, const char *name, const struct scope *scope,
-		bool bare_is_delay)
-{
-	const struct column *found = find_by_name(name) ?: find_by_other_name(name, bare_is_delay);
-	int counter = scope ? counter_find(scope, name) : -ENOENT;
-
-	if (!found && counter < 0)
-		return -ENOENT;
-	*column = found ? *found : counter_column(scope, counter);
-	return 0;
-}
-
-/* Of the columns that come from counters, the ratios need two in particular. */
-static bool lacks_counters(const struct column *column, const struct scope *scope)
-{
-	return column->counted && column->unit == UNIT_RATIO &&
-	       (counter_find(scope, "cycles") < 0 || counter_find(scope, "instructions") < 0);
 }
 
 bool column_available(const struct column *column, const struct scope *scope)
 {
-	return !(column->needs & ~scope->by) && (scope->delay || !column->of_delay) &&
-	       !lacks_counters(column, scope);
+	if (column->flags & COLUMN_OF_IPC)
+		return counter_find(scope, "cycles") >= 0 &&
+		       counter_find(scope, "instructions") >= 0;
+	return !(column->needs & ~scope->by) &&
+	       (scope->delay || !(column->flags & COLUMN_OF_DELAY));
 }
 
 int column_check(const struct column *column, const struct scope *scope)
@@ -117,94 +237,8 @@ int column_check(const struct column *column, const struct scope *scope)
 		return 0;
 	if (column->needs)
 		return log_fail(-EINVAL, "column '%s' needs --by %s", column->name, column->name);
-	if (column->of_delay)
+	if (column->flags & COLUMN_OF_DELAY)
 		return log_fail(-EINVAL, "column '%s' needs delays, which --no-delay turns off",
 				column->name);
 	return log_fail(-EINVAL, "column '%s' needs --counters=cycles,instructions", column->name);
-}
-
-static bool is_blank(const struct column *column, const struct line *line)
-{
-	return line->kind == LINE_OWN && !column->has_own;
-}
-
-long double column_number(const struct column *column, const struct view *view,
-			  const struct line *line)
-{
-	if (!column->number || is_blank(column, line) ||
-	    (column->classes && !(column->classes & CLASS_BIT(line->row->work->class))))
-		return NAN;
-	return column->number(&(struct cell){ column, view, line, line->row, false });
-}
-
-static uint64_t to_integer(long double number)
-{
-	return number < (long double)UINT64_MAX ? (uint64_t)number : UINT64_MAX;
-}
-
-static char *format_number(char *buffer, enum unit unit, long double number)
-{
-	switch (unit) {
-	case UNIT_SCALED:
-		return format_scaled(buffer, (double)number);
-	case UNIT_RATIO:
-		snprintf(buffer, NUMBER_LEN, "%.2Lf", number);
-		return buffer;
-	case UNIT_PERCENT:
-		return format_percent(buffer, (double)number);
-	case UNIT_NS:
-		return format_ns(buffer, to_integer(number));
-	case UNIT_INSTANT:
-		return format_instant(buffer, to_integer(number));
-	default:
-		return format_fixed(buffer, to_integer(number), 0);
-	}
-}
-
-bool column_is_scaled(const struct column *column, const struct view *view, const struct line *line)
-{
-	const struct counter *counters = line->row->counters;
-	const struct scope *scope = &view->interval.scope;
-
-	if (!column->counted || !counters || isnan(column_number(column, view, line)))
-		return false;
-	if (column->unit != UNIT_RATIO)
-		return counter_is_scaled(&counters[column->argument]);
-	return counter_is_scaled(&counters[counter_find(scope, "cycles")]) ||
-	       counter_is_scaled(&counters[counter_find(scope, "instructions")]);
-}
-
-char *column_format(const struct column *column, const struct view *view, const struct line *line)
-{
-	long double number = column_number(column, view, line);
-	char *raw, *text;
-
-	if (is_blank(column, line))
-		return xstrdup("");
-	if (column->number && isnan(number))
-		return xstrdup(column->counted && column->unit != UNIT_RATIO ? "not counted" : "-");
-	if (column_is_scaled(column, view, line))
-		return xasprintf(SCALED_MARK "%s",
-				 format_number(NUMBER_BUFFER, column->unit, number));
-	if (column->number)
-		return xstrdup(format_number(NUMBER_BUFFER, column->unit, number));
-	raw = column->text(&(struct cell){ column, view, line, line->row, false });
-	text = text_printable(raw ?: "-");
-	free(raw);
-	return text;
-}
-
-char *column_plain(const struct column *column, const struct view *view, const struct line *line)
-{
-	long double number = column_number(column, view, line);
-
-	if (column->text && !is_blank(column, line))
-		return column->text(&(struct cell){ column, view, line, line->row, true });
-	if (isnan(number))
-		return NULL;
-	if (column->unit == UNIT_INSTANT)
-		return xstrdup(format_instant(NUMBER_BUFFER, to_integer(number)));
-	if (number != floorl(number))
-		return xasprintf("%.4Lf", number);
-	return xstrdup(format_fixed(NUMBER_BUFFER, to_integer(number), 0));
 }

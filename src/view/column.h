@@ -1,22 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The one table of columns: behind --list-fields, -F, -s, tables, CSV and the live screen. */
+/* Columns: what each is, and how it gets its value from a row. The rows are in column_table.h. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/extra.h"
+#include "view/view.h"
 
 #define MAX_COLUMNS 80
-#define OWN_NAME "(own)"
-#define SCALED_MARK "~"
 
-struct counter;
-struct line;
-struct scope;
-struct view;
+enum column_id {
+#define COLUMN(constant, ...) COL_##constant,
+#include "view/column_table.h"
+#undef COLUMN
+	NR_COLUMNS, /* the columns of a scope's counters have the ids from here on */
+};
 
 enum unit {
-	UNIT_TEXT, /* set to the left; all others to the right */
+	UNIT_TEXT, /* aligned to the left; all others to the right */
 	UNIT_COUNT,
 	UNIT_SCALED, /* a rate or a large count: "8.3k" */
 	UNIT_RATIO,
@@ -25,57 +24,48 @@ enum unit {
 	UNIT_INSTANT, /* CLOCK_MONOTONIC, in ns */
 };
 
-struct cell;
+/* Flags of a column. */
+#define COLUMN_OF_DELAY (1U << 0)    /* --no-delay leaves it empty */
+#define COLUMN_OF_COUNTER (1U << 1)  /* it is one counter of --counters */
+#define COLUMN_OF_IPC (1U << 2)	     /* it needs the counters cycles and instructions */
+#define COLUMN_IS_CPU_TIME (1U << 3) /* it is made from the row's cpu_ns alone */
+#define COLUMN_IS_DURATION (1U << 4) /* a statistic of how long atoms took */
+#define COLUMN_IS_STACK (1U << 5)    /* too long for a cell, so tables put it under the row */
+
+struct column;
+
+/* What a getter is given. */
+struct cell {
+	const struct column *column;
+	const struct view *view;
+	const struct row *row;
+};
 
 struct column {
+	enum column_id id;
 	const char *name;    /* "count", "delay.p99" */
 	const char *heading; /* "DELAY P99" */
 	const char *help;    /* one sentence */
 	enum unit unit;
+	unsigned int flags;
 	unsigned int needs;   /* the BY_* key without which it is empty, or 0 */
 	unsigned int classes; /* the only classes that have it, or 0 */
-	/* Private: one getter, and what it is to get. */
+	/* For cell.c. A column has either number() or text(). */
 	long double (*number)(const struct cell *cell);
 	char *(*text)(const struct cell *cell);
-	bool of_delay;
-	bool has_own; /* has a value on a LINE_OWN */
-	bool counted; /* comes from --counters */
-	unsigned int argument;
+	char *(*full_text)(
+		const struct cell *cell); /* for people, if they get more than programs */
+	unsigned int argument;		  /* the getter's own */
 };
 
-/* The table, for listing; NULL past the last. The counters of a scope are columns besides. */
-const struct column *column_at(size_t index);
+/* The column with this id, or NULL past the last. The counters of a scope are columns besides. */
+const struct column *column_at(size_t id);
 
-/*
- * Copies out the column of this name, or gives -ENOENT. Case is free, and CSV's spellings and
- * perf's are known. "avg", "p99", "max" and so on are of the delay if bare_is_delay, else of the
- * run. A counter's column points into the scope, which may be NULL.
- */
-int column_find(struct column *column, const char *name, const struct scope *scope,
-		bool bare_is_delay);
+/* The column of one of a scope's counters. It points into the scope. */
+struct column counter_column(const struct scope *scope, unsigned int index);
 
-/* 0, or -EINVAL and a message if this scope cannot fill it: a delay under --no-delay, say. */
+/* Whether a scope can fill the column: a delay is empty under --no-delay, for example. */
+bool column_available(const struct column *column, const struct scope *scope);
+
+/* The same as 0, or as -EINVAL and a message that says why not. */
 int column_check(const struct column *column, const struct scope *scope);
-bool column_available(const struct column *column, const struct scope *scope); /* quietly */
-
-/* The value, in the column's unit, or NAN if it is unknown or text. It holds 64 bits exactly. */
-long double column_number(const struct column *column, const struct view *view,
-			  const struct line *line);
-
-/* For a terminal: printable, with units and the tree's branches; "-" if unknown. Free it. */
-char *column_format(const struct column *column, const struct view *view, const struct line *line);
-
-/* For programs: raw bytes, bare names and unscaled numbers; NULL if unknown. Free it. */
-char *column_plain(const struct column *column, const struct view *view, const struct line *line);
-
-/* Its name for programs, with the unit: "delay_p99_ns". Free it. */
-char *column_key(const struct column *column);
-
-/* The counter of this name or its synonym in a scope, or -ENOENT. */
-int counter_find(const struct scope *scope, const char *name);
-
-/* A counter that ran for part of the time is scaled up, and column_format() marks it. */
-uint64_t counter_scale(const struct counter *counter);
-bool counter_is_scaled(const struct counter *counter);
-bool column_is_scaled(const struct column *column, const struct view *view,
-		      const struct line *line);

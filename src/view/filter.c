@@ -6,19 +6,21 @@
 #include <string.h>
 
 #include "util/base.h"
-#include "view/label.h"
+#include "view/describe.h"
 
-/* A name that was pasted from a table may hold what a glob would not take literally. */
+/* A name that was pasted from a table may have [ or * in it, so an exact match counts too. */
 static bool text_matches(const char *glob, const char *text)
 {
 	return text && (!strcmp(glob, text) || !fnmatch(glob, text, FNM_CASEFOLD | FNM_NOESCAPE));
 }
 
-static bool label_matches(const char *glob, char *label)
+static bool description_matches(const char *glob, const struct work *work,
+				char *(*describe)(const struct work *work))
 {
-	bool matches = text_matches(glob, label);
+	char *text = describe(work);
+	bool matches = text_matches(glob, text);
 
-	free(label);
+	free(text);
 	return matches;
 }
 
@@ -26,9 +28,11 @@ bool filter_matches(const char *glob, const struct work *work)
 {
 	if (text_matches(glob, work->name) || text_matches(glob, work->queue))
 		return true;
-	/* Only a pattern with their punctuation is tried on labels: "*1" must not find IRQ 41. */
+	/* Try "eth0:41" and the like only if the pattern has such punctuation: "*1" is no IRQ 41.
+	 */
 	return work->name && strpbrk(glob, ":( ") &&
-	       (label_matches(glob, label_work(work)) || label_matches(glob, label_perf(work)));
+	       (description_matches(glob, work, describe_work) ||
+		description_matches(glob, work, describe_as_perf));
 }
 
 bool filter_work(const struct scope *scope, const struct work *work)
@@ -41,7 +45,7 @@ bool filter_work(const struct scope *scope, const struct work *work)
 		if (filter_matches(glob, work) || text_matches(glob, work->parent.name))
 			return true;
 	}
-	/* A saved row that has no name was summed after its filter. */
+	/* A saved row without a name is a sum of works that have already passed this filter. */
 	return !scope->names.count || !work->name;
 }
 

@@ -4,14 +4,14 @@
 
 #include "model/interval.h"
 
-/* Each is tried on every work. */
+/* The limit on -n, since each pattern is tried on every work. */
 #define MAX_NAMES 1000
 
 /* By class and name. A part also passes under its parent's name. */
 bool filter_work(const struct scope *scope, const struct work *work);
 bool filter_cpu(const struct scope *scope, int cpu);
 
-/* Whether a pattern of -n matches the work's name, queue, label or spelling in perf. */
+/* Whether a pattern of -n matches the work's name, queue, or full name in a table or in perf. */
 bool filter_matches(const char *glob, const struct work *work);
 
 /* The classes that come with these without being named: irq brings irq_thread. */

@@ -8,67 +8,74 @@
 
 #include "util/base.h"
 #include "util/text.h"
-#include "view/cell.h"
+#include "view/column_name.h"
 
 #define MIN_TEXT_WIDTH 8
 
+/* When room is short, the column with the highest rank is dropped first. */
 enum {
-	RANK_VITAL = 2,	 /* counts, and counters: text is cut to a stub before they go */
+	RANK_VITAL = 2,	 /* counts and counters: names are cut very short before these go */
 	RANK_BASIC = 4,	 /* what is left when several columns hold long names */
 	RANK_USEFUL = 6, /* these and lower matter more than the tail of a long name */
-	RANK_KNOWN = 19, /* the same in every row, as the user asked */
+	RANK_KNOWN = 19, /* the same in every row, because of a filter */
 	RANK_SPARE = 20, /* these and higher are only for a screen that has room to spare */
 	NEVER = 99,
 };
 
-/* The default columns, and their rank in each style. */
+/*
+ * The default columns, and their rank in each style. The columns of --by keys join them by
+ * themselves: stacks at the end, and the others after the CPUs.
+ */
 /* clang-format off */
 static const struct {
-	const char *name;
+	enum column_id id;
 	unsigned int ranks[3]; /* report, latency, rates */
 } defaults[] = {
-	{ "class",		{ 3,	 2,	3 } },
-	{ "name",		{ 0,	 0,	0 } },
-	{ "cpus",		{ 5,	 9,	9 } },
-	{ "task",		{ 0,	 0,	0 } },
-	{ "cgroup",		{ 0,	 0,	0 } },
-	{ "source",		{ 0,	 0,	0 } },
-	{ "source-cgroup",	{ 0,	 0,	0 } },
-	{ "count",		{ 2,	 2,	NEVER } },
-	{ "rate",		{ 26,	 NEVER,	1 } },
-	{ "cpu",		{ 0,	 NEVER,	NEVER } },
-	{ "percent",		{ 4,	 NEVER,	0 } },
-	{ "run.avg",		{ 7,	 NEVER,	7 } },
-	{ "run.p50",		{ 27,	 NEVER,	27 } },
-	{ "run.p99",		{ 11,	 NEVER,	11 } },
-	{ "run.max",		{ 6,	 NEVER,	5 } },
-	{ "run.task",		{ 21,	 NEVER,	21 } },
-	{ "delay.avg",		{ 10,	 1,	10 } },
-	{ "delay.p50",		{ 28,	 12,	28 } },
-	{ "delay.p90",		{ NEVER, 22,	NEVER } },
-	{ "delay.p99",		{ 12,	 7,	12 } },
-	{ "delay.p999",		{ NEVER, 21,	NEVER } },
-	{ "delay.max",		{ 6,	 0,	6 } },
-	{ "delay.start",	{ NEVER, 10,	NEVER } },
-	{ "delay.end",		{ NEVER, 11,	NEVER } },
-	{ "delay.cpu",		{ NEVER, 20,	NEVER } },
-	{ "delay.task",		{ 20,	 2,	20 } },
-	{ "ksoftirqd",		{ 22,	 NEVER,	22 } },
-	{ "unhandled",		{ 23,	 NEVER,	23 } },
-	{ "packets-per-poll",	{ 8,	 NEVER,	8 } },
-	{ "full-polls",		{ 13,	 NEVER,	13 } },
-	{ "cpi",		{ 3,	 3,	3 } },
-	{ "ipc",		{ 2,	 2,	2 } },
-	{ "source-stack",	{ 0,	 0,	0 } },
+	{ COL_CLASS,            { 3,     2,     3 } },
+	{ COL_NAME,             { 0,     0,     0 } },
+	{ COL_CPUS,             { 5,     9,     9 } },
+	{ COL_COUNT,            { 2,     2,     NEVER } },
+	{ COL_RATE,             { 26,    NEVER, 1 } },
+	{ COL_CPU,              { 0,     NEVER, NEVER } },
+	{ COL_PERCENT,          { 4,     NEVER, 0 } },
+	{ COL_RUN_AVG,          { 7,     NEVER, 7 } },
+	{ COL_RUN_P50,          { 27,    NEVER, 27 } },
+	{ COL_RUN_P99,          { 11,    NEVER, 11 } },
+	{ COL_RUN_MAX,          { 6,     NEVER, 5 } },
+	{ COL_RUN_TASK,         { 21,    NEVER, 21 } },
+	{ COL_DELAY_AVG,        { 10,    1,     10 } },
+	{ COL_DELAY_P50,        { 28,    12,    28 } },
+	{ COL_DELAY_P90,        { NEVER, 22,    NEVER } },
+	{ COL_DELAY_P99,        { 12,    7,     12 } },
+	{ COL_DELAY_P999,       { NEVER, 21,    NEVER } },
+	{ COL_DELAY_MAX,        { 6,     0,     6 } },
+	{ COL_DELAY_START,      { NEVER, 10,    NEVER } },
+	{ COL_DELAY_END,        { NEVER, 11,    NEVER } },
+	{ COL_DELAY_CPU,        { NEVER, 20,    NEVER } },
+	{ COL_DELAY_TASK,       { 20,    2,     20 } },
+	{ COL_KSOFTIRQD,        { 22,    NEVER, 22 } },
+	{ COL_UNHANDLED,        { 23,    NEVER, 23 } },
+	{ COL_PACKETS_PER_POLL, { 8,     NEVER, 8 } },
+	{ COL_FULL_POLLS,       { 13,    NEVER, 13 } },
+	{ COL_CPI,              { 3,     3,     3 } },
+	{ COL_IPC,              { 2,     2,     2 } },
 };
 /* clang-format on */
 
-int layout_index(const struct layout *layout, const char *name)
+int layout_index(const struct layout *layout, enum column_id id)
 {
 	for (size_t i = 0; i < layout->nr_columns; i++)
-		if (!strcmp(layout->columns[i].name, name))
+		if (layout->columns[i].id == id)
 			return (int)i;
 	return -ENOENT;
+}
+
+bool layout_has(const struct layout *layout, unsigned int flags)
+{
+	for (size_t i = 0; i < layout->nr_columns; i++)
+		if (layout->columns[i].flags & flags)
+			return true;
+	return false;
 }
 
 /* The length of the words that heading a repeats from b: "RUN " for "RUN P99" after "RUN AVG". */
@@ -95,35 +102,26 @@ static void insert(struct layout *layout, size_t at, const struct column *column
 	layout->ranks[at] = rank;
 }
 
-static size_t table_position(const struct column *column)
+/* Makes sure that a column is shown: where the table of columns has it, or else at the end. */
+static void show_column(struct layout *layout, const struct column *column, bool in_table_order)
 {
-	size_t at = 0;
-
-	while (column_at(at) && column_at(at)->name != column->name)
-		at++;
-	return at;
-}
-
-/* Makes sure that a column is shown: among its kin, or else at the end. */
-static void keep(struct layout *layout, const struct column *column, bool among_kin)
-{
-	int known = layout_index(layout, column->name);
+	int known = layout_index(layout, column->id);
 	size_t at = layout->nr_columns;
 
 	if (known >= 0) {
 		layout->ranks[known] = 0;
 		return;
 	}
-	while (among_kin && at > 0 &&
-	       (table_position(&layout->columns[at - 1]) > table_position(column) ||
-		layout->columns[at - 1].needs == BY_SOURCE_STACK))
+	while (in_table_order && at > 0 &&
+	       (MIN(layout->columns[at - 1].id, NR_COLUMNS) > column->id ||
+		(layout->columns[at - 1].flags & COLUMN_IS_STACK)))
 		at--;
 	insert(layout, at, column, 0);
 }
 
-static void take_away(struct layout *layout, const struct column *column)
+static void hide_column(struct layout *layout, const struct column *column)
 {
-	int at = layout_index(layout, column->name);
+	int at = layout_index(layout, column->id);
 
 	if (at < 0)
 		return;
@@ -136,7 +134,8 @@ static void take_away(struct layout *layout, const struct column *column)
 static void add_default(struct layout *layout, const struct column *column, unsigned int rank,
 			const struct scope *scope)
 {
-	if (!strcmp(column->name, "cpi")) {
+	/* The counters come just before the ratios that are made from them. */
+	if (column->id == COL_CPI) {
 		for (unsigned int i = 0; i < scope->counters.count; i++) {
 			struct column counter = counter_column(scope, i);
 
@@ -151,31 +150,39 @@ static void add_default(struct layout *layout, const struct column *column, unsi
 static unsigned int rank_in(const struct scope *scope, const struct column *column,
 			    unsigned int rank)
 {
-	const char *name = column->name;
+	enum column_id id = column->id;
 
-	if ((!strcmp(name, "cpus") && (scope->by & BY_CPU)) ||
-	    (!strcmp(name, "class") && (scope->by & BY_SUMS)))
+	if ((id == COL_CPUS && (scope->by & BY_CPU)) || (id == COL_CLASS && (scope->by & BY_SUMS)))
 		return 0;
-	if ((!strcmp(name, "cpus") && cpus_count(&scope->cpus) == 1) ||
-	    (!strcmp(name, "class") && __builtin_popcount(scope->classes) == 1))
+	if ((id == COL_CPUS && cpus_count(&scope->cpus) == 1) ||
+	    (id == COL_CLASS && __builtin_popcount(scope->classes) == 1))
 		return RANK_KNOWN;
 	if (column->classes && !(column->classes & scope->classes))
 		return NEVER;
-	if (strstr(name, ".task") && (scope->by & BY_TASK) &&
-	    !(scope->classes & CLASS_BIT(CLASS_SCHED)))
+	if ((id == COL_RUN_TASK || id == COL_DELAY_TASK) && (scope->by & BY_TASK) &&
+	    !(scope->classes & classes_with(IS_TASK)))
 		return NEVER;
 	return rank;
+}
+
+static void add_keys(struct layout *layout, bool stacks, const struct scope *scope)
+{
+	for (enum column_id id = 0; id < NR_COLUMNS; id++)
+		if (column_at(id)->needs && stacks == !!(column_at(id)->flags & COLUMN_IS_STACK))
+			add_default(layout, column_at(id), 0, scope);
 }
 
 static void add_defaults(struct layout *layout, enum layout_style style, const struct scope *scope)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
-		struct column column;
+		const struct column *column = column_at(defaults[i].id);
 
-		if (!column_find(&column, defaults[i].name, NULL, false))
-			add_default(layout, &column,
-				    rank_in(scope, &column, defaults[i].ranks[style]), scope);
+		add_default(layout, column, rank_in(scope, column, defaults[i].ranks[style]),
+			    scope);
+		if (column->id == COL_CPUS)
+			add_keys(layout, false, scope);
 	}
+	add_keys(layout, true, scope);
 }
 
 static int find(struct column *column, const char *name, enum layout_style style,
@@ -204,9 +211,9 @@ static int choose_fields(struct layout *layout, const struct layout_request *req
 		if (err)
 			return err;
 		if (name[0] == '-')
-			take_away(layout, &column);
+			hide_column(layout, &column);
 		else
-			keep(layout, &column, amends);
+			show_column(layout, &column, amends);
 	}
 	layout->chosen = !amends;
 	return layout->nr_columns ? 0 : log_fail(-EINVAL, "-F leaves no column to show");
@@ -239,7 +246,7 @@ int layout_init(struct layout *layout, const struct layout_request *request,
 		err = add_sort_key(layout, sort->items[i], request->style, scope);
 		/* An order makes no sense to a reader who cannot see its column. */
 		if (!err && !layout->chosen)
-			keep(layout, &layout->order.keys[i].column, true);
+			show_column(layout, &layout->order.keys[i].column, true);
 	}
 	return err;
 }
@@ -289,7 +296,7 @@ static bool drop_above(struct fitting *fitting, unsigned int rank)
 	return worst;
 }
 
-/* Columns give way in stages, each of which lets text be cut a little shorter first. */
+/* Each stage cuts text a little shorter, and then drops columns down to a lower rank. */
 static int make_room(struct fitting *fitting, int room, bool may_cut)
 {
 	static const struct {

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A layout: which columns are shown, in what order rows come, and what gives way for room. */
+/* A layout: which columns are shown, in what order rows come, and which columns go when room is
+ * short. */
 #pragma once
 
-#include "view/view.h"
+#include "view/sort.h"
 
 #define COLUMN_GAP 2
 #define ANY_WIDTH 0
@@ -23,7 +24,7 @@ struct layout_request {
 
 struct layout {
 	struct column columns[MAX_COLUMNS];
-	unsigned int ranks[MAX_COLUMNS]; /* the highest gives way first, and 0 never does */
+	unsigned int ranks[MAX_COLUMNS]; /* the highest is dropped first, and 0 never is */
 	size_t nr_columns;
 	bool chosen; /* -F named every column */
 	struct order order;
@@ -33,8 +34,11 @@ struct layout {
 int layout_init(struct layout *layout, const struct layout_request *request,
 		const struct scope *scope);
 
-/* Where the column of this exact name is, or -ENOENT. */
-int layout_index(const struct layout *layout, const char *name);
+/* Where the column with this id is, or -ENOENT. */
+int layout_index(const struct layout *layout, enum column_id id);
+
+/* Whether it has a column with any of these flags. */
+bool layout_has(const struct layout *layout, unsigned int flags);
 
 /* A column that found room. */
 struct slot {

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts a view's rows in order, and hangs parts under their parents. */
+#include "view/sort.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/base.h"
-#include "view/view.h"
+#include "view/cell.h"
 
-/* A row's value under one key, worked out once. */
+/* A row's value in one column of the order, worked out once. */
 struct value {
 	long double number;
 	char *text;
@@ -16,54 +17,9 @@ struct value {
 struct node {
 	const struct row *row;
 	struct value *values;
+	const struct work *family; /* the same for a part and for its parent */
 	struct node *parent, *first_part, *next_part;
 };
-
-/* A node, and a number that puts it roughly in its place. */
-struct place {
-	uint32_t rough;
-	struct node *node;
-};
-
-typedef int compare_fn(const void *left, const void *right, void *context);
-
-/* Comparing costs far more than a radix sort, so it is left to break the ties of one. */
-static void sort_places(struct place *places, size_t count, compare_fn *compare, void *context)
-{
-	struct place *spare = xreallocarray(NULL, count, sizeof(*spare));
-
-	for (int byte = 0; byte < 4; byte++) {
-		struct place *from = byte % 2 ? spare : places, *to = byte % 2 ? places : spare;
-		size_t starts[UINT8_MAX + 2] = { 0 };
-
-		for (size_t i = 0; i < count; i++)
-			starts[(uint8_t)(from[i].rough >> 8 * byte) + 1]++;
-		for (int digit = 0; digit < UINT8_MAX; digit++)
-			starts[digit + 1] += starts[digit];
-		for (size_t i = 0; i < count; i++)
-			to[starts[(uint8_t)(from[i].rough >> 8 * byte)]++] = from[i];
-	}
-	free(spare);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && places[end].rough == places[first].rough)
-			end++;
-		if (end - first > 1)
-			qsort_r(places + first, end - first, sizeof(*places), compare, context);
-	}
-}
-
-/* From large to small. No figure is negative, and the bits of such floats rise with them. */
-static uint32_t rough_number(long double number, bool reversed)
-{
-	union {
-		float number;
-		uint32_t bits;
-	} rounded = { (float)number };
-
-	if (isnan(number))
-		return UINT32_MAX;
-	return reversed ? rounded.bits : INT32_MAX - rounded.bits;
-}
 
 static int compare_texts(const char *a, const char *b)
 {
@@ -95,8 +51,7 @@ static int compare_rows(const struct row *a, const struct row *b)
 
 static int compare_nodes(const void *left, const void *right, void *context)
 {
-	const struct node *a = ((const struct place *)left)->node;
-	const struct node *b = ((const struct place *)right)->node;
+	const struct node *a = *(void *const *)left, *b = *(void *const *)right;
 	const struct order *order = context;
 
 	for (size_t i = 0; i < order->nr_keys; i++) {
@@ -108,109 +63,116 @@ static int compare_nodes(const void *left, const void *right, void *context)
 	return compare_rows(a->row, b->row);
 }
 
-static void sort_nodes(const struct view *view, struct place *places, const struct order *order)
+static void sort_nodes(const struct view *view, struct node **nodes, const struct order *order)
 {
 	size_t nr_rows = view->interval.nr_rows, nr_values = nr_rows * order->nr_keys;
 	struct value *values = xcalloc(nr_values, sizeof(*values));
 
 	for (size_t i = 0; i < nr_rows; i++) {
-		struct node *node = places[i].node;
-		struct line line = { .row = node->row, .cpu_ns = node->row->cpu_ns };
+		struct node *node = nodes[i];
 
 		node->values = values + i * order->nr_keys;
 		for (size_t k = 0; k < order->nr_keys; k++) {
 			const struct column *column = &order->keys[k].column;
 
 			if (column->unit == UNIT_TEXT)
-				node->values[k].text = column_plain(column, view, &line);
+				node->values[k].text = cell_plain(column, view, node->row);
 			else
-				node->values[k].number = column_number(column, view, &line);
+				node->values[k].number = cell_number(column, view, node->row);
 		}
-		places[i].rough = rough_number(order->nr_keys ? node->values->number : line.cpu_ns,
-					       order->keys[0].reversed);
 	}
-	sort_places(places, nr_rows, compare_nodes, (void *)order);
+	qsort_r(nodes, nr_rows, sizeof(void *), compare_nodes, (void *)order);
 	for (size_t i = 0; i < nr_values; i++)
 		free(values[i].text);
 	free(values);
 }
 
-/* A part and its parent have the same answer: the parent's name, and the keys that they share. */
-static int compare_families(const void *left, const void *right, void *context)
+/* All that a part knows of its parent: its class and name, and the blame that they share. */
+static const struct work *family_of(const struct work *work, bool named)
 {
-	const struct row *a = ((const struct place *)left)->node->row;
-	const struct row *b = ((const struct place *)right)->node->row;
-	const struct work *x = a->work, *y = b->work;
-	struct work_ref p = work_is_part(x) ? x->parent : (struct work_ref){ x->class, x->name };
-	struct work_ref q = work_is_part(y) ? y->parent : (struct work_ref){ y->class, y->name };
-	bool named = *(bool *)context;
+	struct work_ref parent =
+		work_is_part(work) ? work->parent : (struct work_ref){ work->class, work->name };
 
-	return COMPARE(p.class, q.class) ?: (named ? compare_texts(p.name, q.name) : 0) ?:
-	       COMPARE(a->cpu, b->cpu) ?: COMPARE(x->blame.other, y->blame.other) ?:
-	       COMPARE(x->blame.task.pid, y->blame.task.pid) ?:
-	       strncmp(x->blame.task.comm, y->blame.task.comm, COMM_LEN) ?:
-	       COMPARE(x->blame.cgroup.inode, y->blame.cgroup.inode);
+	return work_intern(&(struct work){
+		.class = parent.class, .name = named ? parent.name : NULL, .blame = work->blame });
 }
 
-/* Parts hang only if one row is their parent: two lines may have handlers of one name. */
-static void link_family(const struct place *family, size_t size)
+static int compare_families(const void *left, const void *right)
+{
+	const struct node *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return COMPARE((uintptr_t)a->family, (uintptr_t)b->family)
+		       ?: COMPARE(a->row->cpu, b->row->cpu);
+}
+
+/* Parts get a parent only if there is exactly one: two IRQ lines may have handlers of one name. */
+static void link_family(struct node *const *family, size_t size)
 {
 	struct node *parent = NULL;
 
 	for (size_t i = 0; i < size; i++) {
-		if (work_is_part(family[i].node->row->work))
+		if (work_is_part(family[i]->row->work))
 			continue;
 		if (parent)
 			return;
-		parent = family[i].node;
+		parent = family[i];
 	}
 	for (size_t i = 0; i < size && parent; i++)
-		family[i].node->parent = family[i].node == parent ? NULL : parent;
+		family[i]->parent = family[i] == parent ? NULL : parent;
 }
 
-static void find_parents(const struct view *view, struct place *places)
+static bool has_parts(const struct interval *interval)
+{
+	for_each_row(row, interval)
+		if (work_is_part(row->work))
+			return true;
+	return false;
+}
+
+static void find_parents(const struct view *view, struct node **nodes)
 {
 	unsigned int by = view->interval.scope.by;
-	size_t nr_rows = view->interval.nr_rows, nr_parts = 0;
-	bool named = !(by & BY_SUMS);
+	size_t nr_rows = view->interval.nr_rows;
 
-	for (size_t i = 0; i < nr_rows; i++) {
-		const struct row *row = places[i].node->row;
-		const struct work *work = row->work;
-
-		nr_parts += work_is_part(work);
-		places[i].rough = (uint32_t)row->cpu * NR_CLASSES +
-				  (work_is_part(work) ? work->parent.class : work->class);
-	}
-	/* A part has a source of its own, so it lies in no one row of a parent split by source. */
-	if (!nr_parts || (by & BY_SOURCES))
+	/* A part has a source of its own, so under that split it belongs to no single parent row.
+	 */
+	if ((by & BY_SOURCES) || !has_parts(&view->interval))
 		return;
-	sort_places(places, nr_rows, compare_families, &named);
+	for (size_t i = 0; i < nr_rows; i++)
+		nodes[i]->family = family_of(nodes[i]->row->work, !(by & BY_SUMS));
+	qsort(nodes, nr_rows, sizeof(void *), compare_families);
 	for (size_t first = 0, end = 0; first < nr_rows; first = end) {
-		while (end < nr_rows && !compare_families(&places[first], &places[end], &named))
+		while (end < nr_rows && !compare_families(&nodes[first], &nodes[end]))
 			end++;
-		link_family(places + first, end - first);
+		link_family(nodes + first, end - first);
 	}
+	for (size_t i = 0; i < nr_rows; i++)
+		work_release(nodes[i]->family);
 }
 
-static void add_line(struct view *view, enum line_kind kind, const struct row *row, uint64_t cpu_ns)
+static void make_lines(struct view *view, struct node *const *nodes)
 {
-	view->lines[view->nr_lines++] = (struct line){ .kind = kind, .row = row, .cpu_ns = cpu_ns };
-}
+	size_t nr_rows = view->interval.nr_rows;
 
-static void add_family(struct view *view, const struct node *root)
-{
-	uint64_t own_ns = root->row->cpu_ns;
+	/* Backwards, so that each parent's list of parts comes out in order. */
+	for (size_t i = nr_rows; i-- > 0;) {
+		struct node *node = nodes[i];
 
-	add_line(view, LINE_ROOT, root->row, own_ns);
-	for (const struct node *part = root->first_part; part; part = part->next_part) {
-		add_line(view, LINE_PART, part->row, part->row->cpu_ns);
-		own_ns -= MIN(own_ns, part->row->cpu_ns);
+		if (node->parent) {
+			node->next_part = node->parent->first_part;
+			node->parent->first_part = node;
+		}
 	}
-	/* Under -n, parts that were filtered out would pass for the parent's own time. */
-	if (root->first_part && !view->interval.scope.names.count)
-		add_line(view, LINE_OWN, root->row, own_ns);
-	view->lines[view->nr_lines - 1].last = true;
+	view->lines = xreallocarray(view->lines, nr_rows, sizeof(*view->lines));
+	view->nr_lines = 0;
+	for (size_t i = 0; i < nr_rows; i++) {
+		if (nodes[i]->parent)
+			continue;
+		view->lines[view->nr_lines++] = (struct line){ .row = nodes[i]->row };
+		for (const struct node *part = nodes[i]->first_part; part; part = part->next_part)
+			view->lines[view->nr_lines++] =
+				(struct line){ .row = part->row, .nested = true };
+	}
 }
 
 void view_sort(struct view *view, const struct order *order)
@@ -218,28 +180,22 @@ void view_sort(struct view *view, const struct order *order)
 	static const struct order by_cpu_time;
 	size_t nr_rows = view->interval.nr_rows;
 	struct node *nodes = xcalloc(nr_rows, sizeof(*nodes));
-	struct place *places = xcalloc(nr_rows, sizeof(*places));
+	struct node **sorted = xcalloc(nr_rows, sizeof(void *));
 
 	for (size_t i = 0; i < nr_rows; i++) {
 		nodes[i].row = &view->interval.rows[i];
-		places[i].node = &nodes[i];
+		sorted[i] = &nodes[i];
 	}
-	find_parents(view, places);
-	sort_nodes(view, places, order ?: &by_cpu_time);
-	for (size_t i = nr_rows; i-- > 0;) {
-		struct node *node = places[i].node;
-
-		if (node->parent) {
-			node->next_part = node->parent->first_part;
-			node->parent->first_part = node;
-		}
-	}
-	/* A line of its own time takes a parent and a part. */
-	view->lines = xreallocarray(view->lines, nr_rows + nr_rows / 2, sizeof(*view->lines));
-	view->nr_lines = 0;
-	for (size_t i = 0; i < nr_rows; i++)
-		if (!places[i].node->parent)
-			add_family(view, places[i].node);
-	free(places);
+	find_parents(view, sorted);
+	sort_nodes(view, sorted, order ?: &by_cpu_time);
+	make_lines(view, sorted);
+	free(sorted);
 	free(nodes);
+}
+
+void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
+		const struct order *order)
+{
+	view_gather(view, interval, scope);
+	view_sort(view, order);
 }

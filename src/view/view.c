@@ -10,22 +10,9 @@
 #define STUCK_RUNNING_NS NS_PER_S
 #define STUCK_PENDING_NS (100 * NS_PER_MS)
 
-/* Remembers the last answer of filter_work(), since globs are slow and rows share works. */
-struct sieve {
-	const struct scope *scope;
-	bool every_cpu;
-	const struct work *work;
-	bool passed;
-};
-
-static bool passes(struct sieve *sieve, const struct work *work, int cpu)
+static bool passes(const struct scope *scope, bool every_cpu, const struct work *work, int cpu)
 {
-	if (!sieve->every_cpu && !filter_cpu(sieve->scope, cpu))
-		return false;
-	if (work != sieve->work)
-		sieve->passed = filter_work(sieve->scope, work);
-	sieve->work = work;
-	return sieve->passed;
+	return (every_cpu || filter_cpu(scope, cpu)) && filter_work(scope, work);
 }
 
 static void add_row(struct interval *to, const struct row *row)
@@ -39,7 +26,7 @@ static void add_row(struct interval *to, const struct row *row)
 	work_release(work);
 }
 
-/* A flight keeps its name even when rows are summed, since the name is what is stuck. */
+/* Work in flight keeps its name even when rows are summed: the reader must know what is stuck. */
 static void add_flight(struct interval *to, const struct flight *flight)
 {
 	if (to->scope.delay || flight->state == FLIGHT_RUNNING)
@@ -93,50 +80,30 @@ static void sum_loads(struct view *view)
 	}
 }
 
-static void gather(struct view *view, const struct interval *interval, const struct scope *scope,
-		   bool borrows)
+void view_gather(struct view *view, const struct interval *interval, const struct scope *scope)
 {
-	struct sieve sieve = { .scope = scope, .every_cpu = cpus_next(&scope->cpus, 0) < 0 };
+	bool every_cpu = !cpus_count(&scope->cpus);
 	struct interval *to = &view->interval;
 
-	*view = (struct view){ .busiest_cpu = NO_CPU, .borrows = borrows };
-	interval_copy_header(to, interval);
+	*view = (struct view){ .busiest_cpu = NO_CPU };
+	interval_add_header(to, interval);
 	scope_copy(&to->scope, scope);
 	to->scope.classes &= interval->scope.classes;
-	for_each_row(row, interval) {
-		if (!passes(&sieve, row->work, row->cpu))
-			continue;
-		if (borrows)
-			*interval_row(to, row->work, row->cpu) = *row;
-		else
+	for_each_row(row, interval)
+		if (passes(scope, every_cpu, row->work, row->cpu))
 			add_row(to, row);
-	}
 	for (size_t i = 0; i < interval->nr_flights; i++)
-		if (passes(&sieve, interval->flights[i].work, interval->flights[i].cpu))
+		if (passes(scope, every_cpu, interval->flights[i].work, interval->flights[i].cpu))
 			add_flight(to, &interval->flights[i]);
 	interval_join_flights(to);
 	if (to->nr_flights)
 		qsort(to->flights, to->nr_flights, sizeof(*to->flights), compare_ages);
 	sum_loads(view);
-}
-
-void view_gather(struct view *view, const struct interval *interval, const struct scope *scope)
-{
-	gather(view, interval, scope,
-	       scope->by == interval->scope.by && scope->delay == interval->scope.delay);
-}
-
-void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
-		const struct order *order)
-{
-	gather(view, interval, scope, false);
-	view_sort(view, order);
+	view->only_parts_or_tasks = to->nr_rows && !view->total.work_ns;
 }
 
 void view_free(struct view *view)
 {
-	while (view->borrows && view->interval.nr_rows)
-		work_release(view->interval.rows[--view->interval.nr_rows].work);
 	interval_free(&view->interval);
 	free(view->lines);
 	free(view->loads);
@@ -147,7 +114,7 @@ bool flight_is_stuck(const struct flight *flight)
 {
 	if (flight->state == FLIGHT_PENDING)
 		return flight->age_ns >= STUCK_PENDING_NS;
-	return flight->age_ns >= STUCK_RUNNING_NS && flight->work->class != CLASS_SCHED;
+	return flight->age_ns >= STUCK_RUNNING_NS && !class_has(flight->work->class, IS_TASK);
 }
 
 double view_percent(const struct view *view, uint64_t ns)

@@ -1,33 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A view: an interval filtered, grouped and sorted, with its totals. */
+/* A view: an interval filtered and grouped, with its totals. sort.h puts its rows in order. */
 #pragma once
 
 #include "model/interval.h"
-#include "view/column.h"
 
-#define MAX_SORT_KEYS 8
-
-/* Numbers go from large to small and text from A to Z, unless reversed. Unknowns come last. */
-struct order {
-	struct sort_key {
-		struct column column;
-		bool reversed;
-	} keys[MAX_SORT_KEYS];
-	size_t nr_keys; /* ties, and all rows if there is no key, go by CPU time and then name */
-};
-
-enum line_kind {
-	LINE_ROOT, /* a whole work, or a part whose parent is not in the view */
-	LINE_PART, /* follows its parent, or another of its parts */
-	LINE_OWN,  /* closes the parts: what they leave of the parent. It has only a CPU time. */
-};
-
-/* Kind, row->work and row->cpu identify a line from one view to the next. */
+/* A row in its place in the order. */
 struct line {
-	enum line_kind kind;
-	const struct row *row; /* for LINE_OWN, the parent's */
-	uint64_t cpu_ns;
-	bool last; /* nothing more hangs under the same parent */
+	const struct row *row;
+	bool nested; /* it is a part, and follows its parent or another of its parent's parts */
 };
 
 /* CPU time by class. Parts are left out. */
@@ -38,30 +18,21 @@ struct load {
 
 struct view {
 	struct interval interval; /* the rows and flights that passed; flights oldest first */
-	struct line *lines;
+	struct line *lines;	  /* one for each row */
 	size_t nr_lines;
 	struct load total;
 	struct load *loads; /* by CPU number */
 	int nr_loads;	    /* covers every online CPU */
 	int busiest_cpu;    /* by work_ns; NO_CPU if there was no work */
-	bool borrows;	    /* see view_gather() */
+	/* Parts and tasks are in no total, so a total of zero above them would mislead. */
+	bool only_parts_or_tasks;
 };
 
 /*
- * Fills *view, which then owns all that it points to. Of the scope it applies classes, cpus,
- * names, by and delay. The order may be NULL.
- */
-void view_build(struct view *view, const struct interval *interval, const struct scope *scope,
-		const struct order *order);
-
-/*
- * The same in two steps, between which empty rows may be added. If no rows need summing, the view
- * borrows their histograms, shares and counters, which are not to be read once the interval
- * changes.
+ * Fills *view, which then owns all that it points to. Of the scope it applies classes, cpus, names,
+ * by and delay. It has no lines until view_sort(), and empty rows may be added before that.
  */
 void view_gather(struct view *view, const struct interval *interval, const struct scope *scope);
-void view_sort(struct view *view, const struct order *order);
-
 void view_free(struct view *view);
 
 /* Whether work in flight has been so for long enough to raise the alarm. */

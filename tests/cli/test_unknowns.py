@@ -14,7 +14,7 @@ from generate import encode, figure, flight, report, row
 @pytest.fixture
 def show(kworkbpf):
     def run(reports, line="", status=0):
-        return kworkbpf.run("-i", "-", *line.split(), input=encode(*reports).decode(),
+        return kworkbpf.run(*line.split(), "-i", "-", input=encode(*reports).decode(),
                             env=environment(), status=status)
     return run
 
@@ -43,7 +43,7 @@ def test_excess_time_is_a_loss(show):
 
 @pytest.mark.parametrize("loss, words", [
     ("overflow", "totals are right"), ("unpaired", "counts and times are low"),
-    ("recursion", "a sched task's time may go to the task after it"), ("delays", "1 delay ")])
+    ("recursion", "a sched task's time may go to the task after it"), ("delays", "delay figures leave out")])
 def test_a_loss_names_the_figures_that_it_touches(show, loss, words):
     assert words in show([one(lost={loss: 1})]).stdout
 
@@ -118,3 +118,17 @@ def test_a_work_that_is_really_named_other_stays_apart(show):
 def test_without_the_key_only_a_bare_other_is_overflow(show):
     reports = [one([row("sched", "(other)", 1, 3000, number=5), row("sched", "(other)", 2, 2000)])]
     assert [work["overflow"] for work in saved_again(show, reports)["works"]] == [False, True]
+
+
+def test_timehist_says_which_interrupts_are_missing(show):
+    end = {"schema": 1, "type": "end", "lost": {}, "untraced": ["HVS"]}
+    assert json.loads(show([end], "timehist -j").stdout)["untraced"] == ["HVS"]
+    text = show([end], "timehist").stdout
+    assert "Missing: HVS" in text and "Nothing was lost" not in text
+
+
+def test_diff_says_which_run_lacks_interrupts(kworkbpf, tmp_path):
+    (tmp_path / "a").write_bytes(encode(one()))
+    (tmp_path / "b").write_bytes(encode(one(untraced=["HVS"])))
+    text = kworkbpf.run("diff", tmp_path / "a", tmp_path / "b", env=environment()).stdout
+    assert "A: Nothing was lost.\nB: Missing: HVS" in text

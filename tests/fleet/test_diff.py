@@ -50,7 +50,9 @@ def test_the_table(kworkbpf, upgrade):
     assert "softirq NET_RX 20.0 5.0 -75 % 200 50 -75 %" in lines
     assert "workqueue fresh (events) - 5.0 new - 50 new" in lines
     assert "workqueue old (events) 3.0 - gone 30 - gone" in lines
-    assert lines[-2:] == ["A: Nothing was lost.", "B: Lost: 4 delays for want of room."]
+    assert lines[-2:] == [
+        "A: Nothing was lost.",
+        "B: Lost: 4 delays for want of room, so delay figures leave out those atoms."]
     assert max(map(len, text.splitlines())) <= 80
 
 

@@ -2,7 +2,7 @@
 /* Command lines, with spaces between the words. They are only parsed, never run. */
 #include <errno.h>
 
-#include "cli/config.h"
+#include "cli/parse.h"
 #include "fuzz.h"
 #include "view/layout.h"
 
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!err) {
 		struct layout_request request = {
 			.style = config.subcommand == CMD_LATENCY ? STYLE_LATENCY : STYLE_REPORT,
-			.every_column = config.format == FORMAT_CSV,
+			.every_column = config.format->flags & FORMAT_IS_DATA,
 			.fields = &config.fields,
 			.sort = &config.sort,
 		};

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/parse.h"
 #include "cmd/cmd.h"
 #include "fuzz.h"
 

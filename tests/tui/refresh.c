@@ -151,7 +151,7 @@ static int measure(int result_fd, size_t count, const char *keys)
 	terminal_close();
 	qsort(times_ns, count, sizeof(*times_ns), compare_times);
 	dprintf(result_fd, "{\"cpus\": %d, \"rows\": %zu, \"lines\": %zu, \"median_ns\": %llu}\n",
-		cpus_count(&player.latest.online), player.latest.nr_rows, ui.view.nr_lines,
+		cpus_count(&player.latest.online), player.latest.nr_rows, ui.tree.nr_lines,
 		(unsigned long long)times_ns[count / 2]);
 	free(times_ns);
 	return 0;

@@ -2,9 +2,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "output/json.h"
-#include "output/saved.h"
+#include "format/json/report.h"
+#include "format/json/saved.h"
 #include "unit.h"
+#include "view/sort.h"
 
 /* Saves the intervals in memory, and opens them for reading. */
 static struct saved *save(const struct interval *intervals, size_t count)

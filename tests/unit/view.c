@@ -2,8 +2,11 @@
 #include <math.h>
 
 #include "unit.h"
+#include "view/cell.h"
+#include "view/column_name.h"
 #include "view/filter.h"
 #include "view/layout.h"
+#include "view/tree.h"
 
 static const struct work net_rx = { CLASS_SOFTIRQ, "NET_RX", .number = 3 };
 static const struct work poll_eth0 = { CLASS_NAPI, "eth0", .number = NO_NUMBER,
@@ -23,9 +26,8 @@ TEST(every_grouping_has_the_same_totals)
 	for_each_row(row, &interval)
 		if (!row->work->parent.name && row->work->class != CLASS_SCHED)
 			work_ns[row->cpu] += row->cpu_ns;
-	for (unsigned int by = 0; by < 2 * BY_QUEUE; by++) {
+	for (unsigned int by = 0; by <= BY_ALL; by++) {
 		struct scope scope = everything(by);
-		size_t nr_listed = 0;
 		struct view view;
 
 		view_build(&view, &interval, &scope, NULL);
@@ -34,9 +36,7 @@ TEST(every_grouping_has_the_same_totals)
 			assert_int_equal(view.loads[cpu].work_ns, work_ns[cpu]);
 			assert_true(work_ns[cpu] <= work_ns[view.busiest_cpu]);
 		}
-		for (size_t i = 0; i < view.nr_lines; i++)
-			nr_listed += view.lines[i].kind != LINE_OWN;
-		assert_int_equal(nr_listed, view.interval.nr_rows);
+		assert_int_equal(view.nr_lines, view.interval.nr_rows);
 		view_free(&view);
 	}
 	interval_free(&interval);
@@ -47,9 +47,9 @@ static void assert_sorted(const struct view *view, const struct sort_key *key)
 	long double before = key->reversed ? -INFINITY : INFINITY;
 
 	for (size_t i = 0; i < view->nr_lines; i++) {
-		long double value = column_number(&key->column, view, &view->lines[i]);
+		long double value = cell_number(&key->column, view, view->lines[i].row);
 
-		if (view->lines[i].kind != LINE_ROOT)
+		if (view->lines[i].nested)
 			continue;
 		assert_true(isnan(value) || (key->reversed ? value >= before : value <= before));
 		before = value;
@@ -86,19 +86,22 @@ TEST(parts_hang_under_the_parent_on_their_own_cpu)
 	};
 	struct interval interval = empty_interval(0);
 	struct view view;
+	struct tree tree;
 
 	add_atom(&interval, &poll_eth0, 1, 600);
 	add_atom(&interval, &poll_eth0, 2, 50);
 	add_atom(&interval, &net_rx, 0, 700);
 	add_atom(&interval, &net_rx, 1, 900);
 	view_build(&view, &interval, &interval.scope, NULL);
-	assert_int_equal(view.nr_lines, ARRAY_SIZE(expected));
+	tree = tree_of(&view, true);
+	assert_int_equal(tree.nr_lines, ARRAY_SIZE(expected));
 	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
-		assert_int_equal(view.lines[i].kind, expected[i].kind);
-		assert_int_equal(view.lines[i].row->cpu, expected[i].cpu);
-		assert_int_equal(view.lines[i].cpu_ns, expected[i].cpu_ns);
+		assert_int_equal(tree.lines[i].kind, expected[i].kind);
+		assert_int_equal(tree.lines[i].row->cpu, expected[i].cpu);
+		assert_int_equal(tree.lines[i].cpu_ns, expected[i].cpu_ns);
 	}
 	assert_int_equal(view.total.work_ns, 1600);
+	free(tree.lines);
 	view_free(&view);
 	interval_free(&interval);
 }
@@ -154,7 +157,7 @@ TEST(columns_fit_any_room_and_the_name_stays)
 
 			assert_true(column->unit == UNIT_TEXT ||
 				    slots[i].width >= widths[slots[i].index]);
-			has_name |= !strcmp(column->name, "name");
+			has_name |= column->id == COL_NAME;
 			total += slots[i].width + COLUMN_GAP;
 		}
 		assert_true(has_name);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The fields that say which work a row is, and whom it is blamed on. */
+#pragma once
+
+#include "format/json/field.h"
+
+/* Both are of a struct work, and write members into an object that is open. */
+extern const struct codec work_codec;  /* its class, name and the like */
+extern const struct codec blame_codec; /* its values for the scope's --by keys */
+
+extern const struct codec source_codec; /* struct source */
+extern const struct codec comm_codec;	/* of a struct task */
+extern const struct field task_fields[];
+
+bool task_is_null(const void *task);

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "format/table/atoms.h"
+
+#include <stdlib.h>
+
+#include "format/table/style.h"
+#include "util/text.h"
+#include "view/describe.h"
+#include "view/units.h"
+
+/* FOLDED has no room for the task and the source, which go on a line of their own. */
+enum size {
+	WIDE,
+	NARROW,
+	FOLDED,
+	NR_SIZES,
+};
+
+enum atom_column {
+	START,
+	END,
+	CPU,
+	NAME,
+	RUN,
+	DELAY,
+	CPU_TIME,
+	TASK,
+	SOURCE,
+	NR_ATOM_COLUMNS,
+};
+
+/* The first six are perf's. A negative width aligns to the left, and zero leaves a column out. */
+/* clang-format off */
+static const struct {
+	const char *headings[2];
+	int widths[NR_SIZES];
+} columns[NR_ATOM_COLUMNS] = {
+	[START]	   = { { "Runtime start", "" },		  {  15,  15,  14 } },
+	[END]	   = { { "Runtime end", "" },		  {  15,   0,   0 } },
+	[CPU]	   = { { "Cpu", "" },			  {  -6,  -6,  -6 } },
+	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -28 } },
+	[RUN]	   = { { "Runtime", "(msec)" },		  {  10,   8,   8 } },
+	[DELAY]	   = { { "Delaytime", "(msec)" },	  {  10,   9,   9 } },
+	[CPU_TIME] = { { "CPU time", "(msec)" },	  {  10,   8,   8 } },
+	[TASK]	   = { { "Task", "" },			  { -23, -20,   0 } },
+	[SOURCE]   = { { "Source", "" },		  { -23, -20,   0 } },
+};
+/* clang-format on */
+
+struct printer {
+	const struct output *output;
+	enum size size;
+	struct buffer *line;
+};
+
+static int gap_of(enum size size)
+{
+	return size == WIDE ? COLUMN_GAP : 1;
+}
+
+static int offset_of(enum atom_column column, enum size size)
+{
+	int offset = 0;
+
+	for (enum atom_column i = 0; i < column; i++)
+		if (columns[i].widths[size])
+			offset += abs(columns[i].widths[size]) + gap_of(size);
+	return offset;
+}
+
+static bool fits(enum size size, int room)
+{
+	return room == ANY_WIDTH || offset_of(NR_ATOM_COLUMNS, size) - gap_of(size) <= room;
+}
+
+/* A program that reads a pipe expects one line for each atom, so a pipe is never FOLDED. */
+static enum size size_for(const struct output *output)
+{
+	if (fits(WIDE, output->width))
+		return WIDE;
+	return fits(NARROW, output->width) || !output->on_terminal ? NARROW : FOLDED;
+}
+
+static void put_cell(const struct printer *printer, enum atom_column column, const char *style,
+		     const char *text)
+{
+	int width = columns[column].widths[printer->size];
+	char *cut = NULL;
+
+	if (!width)
+		return;
+	if (width < 0 && printer->output->on_terminal &&
+	    (printer->size != WIDE || column != SOURCE))
+		text = cut = text_cut(text, -width);
+	table_put(printer->line, printer->output->color, style, text, width);
+	buffer_pad(printer->line, gap_of(printer->size));
+	free(cut);
+}
+
+void table_atoms_begin(const struct output *output)
+{
+	static const char rule[] = "--------------------------------";
+	struct buffer line = { 0 };
+	struct printer printer = { output, size_for(output), &line };
+
+	for (size_t row = 0; row < ARRAY_SIZE(columns[0].headings); row++) {
+		for (int i = 0; i < NR_ATOM_COLUMNS; i++)
+			put_cell(&printer, i, BOLD, columns[i].headings[row]);
+		buffer_write_line(&line, output->file);
+	}
+	for (int i = 0; i < NR_ATOM_COLUMNS; i++)
+		put_cell(&printer, i, DIM,
+			 rule + strlen(rule) - abs(columns[i].widths[printer.size]));
+	buffer_write_line(&line, output->file);
+	free(line.data);
+}
+
+static const char *format_ms(char *buffer, uint64_t ns)
+{
+	return ns == UNKNOWN_NS ? "-" : format_fixed(buffer, (ns + NS_PER_US / 2) / NS_PER_US, 3);
+}
+
+static void put_text(const struct printer *printer, enum atom_column column, const char *raw)
+{
+	char *text = raw && !text_is_plain(raw) ? text_printable(raw) : NULL;
+
+	put_cell(printer, column, PLAIN, text ?: raw ?: "-");
+	free(text);
+}
+
+void table_atom(const struct output *output, struct buffer *line, const struct atom *atom,
+		const char *name)
+{
+	struct printer printer = { output, size_for(output), line };
+	uint64_t end_ns = atom_end_ns(atom);
+	char *task = describe_task(&atom->task), *source = describe_source(&atom->source);
+	char number[NUMBER_LEN];
+
+	put_cell(&printer, START, PLAIN, format_instant(number, atom->start_ns));
+	put_cell(&printer, END, PLAIN, end_ns == UNKNOWN_NS ? "-" : format_instant(number, end_ns));
+	/* "[0003]" without printf(): adding 10000 pads with zeros, and the bracket replaces the 1.
+	 */
+	format_fixed(number, 10000 + atom->cpu, 0);
+	number[0] = '[';
+	memcpy(number + strlen("[0000"), "]", sizeof("]"));
+	put_cell(&printer, CPU, PLAIN, number);
+	put_cell(&printer, NAME, class_color(atom->work->class), name);
+	put_cell(&printer, RUN, PLAIN, format_ms(number, atom->run_ns));
+	put_cell(&printer, DELAY, PLAIN, format_ms(number, atom->delay_ns));
+	put_cell(&printer, CPU_TIME, PLAIN, format_ms(number, atom->cpu_ns));
+	put_text(&printer, TASK, task);
+	put_text(&printer, SOURCE, source);
+	buffer_write_line(line, output->file);
+	if (printer.size == FOLDED)
+		table_print_text(output, DIM, offset_of(NAME, FOLDED), "task %s%s%s", task ?: "-",
+				 source ? ", source " : "", source ?: "");
+	free(task);
+	free(source);
+	if (output->options.stacks)
+		table_print_stack(output, atom->source_stack);
+}
+
+void table_atoms_end(const struct output *output, const struct interval *run)
+{
+	fputc('\n', output->file);
+	table_print_losses(output, "", run);
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --format table: text for people, on a terminal or in a pipe. */
+#include "format/table/atoms.h"
+#include "format/table/diff.h"
+#include "format/table/grid.h"
+#include "format/table/histogram.h"
+#include "format/table/prose.h"
+
+static void report(struct output *output, const struct view *view)
+{
+	if (output->nr_reports)
+		fputc('\n', output->file);
+	table_print_summary(output, view);
+	fputc('\n', output->file);
+	if (view->nr_lines)
+		table_print_grid(output, view);
+	else
+		fputs("No work of that kind ran.\n", output->file);
+	if (output->options.histograms)
+		table_print_histograms(output, view);
+	fputc('\n', output->file);
+	table_print_closing(output, view);
+}
+
+const struct format table_format = {
+	.name = "table",
+	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_DRAWS_BARS,
+	.report = report,
+	.atoms_begin = table_atoms_begin,
+	.atom = table_atom,
+	.atoms_end = table_atoms_end,
+	.diff = table_diff,
+};

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one table of columns, behind --list-fields, -F, -s, --fail-if, tables, CSV and top. It is
+ * included twice, with COLUMN() defined to make first enum column_id and then the columns. The
+ * getters are in column.c. Whether a column is shown by default is up to layout.c.
+ *
+ * COLUMN(constant, name, heading, help, how to get its value, other members...)
+ */
+/* clang-format off */
+
+#define KEY_COLUMN(constant, name, member, type, key_flags, heading, title, help)                  \
+	COLUMN(constant, name, heading, help " (--by " name ").", TEXT(get_key),                   \
+	       .needs = BY_##constant, .flags = (type) == VALUE_STACK ? COLUMN_IS_STACK : 0)
+
+#define EXTRA_COLUMN(constant, class, slot, extra_flags, name, heading, help, ...)                 \
+	COLUMN(constant, name, heading, help, EXTRA(class, slot, extra_flags))
+
+#define FIGURE_COLUMNS(NAME, name, noun, delay)                                                    \
+	COLUMN(NAME##_COUNT, name ".count", #NAME " COUNT", "How many atoms have a known " noun ".", \
+	       STATISTIC(delay, UNIT_COUNT, STAT_COUNT))                                           \
+	COLUMN(NAME##_TOTAL, name ".total", #NAME " TOTAL", "The sum of every " noun ".",          \
+	       DURATION(delay, STAT_TOTAL))                                                        \
+	COLUMN(NAME##_AVG, name ".avg", #NAME " AVG", "The mean " noun ".",                        \
+	       DURATION(delay, STAT_AVG))                                                          \
+	COLUMN(NAME##_P50, name ".p50", #NAME " P50", "The median " noun ".", DURATION(delay, 500)) \
+	COLUMN(NAME##_P90, name ".p90", #NAME " P90",                                              \
+	       "The " noun " that 90 % of atoms stay within.", DURATION(delay, 900))               \
+	COLUMN(NAME##_P99, name ".p99", #NAME " P99",                                              \
+	       "The " noun " that 99 % of atoms stay within.", DURATION(delay, 990))               \
+	COLUMN(NAME##_P999, name ".p999", #NAME " P99.9",                                          \
+	       "The " noun " that 99.9 % of atoms stay within.", DURATION(delay, 999))             \
+	COLUMN(NAME##_MAX, name ".max", #NAME " MAX", "The longest " noun ".",                     \
+	       DURATION(delay, STAT_MAX))                                                          \
+	COLUMN(NAME##_START, name ".start", #NAME " MAX START",                                    \
+	       "When the longest " noun " began, by perf's clock.",                                \
+	       STATISTIC(delay, UNIT_INSTANT, STAT_START))                                         \
+	COLUMN(NAME##_END, name ".end", #NAME " MAX END", "When the longest " noun " ended.",      \
+	       STATISTIC(delay, UNIT_INSTANT, STAT_END))                                           \
+	COLUMN(NAME##_CPU, name ".cpu", #NAME " MAX CPU",                                          \
+	       "The CPU of the atom with the longest " noun ".",                                   \
+	       STATISTIC(delay, UNIT_COUNT, STAT_CPU))                                             \
+	COLUMN(NAME##_TASK, name ".task", #NAME " MAX TASK",                                       \
+	       "The task that had the CPU before that atom.", TEXT(get_max_task), .flags = (delay))
+
+COLUMN(CLASS, "class", "CLASS", "The kind of kernel work.", TEXT(get_class))
+COLUMN(NAME, "name", "NAME", "The handler, vector, function, device or task.", TEXT(get_name),
+       .full_text = get_full_name)
+COLUMN(NUMBER, "number", "NUMBER", "The IRQ line, softirq vector or thread id.",
+       NUMBER(UNIT_COUNT, get_number))
+COLUMN(MODULE, "module", "MODULE", "The kernel module that the function is in.", TEXT(get_module))
+COLUMN(QUEUE, "queue", "QUEUE", "The workqueue that the item ran on.", TEXT(get_queue))
+COLUMN(PARENT, "parent", "PARENT", "The work whose CPU time includes this one's.", TEXT(get_parent))
+COLUMN(CPUS, "cpus", "CPUS", "The CPUs that it ran on.", TEXT(get_cpus))
+BLAME_KEYS(KEY_COLUMN)
+COLUMN(COUNT, "count", "COUNT", "How many atoms finished.", NUMBER(UNIT_COUNT, get_count))
+COLUMN(RATE, "rate", "COUNT/s", "How many atoms finished each second.",
+       NUMBER(UNIT_SCALED, get_rate))
+COLUMN(CPU, "cpu", "CPU TIME", "Time on a CPU, without interruptions or sleep.",
+       NUMBER(UNIT_NS, get_cpu_time), .flags = COLUMN_IS_CPU_TIME)
+COLUMN(PERCENT, "percent", "%CPU", "That time as a percentage of one CPU.",
+       NUMBER(UNIT_PERCENT, get_percent), .flags = COLUMN_IS_CPU_TIME)
+COLUMN(CPU_AVG, "cpu.avg", "CPU AVG", "The mean CPU time of an atom.",
+       NUMBER(UNIT_NS, get_cpu_avg), .flags = COLUMN_IS_DURATION)
+FIGURE_COLUMNS(RUN, "run", "run time", 0)
+FIGURE_COLUMNS(DELAY, "delay", "delay", COLUMN_OF_DELAY)
+CLASS_EXTRAS(EXTRA_COLUMN)
+COLUMN(CPI, "cpi", "CPI", "Cycles for each instruction (--counters).",
+       NUMBER(UNIT_RATIO, get_cpi), .flags = COLUMN_OF_IPC)
+COLUMN(IPC, "ipc", "IPC", "Instructions in each cycle (--counters).",
+       NUMBER(UNIT_RATIO, get_ipc), .flags = COLUMN_OF_IPC)
