@@ -118,7 +118,7 @@ def complete_in_bash(usr, line):
 
 
 def complete_in_zsh(usr, line):
-    text = subprocess.run(["zsh", "-f", ROOT / "tests/fleet/complete.zsh",
+    text = subprocess.run(["zsh", "-f", ROOT / "tests/install/complete.zsh",
                            usr / "share/zsh/vendor-completions", line], cwd=usr / "share/kworkbpf",
                           check=True, capture_output=True, text=True, timeout=60).stdout
     return re.findall(r"<match>(.*?)</match>", text)
