@@ -2,8 +2,9 @@
 /*
  * What every part of the kernel side needs: the settings, this CPU's state, and hashing.
  *
- * Hot paths are inlined. Rare ones are RARE: global functions, which the verifier checks once
- * rather than at each call, and which therefore take only numbers and look up the rest.
+ * The usual path through a hook is INLINE. Everything else is in SLOW_PATH functions. Those are
+ * global, so the verifier checks each once and not at every call. Linux 5.10 lets a global function
+ * take only numbers, which is why they look up this CPU's state again.
  */
 #pragma once
 
@@ -11,16 +12,21 @@
 
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
 
 #include "bpf/shared.h"
 
-#define HOT static __always_inline
-#define RARE __noinline
+#define INLINE static __always_inline
+#define SLOW_PATH __noinline
 
+/* libbpf has these from version 1.6. */
+#ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
-/* Keeps its statement out of the straight path, which unlikely() does not in clang 14. */
-#define if_seldom(condition)      \
+#endif
+
+/* Like "if (unlikely())", which in clang 14 does not move the statement off the straight path. */
+#define if_unlikely(condition)    \
 	if (likely(!(condition))) \
 		asm volatile(""); \
 	else
@@ -43,29 +49,32 @@ const volatile struct settings settings;
 
 MAP(ARRAY, cpus, __u32, struct cpu_state, 1, BPF_F_MMAPABLE);
 
-struct {
-	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1);
-} ring SEC(".maps");
+/* When the hooks were attached. Nothing is known of the time before. */
+__u64 tracing_since_ns;
 
-HOT void *element(void *array, __u32 index)
+INLINE void *element(void *array, __u32 index)
 {
 	return bpf_map_lookup_elem(array, &index);
 }
 
-HOT struct cpu_state *this_cpu(void)
+INLINE struct cpu_state *this_cpu(void)
 {
 	return element(&cpus, bpf_get_smp_processor_id());
 }
 
+INLINE struct task_struct *current_task(void)
+{
+	return (struct task_struct *)bpf_get_current_task();
+}
+
 /* The mask is for the verifier, and the barrier keeps the compiler from dropping it. */
-HOT __u64 bounded(__u64 index, __u64 power_of_two)
+INLINE __u64 bounded(__u64 index, __u64 power_of_two)
 {
 	barrier_var(index);
 	return index & (power_of_two - 1);
 }
 
-HOT struct frame *frame_at(struct cpu_state *cpu, __u64 slot)
+INLINE struct frame *frame_at(struct cpu_state *cpu, __u64 slot)
 {
 	struct cpu_state *shifted = (void *)cpu + bounded(slot, NR_FRAMES) * sizeof(struct frame);
 
@@ -74,84 +83,87 @@ HOT struct frame *frame_at(struct cpu_state *cpu, __u64 slot)
 }
 
 /* The innermost atom under way, if any. */
-HOT struct frame *top_frame(struct cpu_state *cpu)
+INLINE struct frame *top_frame(struct cpu_state *cpu)
 {
 	__u64 depth = cpu->context.depth;
 
 	return depth ? frame_at(cpu, depth - 1) : NULL;
 }
 
-/* The locks of maps keep interrupts out, but not NMIs. */
-HOT bool maps_are_off_limits(const struct cpu_state *cpu)
-{
-	return cpu->in_nmi && cpu->in_maps;
-}
-
-HOT bool is_shown(enum work_class class)
+INLINE bool is_shown(enum work_class class)
 {
 	return settings.shown & CLASS_BIT(class);
 }
 
-HOT bool is_traced(enum work_class class)
+INLINE bool is_traced(enum work_class class)
 {
 	return settings.traced & CLASS_BIT(class);
 }
 
-HOT bool is_delayed(enum work_class class)
+INLINE bool is_delayed(enum work_class class)
 {
 	return settings.delayed & CLASS_BIT(class);
 }
 
-HOT bool is_split(enum work_class class)
+INLINE bool is_split(enum work_class class)
 {
 	return settings.split & CLASS_BIT(class);
 }
 
+#define BIT_IF_IT_HAS(constant, name, traits, description) \
+	| ((traits)&trait ? CLASS_BIT(CLASS_##constant) : 0)
+
+/* The CLASS_BIT()s of the classes that have a trait. The compiler makes it a constant. */
+INLINE __u32 classes_with(__u32 trait)
+{
+	return 0 WORK_CLASSES(BIT_IF_IT_HAS);
+}
+
+INLINE bool class_has(enum work_class class, __u32 trait)
+{
+	return classes_with(trait) & CLASS_BIT(class);
+}
+
 /* The verifier forbids arithmetic on a pointer, but not on one read back from a map. */
-HOT __u64 number_of(const void *pointer, __u64 *scratch)
+INLINE __u64 address_of(const void *pointer, __u64 *scratch)
 {
 	ONCE(*scratch) = (__u64)pointer;
 	return ONCE(*scratch);
 }
 
-HOT __u64 mix(__u64 hash, __u64 word)
+/* The address of a field, in a kernel object whose address is a number. */
+#define FIELD_AT(address, type, field) ((__u64)(address) + bpf_core_field_offset(type, field))
+
+INLINE __u64 mix(__u64 hash, __u64 word)
 {
 	hash = (hash ^ word) * GOLDEN_RATIO;
 	return hash ^ hash >> 32;
 }
 
 /* The barrier keeps CO-RE from taking a load of one word for a load of the whole array. */
-HOT const __u64 *words_of(const char *array)
+INLINE const __u64 *words_of(const char *array)
 {
 	barrier_var(array);
 	return (const __u64 *)array;
 }
 
 /* Hashes an array of 16 characters that may be loaded directly. */
-HOT __u64 mix_name(__u64 hash, const char *name)
+INLINE __u64 mix_name(__u64 hash, const char *name)
 {
 	const __u64 *words = words_of(name);
 
 	return mix(mix(hash, words[0]), words[1]);
 }
 
-HOT __u64 elapsed(__u64 from_ns, __u64 to_ns)
+INLINE __u64 elapsed(__u64 from_ns, __u64 to_ns)
 {
 	__s64 ns = (__s64)(to_ns - from_ns);
 
 	/* The clock that BPF reads can step back by a few ns while it is being adjusted. */
-	if_seldom(ns < 0)
+	if_unlikely(ns < 0)
 		ns = 0;
 	return ns;
 }
 
-/* Several levels of a CPU may count a fault at once. */
+/* The add is atomic because an interrupt may count a fault in the middle of this one. */
 #define COUNT_FAULT(cpu, kind) __sync_fetch_and_add(&(cpu)->faults.kind, 1)
-
-#define CLASS_TEST(constant, name, traits, description) \
-	|| (class == CLASS_##constant && ((traits)&trait))
-
-HOT bool class_can(enum work_class class, __u32 trait)
-{
-	return false WORK_CLASSES(CLASS_TEST);
-}

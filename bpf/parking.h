@@ -5,21 +5,22 @@
  */
 #pragma once
 
-#include "bpf/engine.h"
+#include "bpf/frames.h"
 
 #define PARKED_HINTS 4096
 
 MAP(HASH, parked, __u32, struct parked, 1, 0); /* by thread id */
 
-/* How many parked threads have ids that end in these bits: nearly always none, and no lookup. */
+/* How many parked threads have an id that ends in these bits. It is mostly 0, which saves a lookup.
+ */
 __u32 parked_hints[PARKED_HINTS] CACHE_ALIGNED;
 
-HOT __u32 *parked_hint(__u32 tid)
+INLINE __u32 *parked_hint(__u32 tid)
 {
 	return &parked_hints[bounded(tid, PARKED_HINTS)];
 }
 
-HOT bool add_parked(__u32 tid, const struct parked *state)
+INLINE bool add_parked(__u32 tid, const struct parked *state)
 {
 	int err = (int)bpf_map_update_elem(&parked, &tid, state, BPF_NOEXIST);
 
@@ -28,7 +29,7 @@ HOT bool add_parked(__u32 tid, const struct parked *state)
 	return !err;
 }
 
-HOT void remove_parked(__u32 tid)
+INLINE void remove_parked(__u32 tid)
 {
 	int err = (int)bpf_map_delete_elem(&parked, &tid);
 
@@ -36,7 +37,7 @@ HOT void remove_parked(__u32 tid)
 		__sync_fetch_and_add(parked_hint(tid), -1);
 }
 
-RARE int park(__u32 tid, __u64 now_ns)
+SLOW_PATH int park(__u32 tid, __u64 now_ns)
 {
 	struct cpu_state *cpu = this_cpu();
 	struct context *context;
@@ -48,7 +49,7 @@ RARE int park(__u32 tid, __u64 now_ns)
 	for (__u32 slot = 0; slot < PARKED_DEPTH && slot < context->depth; slot++)
 		learn_task(cpu, &cpu->frames[slot]);
 	if (*parked_hint(tid))
-		remove_parked(tid); /* a mark for adoption, which real frames make needless */
+		remove_parked(tid); /* a mark for adoption, which its real frames replace */
 	if (tid && context->depth <= PARKED_DEPTH && add_parked(tid, (struct parked *)cpu))
 		park_meters(tid);
 	else
@@ -60,12 +61,12 @@ RARE int park(__u32 tid, __u64 now_ns)
 }
 
 /* Each CPU keeps the part of an atom's CPU time that was spent on it. */
-RARE int migrate_frame(__u32 slot, __u64 own_ns)
+SLOW_PATH int migrate_frame(__u32 slot, __u64 own_ns)
 {
 	struct cpu_state *cpu = this_cpu();
 
 	if (cpu && frame_at(cpu, slot)->start_ns) {
-		settle(frame_at(cpu, slot), own_ns);
+		credit_time_so_far(frame_at(cpu, slot), own_ns);
 		assign_row(slot);
 	}
 	return 0;
@@ -77,7 +78,7 @@ enum {
 	MARKED_FOR_ADOPTION,
 };
 
-RARE int resume(__u32 tid, __u64 now_ns)
+SLOW_PATH int resume(__u32 tid, __u64 now_ns)
 {
 	struct parked *state = bpf_map_lookup_elem(&parked, &tid);
 	struct cpu_state *cpu = this_cpu();
@@ -111,7 +112,7 @@ RARE int resume(__u32 tid, __u64 now_ns)
  * A thread's work is ending with no frame open. If it is parked, the kernel did not pass on the
  * switch back to it. The atom still counts, though not its CPU time since then.
  */
-RARE int resume_unseen(__u64 now_ns)
+SLOW_PATH int resume_unseen(__u64 now_ns)
 {
 	__u32 tid = bpf_get_current_pid_tgid();
 	struct cpu_state *cpu = this_cpu();

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "bpf/engine.h"
+#include "bpf/sources.h"
 
 #define SPILL_SETS 24
 #define REQUEUE_WINDOW_NS 20000
@@ -17,7 +17,10 @@
 MAP(ARRAY, pending, __u32, struct pending_set, PENDING_SETS, BPF_F_MMAPABLE);
 MAP(ARRAY, pending_sources, __u32, __u64, 1, 0); /* by way, when sources are wanted */
 
-/* The answer of the inspect programs. Each takes an entry's address, owner and hash. */
+/*
+ * A class's inspect program takes an entry's address, owner and hash. It returns whether the item
+ * is really still queued, and describes it here.
+ */
 struct inspection inspection;
 
 /* What an item says of itself as it starts. */
@@ -27,12 +30,12 @@ enum item_state {
 	ITEM_QUEUED,
 };
 
-HOT __u64 pending_id(enum work_class class, __u64 address)
+INLINE __u64 pending_id(enum work_class class, __u64 address)
 {
 	return (address << 8 >> 8) | (__u64) class << CLASS_SHIFT;
 }
 
-HOT struct pending *way_at(__u32 index)
+INLINE struct pending *way_at(__u32 index)
 {
 	struct pending_set *set = element(&pending, index / PENDING_WAYS);
 
@@ -43,33 +46,25 @@ HOT struct pending *way_at(__u32 index)
  * The nth way in which to look for an item: its own set's, then those of sets chosen at random.
  * A fixed stride would not do, since an array of items fills a long run of sets.
  */
-HOT __u32 nth_way(__u64 id, __u32 n)
+INLINE __u32 nth_way(__u64 id, __u32 n)
 {
 	__u32 set = n < PENDING_WAYS ? pending_home(id) : mix(mix(id, n / PENDING_WAYS), id) >> 48;
 
 	return set % PENDING_SETS * PENDING_WAYS + n % PENDING_WAYS;
 }
 
-/* The one atomic that 5.10 has is an add without a result. Only the first adder reads its own. */
-HOT bool claim(struct pending *way, __u64 id)
-{
-	if (ONCE(way->id))
-		return false;
-	__sync_fetch_and_add(&way->id, id);
-	if (likely(ONCE(way->id) == id))
-		return true;
-	__sync_fetch_and_add(&way->id, -id);
-	return false;
-}
-
-HOT void release(struct pending *way)
+/*
+ * A rival that lost its claim may take its mark back just after this, and so leave an id with no
+ * time. An atomic here would cost every item. The collector frees such ways instead (waiting.c).
+ */
+INLINE void release(struct pending *way)
 {
 	ONCE(way->raised_ns) = 0;
 	ONCE(way->id) = 0;
 }
 
 /* The way, plus one, of an item's newest entry that is not after this time; or 0. */
-RARE __u64 newest_way(__u64 id, __u64 until_ns)
+SLOW_PATH __u64 newest_way(__u64 id, __u64 until_ns)
 {
 	struct pending *home = way_at(nth_way(id, 0));
 	__u64 newest_ns = 0, found = 0;
@@ -79,32 +74,38 @@ RARE __u64 newest_way(__u64 id, __u64 until_ns)
 	for (__u32 n = 0; n < SPILL_SETS * PENDING_WAYS; n++) {
 		__u32 index = nth_way(id, n);
 		struct pending *way = way_at(index);
-		__u64 raised_ns, take;
+		__u64 raised_ns, mask;
 
 		if (!way || (n == PENDING_WAYS && !home->spilled))
 			break;
-		/* Without branches, or the verifier would walk every mix of outcomes. */
+		/*
+		 * This keeps the way if way->id == id && newest_ns < raised_ns <= until_ns. With
+		 * branches, the verifier would walk every mix of outcomes in the loop and give up.
+		 * So each test leaves its answer in a sign bit, and an arithmetic shift turns that
+		 * into a mask of all ones or all zeros. The barriers stop the compiler from making
+		 * branches of it again.
+		 */
 		raised_ns = way->raised_ns;
-		take = way->id ^ id;
-		take = ~(take | -take) & (newest_ns - raised_ns) & ~(until_ns - raised_ns);
-		barrier_var(take);
-		take = (__s64)take >> 63;
-		barrier_var(take);
-		newest_ns ^= (newest_ns ^ raised_ns) & take;
-		found ^= (found ^ (index + 1)) & take;
+		mask = way->id ^ id;
+		mask = ~(mask | -mask) & (newest_ns - raised_ns) & ~(until_ns - raised_ns);
+		barrier_var(mask);
+		mask = (__s64)mask >> 63;
+		barrier_var(mask);
+		newest_ns ^= (newest_ns ^ raised_ns) & mask;
+		found ^= (found ^ (index + 1)) & mask;
 	}
 	return found;
 }
 
 #define ANY_TIME ((1ULL << 63) - 1)
 
-HOT struct pending *way_found(__u64 found)
+INLINE struct pending *way_found(__u64 found)
 {
 	return found ? way_at(found - 1) : NULL;
 }
 
 /* Releases an item's entry from before this time, if it has one. */
-HOT void release_before(__u64 id, __u64 ns)
+INLINE void release_before(__u64 id, __u64 ns)
 {
 	struct pending *way = way_found(newest_way(id, ns - 1));
 
@@ -113,7 +114,7 @@ HOT void release_before(__u64 id, __u64 ns)
 }
 
 /* Claims a way for an item whose set is not simply free. Returns it plus one, or 0. */
-RARE __u64 claim_any_way(__u64 id, __u64 now_ns)
+SLOW_PATH __u64 claim_any_way(__u64 id, __u64 now_ns)
 {
 	struct pending *way = way_found(newest_way(id, ANY_TIME));
 	struct pending *home = way_at(nth_way(id, 0));
@@ -126,13 +127,13 @@ RARE __u64 claim_any_way(__u64 id, __u64 now_ns)
 		if (n == PENDING_WAYS)
 			home->spilled = spill_stamp(now_ns);
 		way = way_at(index);
-		if (way && claim(way, id))
+		if (way && try_claim(&way->id, 0, id))
 			return index + 1;
 	}
 	return 0;
 }
 
-HOT bool may_hold(const struct pending_set *set, __u64 id)
+INLINE bool may_hold(const struct pending_set *set, __u64 id)
 {
 	return set->ways[0].id == id || set->ways[1].id == id || set->ways[0].spilled;
 }
@@ -143,26 +144,26 @@ struct place {
 	__u32 index;
 };
 
-HOT struct place place_found(__u64 found)
+INLINE struct place place_found(__u64 found)
 {
 	return (struct place){ way_found(found), found - 1 };
 }
 
-HOT struct place claim_place(__u64 id, __u64 now_ns)
+INLINE struct place claim_place(__u64 id, __u64 now_ns)
 {
 	__u32 home = pending_home(id);
 	struct pending_set *set = element(&pending, home);
 
 	if (likely(set && !may_hold(set, id))) {
-		if (likely(claim(&set->ways[0], id)))
+		if (likely(try_claim(&set->ways[0].id, 0, id)))
 			return (struct place){ &set->ways[0], home * PENDING_WAYS };
-		if (claim(&set->ways[1], id))
+		if (try_claim(&set->ways[1].id, 0, id))
 			return (struct place){ &set->ways[1], home * PENDING_WAYS + 1 };
 	}
 	return place_found(claim_any_way(id, now_ns));
 }
 
-HOT void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 source_party)
+INLINE void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 source_party)
 {
 	struct place place = claim_place(item->id, item->raised_ns);
 
@@ -173,7 +174,7 @@ HOT void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 so
 	place.way->owner = item->owner;
 	place.way->hash = item->hash;
 	place.way->check = item->check;
-	if_seldom(settings.source_wants) {
+	if_unlikely(settings.source_wants) {
 		__u64 *source = element(&pending_sources, place.index);
 
 		if (source)
@@ -184,7 +185,7 @@ HOT void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 so
 }
 
 /* Which of an item's entries is for the atom that starts now. Releases any that is older. */
-RARE __u64 choose_way(__u64 id, __u64 now_ns, __u32 state)
+SLOW_PATH __u64 choose_way(__u64 id, __u64 now_ns, __u32 state)
 {
 	__u64 found = newest_way(id, state == ITEM_QUEUED ? ANY_TIME : now_ns);
 	struct pending *way = way_found(found);
@@ -203,7 +204,7 @@ RARE __u64 choose_way(__u64 id, __u64 now_ns, __u32 state)
 	return found;
 }
 
-HOT struct place find_place(__u64 id, __u64 now_ns, enum item_state state)
+INLINE struct place find_place(__u64 id, __u64 now_ns, enum item_state state)
 {
 	__u32 home = pending_home(id);
 	struct pending_set *set = element(&pending, home);
@@ -224,15 +225,15 @@ HOT struct place find_place(__u64 id, __u64 now_ns, enum item_state state)
 }
 
 /* Takes an item's entry out of the table. The state must have been read after the clock. */
-HOT bool take_pending(struct pending *item, __u64 *source_party, __u64 now_ns,
-		      enum item_state state)
+INLINE bool remove_pending(struct pending *item, __u64 *source_party, __u64 now_ns,
+			   enum item_state state)
 {
 	struct place place = find_place(item->id, now_ns, state);
 
 	if (unlikely(!place.way))
 		return false;
 	*item = *place.way;
-	if_seldom(settings.source_wants) {
+	if_unlikely(settings.source_wants) {
 		__u64 *source = element(&pending_sources, place.index);
 
 		if (source)
@@ -244,8 +245,8 @@ HOT bool take_pending(struct pending *item, __u64 *source_party, __u64 now_ns,
 }
 
 /* For the classes that need to know nothing more of an item than when it was raised. */
-HOT void raise_item(struct cpu_state *cpu, enum work_class class, __u64 address, __u64 owner,
-		    __u32 hash, struct raise raise)
+INLINE void raise_item(struct cpu_state *cpu, enum work_class class, __u64 address, __u64 owner,
+		       __u32 hash, struct raise raise)
 {
 	put_pending(cpu,
 		    &(struct pending){ .id = pending_id(class, address),
@@ -255,18 +256,24 @@ HOT void raise_item(struct cpu_state *cpu, enum work_class class, __u64 address,
 		    raise.source_party);
 }
 
-HOT struct raise take_raise(enum work_class class, __u64 address, __u64 now_ns,
-			    enum item_state state)
+INLINE struct raise consume_raise(enum work_class class, __u64 address, __u64 now_ns,
+				  enum item_state state)
 {
 	struct pending item = { .id = pending_id(class, address) };
 	struct raise raise = {};
 
-	if (is_delayed(class) && take_pending(&item, &raise.source_party, now_ns, state))
+	if (is_delayed(class) && remove_pending(&item, &raise.source_party, now_ns, state) &&
+	    likely(item.raised_ns != FOUND_WAITING_NS))
 		raise.ns = item.raised_ns;
 	return raise;
 }
 
-HOT struct raise raise_at(void *ctx, struct cpu_state *cpu, __u64 now_ns)
+/* Enters an item that was queued before tracing began, so that it is listed if it is starved. */
+SLOW_PATH int add_found_waiting(__u32 class, __u64 address, __u64 owner)
 {
-	return (struct raise){ now_ns, source_now(ctx, cpu, now_ns) };
+	struct cpu_state *cpu = this_cpu();
+
+	if (cpu && !newest_way(pending_id(class, address), ANY_TIME))
+		raise_item(cpu, class, address, owner, 0, (struct raise){ .ns = FOUND_WAITING_NS });
+	return 0;
 }

@@ -2,23 +2,32 @@
 /* Adding a finished atom to its row, and passing it on if it was slow. */
 #pragma once
 
+#include "bpf/ring.h"
 #include "bpf/rows.h"
 
-/* Work in a thread that exists to run such work is the affair of whom the thread displaced. */
-HOT bool runs_for_host(const struct cpu_state *cpu, enum level level)
+#define RING_TRIES 8
+
+MAP(ARRAY, ring_heads, __u32, struct ring_head, 1, BPF_F_MMAPABLE);
+MAP(ARRAY, ring_slots, __u32, struct ring_slot, 1, BPF_F_MMAPABLE); /* ring after ring */
+
+/*
+ * Whether work of this level is running in a kernel thread that exists to run it. The atom's task
+ * is then not that thread, but the task that the thread displaced.
+ */
+INLINE bool runs_in_own_thread(const struct cpu_state *cpu, enum level level)
 {
 	return level == LEVEL_THREAD || (level == LEVEL_SOFT && cpu->context.role != ROLE_TASK);
 }
 
-/* The task is looked up only when it is needed, or about to be lost in a switch. */
-HOT void learn_task(struct cpu_state *cpu, struct frame *frame)
+/* An atom's task is looked up only when it is needed, or before a switch would hide it. */
+INLINE void learn_task(struct cpu_state *cpu, struct frame *frame)
 {
 	if (frame->flags & FRAME_HAS_TASK)
 		return;
-	if (runs_for_host(cpu, frame->level))
-		frame->task = cpu->host;
+	if (runs_in_own_thread(cpu, frame->level))
+		frame->task = cpu->displaced;
 	else
-		read_process(&frame->task, (struct task_struct *)bpf_get_current_task());
+		read_process(&frame->task, current_task());
 	frame->flags |= FRAME_HAS_TASK;
 }
 
@@ -29,20 +38,20 @@ struct times {
 	__u64 delay_ns;
 };
 
-/* The collector reads a row again if it finds these two steps between its own. */
-HOT void begin_update(struct sums *sums)
+/* The writer's side of a seqlock. The collector reads a row again if it meets an update. */
+INLINE void begin_update(struct sums *sums)
 {
 	ONCE(sums->steps) |= 1;
 	barrier();
 }
 
-HOT void end_update(struct sums *sums)
+INLINE void end_update(struct sums *sums)
 {
 	barrier();
 	ONCE(sums->steps)++;
 }
 
-HOT void add_run(struct sums *sums, const struct times *times)
+INLINE void add_run(struct sums *sums, const struct times *times)
 {
 	sums->cpu_ns += times->cpu_ns;
 	sums->run.total_ns += times->run_ns;
@@ -50,7 +59,7 @@ HOT void add_run(struct sums *sums, const struct times *times)
 	sums->run_buckets[bounded(bucket_of(times->run_ns), ROW_BUCKETS)]++;
 }
 
-HOT void add_delay(struct sums *sums, const struct times *times)
+INLINE void add_delay(struct sums *sums, const struct times *times)
 {
 	sums->delayed++;
 	sums->delay.total_ns += times->delay_ns;
@@ -58,41 +67,60 @@ HOT void add_delay(struct sums *sums, const struct times *times)
 	sums->delay_buckets[bounded(bucket_of(times->delay_ns), ROW_BUCKETS)]++;
 }
 
-HOT void add_untimed(struct sums *sums)
+INLINE void add_untimed(struct sums *sums)
 {
 	begin_update(sums);
 	sums->untimed++;
 	end_update(sums);
 }
 
-HOT bool is_slow(const struct frame *frame, const struct times *times)
+INLINE bool is_slow(const struct frame *frame, const struct times *times)
 {
 	return settings.streaming &&
 	       (times->cpu_ns >= settings.slow_cpu_ns || times->run_ns >= settings.slow_run_ns ||
 		(frame->raised_ns && times->delay_ns >= settings.slow_delay_ns));
 }
 
-HOT void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const struct times *times)
+/* Claims a slot of this CPU's ring, and gives its position plus one; or 0 if the ring is full. */
+SLOW_PATH __u64 claim_ring_position(__u32 ring)
 {
-	struct slow_atom *atom = bpf_ringbuf_reserve(&ring, sizeof(*atom), 0);
+	struct ring_head *head = element(&ring_heads, ring);
+	__u64 length = settings.ring_length;
 
-	if (!atom) {
+	for (int i = 0; head && i < RING_TRIES; i++) {
+		__u64 position = ONCE(head->position), lap = position / length;
+		struct ring_slot *slot = element(&ring_slots, ring * length + position % length);
+
+		if (!slot || ring_is_full_at(slot, lap))
+			break;
+		if (ring_claim(head, slot, lap))
+			return position + 1;
+	}
+	return 0;
+}
+
+/* The collector polls the rings. Waking it would take an interrupt, and so make another atom. */
+INLINE void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const struct times *times)
+{
+	__u64 claimed = claim_ring_position(cpu->ring), length = settings.ring_length;
+	struct ring_slot *slot = element(&ring_slots, cpu->ring * length + (claimed - 1) % length);
+
+	if (!claimed || !slot) {
 		COUNT_FAULT(cpu, lines);
 		return;
 	}
-	atom->start_ns = times->start_ns;
-	atom->run_ns = times->run_ns;
-	atom->cpu_ns = times->cpu_ns;
-	atom->raised_ns = frame->raised_ns;
-	atom->source_party = frame->source_party;
-	atom->task = frame->task;
-	atom->row = frame->row;
-	/* A wake-up would be an interrupt, and so another atom. The collector polls. */
-	bpf_ringbuf_submit(atom, BPF_RB_NO_WAKEUP);
+	slot->atom.start_ns = times->start_ns;
+	slot->atom.run_ns = times->run_ns;
+	slot->atom.cpu_ns = times->cpu_ns;
+	slot->atom.raised_ns = frame->raised_ns;
+	slot->atom.source_party = frame->source_party;
+	slot->atom.task = frame->task;
+	slot->atom.row = frame->row;
+	ONCE(slot->seal) = ring_seal(slot, claimed - 1);
 }
 
-HOT void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 start_ns,
-		  const struct frame *frame)
+INLINE void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 start_ns,
+		     const struct frame *frame)
 {
 	peak->start_ns = start_ns;
 	peak->task = frame->task;
@@ -100,7 +128,7 @@ HOT void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 start_
 	ONCE(tally->max_ns) = ns;
 }
 
-HOT void record_carefully(struct cpu_state *cpu, struct frame *frame, struct sums *sums,
+INLINE void record_slowly(struct cpu_state *cpu, struct frame *frame, struct sums *sums,
 			  const struct times *times)
 {
 	bool slow = is_slow(frame, times) && is_shown(frame->class) && !is_refused(frame);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "bpf/party.h"
+#include "bpf/actors.h"
 
 MAP(ARRAY, rows, __u32, struct sums, 1, BPF_F_MMAPABLE);
 MAP(HASH, row_ids, __u64, __u32, 1, 0);
@@ -17,11 +17,11 @@ struct {
 	__uint(value_size, sizeof(__u32));
 } free_rows SEC(".maps");
 
-__u64 rows_taken CACHE_ALIGNED; /* ever */
-__u64 rows_in_use;		/* less the "(other)" rows; the collector takes from it */
+__u64 rows_taken CACHE_ALIGNED; /* since the start */
+struct row_counts rows_in_use;
 __u32 modules_freed;
 
-RARE int clear_row_cache(__u32 cpu_id)
+SLOW_PATH int clear_row_cache(__u32 cpu_id)
 {
 	struct cpu_state *cpu = element(&cpus, cpu_id);
 
@@ -40,18 +40,18 @@ int rows__watch_modules(void *ctx)
 	return 0;
 }
 
-HOT struct sums *sums_of(struct frame *frame)
+INLINE struct sums *sums_of(struct frame *frame)
 {
 	return bpf_map_lookup_elem(&rows, &frame->row);
 }
 
-HOT bool is_refused(const struct frame *frame)
+INLINE bool is_refused(const struct frame *frame)
 {
 	return (settings.task_wants & WANT_FILTER) && is_shown(frame->class) && !frame->task_party;
 }
 
-/* Without splits and filters, it is just the key. */
-HOT __u64 finest_id(const struct frame *frame)
+/* The id of an atom's row when there is room for it. Without splits and filters it is the key. */
+INLINE __u64 finest_id(const struct frame *frame)
 {
 	__u64 key = frame->key;
 
@@ -64,26 +64,23 @@ HOT __u64 finest_id(const struct frame *frame)
 	return key;
 }
 
-HOT void name_function(struct label *label)
+INLINE void name_function(struct label *label)
 {
 	static const char format[] = "%ps";
 	char *symbol = label->name.symbol;
-	__u32 doorbell = 0;
 	long size;
 
 	label->in_module = true;
 	label->modules_freed = modules_freed;
-	if (!settings.has_snprintf) {
-		bpf_ringbuf_output(&ring, &doorbell, sizeof(doorbell), BPF_RB_FORCE_WAKEUP);
-		return;
-	}
+	if (!settings.has_snprintf)
+		return; /* the collector polls for such rows, and names them */
 	size = bpf_snprintf(symbol, SYMBOL_LEN, format, &label->name.func, sizeof(__u64));
 	if (size < SYMBOL_LEN)
 		label->in_module = symbol[bounded(size - 2, SYMBOL_LEN)] == ']';
 }
 
 /* The collector zeroes a row's parties when it frees the row. */
-HOT bool copy_party(__u32 row, __u32 which, __u64 id)
+INLINE bool copy_party(__u32 row, __u32 which, __u64 id)
 {
 	struct party *party = id ? bpf_map_lookup_elem(&parties, &id) : NULL;
 	__u32 index = row * ROW_PARTIES + which;
@@ -93,39 +90,35 @@ HOT bool copy_party(__u32 row, __u32 which, __u64 id)
 	return party || !id;
 }
 
-HOT bool has_room(enum grain grain)
+/* Where a row of this class and grain is counted. */
+INLINE __u64 *row_count(enum work_class class, enum grain grain)
 {
-	return grain == GRAIN_CLASS || rows_in_use < (grain == GRAIN_FINE ? settings.max_fine_rows
-									  : settings.max_work_rows);
+	__u64 index = grain == GRAIN_FINE && !class_has(class, IS_TASK) ? SPLIT_ROWS : class;
+
+	barrier_var(index);
+	return &rows_in_use.of[index < SPLIT_ROWS ? index : SPLIT_ROWS];
 }
 
-RARE __u32 new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
+/* Each class has a reserve of rows, so that no other can crowd it out. The rest are shared. */
+SLOW_PATH int has_room(__u32 class, __u32 grain)
 {
-	struct cpu_state *cpu = this_cpu();
-	struct frame *frame;
-	struct label *label;
-	__u32 row = 0;
+	__u64 limit = grain == GRAIN_FINE ? settings.max_fine_rows : settings.max_work_rows;
+	bool has_reserve = grain == GRAIN_WORK || class_has(class, IS_TASK);
 
-	if (!cpu || maps_are_off_limits(cpu) || !has_room(grain))
-		return 0;
-	frame = frame_at(cpu, slot);
-	ONCE(cpu->in_maps)++;
-	bpf_map_pop_elem(&free_rows, &row);
-	ONCE(cpu->in_maps)--;
-	label = element(&labels, row);
-	if (!row || !label)
-		return 0;
-	__sync_fetch_and_add(&rows_taken, 1);
+	return grain == GRAIN_CLASS ||
+	       (has_reserve && *row_count(class, grain) < settings.class_reserve) ||
+	       rows_committed(&rows_in_use, settings.traced, settings.class_reserve) < limit;
+}
 
+INLINE void fill_label(struct label *label, __u32 row, struct frame *frame, enum grain grain)
+{
 	label->name.class = frame->class;
 	label->name.is_other = grain == GRAIN_CLASS;
-	label->cpu = cpu->context.cpu;
 	label->is_part = frame->is_part;
-	label->parent = frame_at(cpu, slot - 1)->row;
 	label->grain = grain;
 	label->hidden = is_refused(frame);
 	if (grain != GRAIN_CLASS) {
-		__sync_fetch_and_add(&rows_in_use, 1);
+		__sync_fetch_and_add(row_count(frame->class, grain), 1);
 		label->name.func = frame->func;
 		label->name.number = frame->number;
 		if (frame->text)
@@ -134,20 +127,37 @@ RARE __u32 new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 			name_function(label);
 	}
 	if (grain == GRAIN_FINE && is_split(frame->class)) {
-		overflow |= settings.task_wants && !copy_party(row, ROW_TASK, frame->task_party);
-		overflow |= settings.split_by_source &&
-			    !copy_party(row, ROW_SOURCE, frame->source_party);
+		label->overflow |=
+			settings.task_wants && !copy_party(row, ROW_TASK, frame->task_party);
+		label->overflow |= settings.split_by_source &&
+				   !copy_party(row, ROW_SOURCE, frame->source_party);
 	}
-	label->overflow = overflow;
-	ONCE(label->id) = id;
+}
 
-	ONCE(cpu->in_maps)++;
-	bpf_map_update_elem(&row_ids, &(__u64){ row_key(id, label->cpu) }, &row, BPF_ANY);
-	ONCE(cpu->in_maps)--;
+SLOW_PATH __u32 new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct label *label;
+	__u32 row = 0;
+
+	if (!cpu || !has_room(frame_at(cpu, slot)->class, grain) || !begin_locking(cpu))
+		return 0;
+	bpf_map_pop_elem(&free_rows, &row);
+	label = element(&labels, row);
+	if (row && label) {
+		__sync_fetch_and_add(&rows_taken, 1);
+		label->cpu = cpu->context.cpu;
+		label->parent = frame_at(cpu, slot - 1)->row;
+		label->overflow = overflow;
+		fill_label(label, row, frame_at(cpu, slot), grain);
+		ONCE(label->id) = id;
+		bpf_map_update_elem(&row_ids, &(__u64){ row_key(id, label->cpu) }, &row, BPF_ANY);
+	}
+	end_locking(cpu);
 	return row;
 }
 
-RARE __u32 row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
+SLOW_PATH __u32 row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 {
 	__u64 key = row_key(id, bpf_get_smp_processor_id());
 	__u32 *known = bpf_map_lookup_elem(&row_ids, &key);
@@ -159,41 +169,49 @@ RARE __u32 row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	return new_row(slot, id, grain, overflow);
 }
 
-/* Gives a frame its row at the finest grain for which there is room. */
-RARE int assign_row(__u32 slot)
+/*
+ * The id of a class's "(other)" row. A row's updates are not atomic, so atoms that can interrupt
+ * each other, such as a soft and a hard hrtimer, must not share one.
+ */
+INLINE __u64 other_row_id(const struct cpu_state *cpu, const struct frame *frame)
+{
+	__u64 kind = frame->class << 2 | is_refused(frame) << 1 | frame->is_part;
+
+	return mix(~0ULL, kind << 2 | (frame->level == LEVEL_HARD) << 1 | in_nmi(cpu));
+}
+
+/* Gives a frame its row, at the finest grain for which there is room. */
+SLOW_PATH int assign_row(__u32 slot)
 {
 	struct cpu_state *cpu = this_cpu();
+	bool split, is_task;
 	struct frame *frame;
-	bool refused, fine;
 	__u64 id;
 
 	if (!cpu)
 		return 0;
 	frame = frame_at(cpu, slot);
-	refused = is_refused(frame);
-	fine = !refused && is_split(frame->class);
+	split = !is_refused(frame) && is_split(frame->class);
+	is_task = class_has(frame->class, IS_TASK);
 	id = finest_id(frame);
 
-	frame->row = row_with_id(
-		slot, id, fine || frame->class == CLASS_SCHED ? GRAIN_FINE : GRAIN_WORK, false);
+	frame->row = row_with_id(slot, id, split || is_task ? GRAIN_FINE : GRAIN_WORK, false);
 	if (frame->row)
 		ONCE(*cache_entry(cpu, id)) = id ^ frame->row;
-	if (!frame->row && fine && frame->class != CLASS_SCHED)
+	if (!frame->row && split && !is_task)
 		frame->row = row_with_id(slot, frame->key, GRAIN_WORK, true);
-	if (!frame->row) {
-		id = mix(~0ULL, frame->class << 2 | refused << 1 | frame->is_part);
-		frame->row = row_with_id(slot, id, GRAIN_CLASS, true);
-	}
+	if (!frame->row)
+		frame->row = row_with_id(slot, other_row_id(cpu, frame), GRAIN_CLASS, true);
 	if (!frame->row)
 		COUNT_FAULT(cpu, unpaired);
 	return 0;
 }
 
-HOT __u32 cached_row(struct cpu_state *cpu, __u64 id)
+INLINE __u32 cached_row(struct cpu_state *cpu, __u64 id)
 {
 	__u64 row = ONCE(*cache_entry(cpu, id)) ^ id;
 
-	if_seldom(row >= ROW_LIMIT)
+	if_unlikely(row >= ROW_LIMIT)
 		row = 0;
 	return row;
 }

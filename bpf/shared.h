@@ -23,6 +23,22 @@
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
+/*
+ * Claims a word that is free, by adding a mark to it. Linux 5.10's only atomic instruction is an
+ * add that gives no result, so each rival adds and then reads. One who reads more than its own mark
+ * has lost, and takes the mark back. At most one wins, but all may lose.
+ */
+static inline __attribute__((always_inline)) bool try_claim(__u64 *word, __u64 free, __u64 mark)
+{
+	if (*(volatile __u64 *)word != free)
+		return false;
+	__sync_fetch_and_add(word, mark);
+	if (__builtin_expect(*(volatile __u64 *)word == free + mark, 1))
+		return true;
+	__sync_fetch_and_add(word, -mark);
+	return false;
+}
+
 /* What to find out about an atom's task, or its source. */
 enum {
 	WANT_NAME = 1 << 0,
@@ -43,16 +59,21 @@ struct settings {
 	__u32 source_wants;
 	__u32 max_fine_rows; /* see enum grain */
 	__u32 max_work_rows;
+	__u32 class_reserve; /* rows that each traced class can count on */
+	__u32 ring_length;
+	__u32 cpu_controller; /* its index among the cgroup controllers */
 	__u32 nr_cpus;
 	__u32 nr_meters;
-	bool careful; /* entries need more than the quick way gives: splits, filters or counters */
+	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
 	bool split_by_source;
 	bool streaming;
 	bool has_snprintf;
 	bool has_meter_times;
 	bool has_string_loads;
 	bool has_tasklet_argument;
-	__u64 cgroup_id;
+	bool has_cpu_cgroup_v1;
+	__u64 cgroup_v1_id; /* what --cgroup names in each hierarchy, or 0 */
+	__u64 cgroup_v2_id;
 	__u64 slow_cpu_ns;
 	__u64 slow_run_ns;
 	__u64 slow_delay_ns;
@@ -128,6 +149,26 @@ struct label {
 	bool in_module;
 };
 
+/* Rows in use are counted by class, but those of splits apart, and "(other)" rows not at all. */
+#define SPLIT_ROWS NR_CLASSES
+
+struct row_counts {
+	__u64 of[NR_CLASSES + 1];
+};
+
+/* The rows that are in use, or are reserved for a class. */
+static inline __attribute__((always_inline)) __u64 rows_committed(const struct row_counts *counts,
+								  __u32 traced, __u64 class_reserve)
+{
+	__u64 committed = counts->of[SPLIT_ROWS];
+
+	for (int class = 0; class < NR_CLASSES; class ++)
+		if (traced & CLASS_BIT(class))
+			committed += counts->of[class] > class_reserve ? counts->of[class]
+								       : class_reserve;
+	return committed;
+}
+
 /* A row's key in row_ids. */
 static inline __u64 row_key(__u64 id, __u32 cpu)
 {
@@ -138,6 +179,7 @@ static inline __u64 row_key(__u64 id, __u32 cpu)
 struct party {
 	bool is_work;
 	bool cgroup_cut; /* its path did not fit */
+	bool cgroup_is_v1;
 	struct task_id task;
 	struct name work;
 	__u64 cgroup_id;
@@ -178,6 +220,7 @@ enum {
 	FRAME_MOVED = 1 << 1,
 	FRAME_UNTIMED = 1 << 2,	  /* it began before start_ns, at some unknown time */
 	FRAME_UNCOUNTED = 1 << 3, /* only its CPU time counts */
+	FRAME_SLOW_EXIT = 1 << 4, /* any flag keeps its exit off the fast path; this does no more */
 };
 
 /* An atom that has entered and not yet left. */
@@ -235,7 +278,7 @@ static inline bool may_be_offline(const struct context *context, const struct fr
 	       context->thread.words[0] == PREFIX_STOPPER;
 }
 
-/* A context whose task was switched out in mid-atom. Depth 0 marks a worker to be adopted. */
+/* The context of a task that was switched out in mid-atom. Depth 0 marks a thread to adopt. */
 struct parked {
 	struct context context;
 	struct frame frames[PARKED_DEPTH];
@@ -263,7 +306,7 @@ enum role {
 
 struct memo {
 	__u64 party;
-	__u64 proof; /* party ^ the question, so a torn pair never matches */
+	__u64 check; /* party ^ the question, so a half-written pair never matches */
 };
 
 struct faults {
@@ -283,21 +326,26 @@ struct cpu_state {
 	struct context context; /* this and the first frames are a struct parked */
 	struct frame frames[NR_FRAMES];
 
-	__u8 in_maps; /* how many programs here may hold a lock of a map */
+	struct task_id displaced; /* the task that the current kernel thread took over from */
+	__u64 displaced_party;
+	__u64 locking; /* how many programs here may hold the lock of a map: see locks.h */
 	bool in_nmi;
-	struct task_id host; /* whom the current kernel thread took over from */
-	__u64 host_party;
+	__u8 too_deep; /* atoms under way for which there was no frame */
+	__u32 ring;
 
 	struct {
 		__u64 address;
 		__u64 pwq;
 		__u64 queue;
 		__u64 queue_hash;
-	} worker;     /* what is known of the current one */
-	__u64 lap_ns; /* the end of the last device poll */
-	__u64 lap_own_ns;
+	} worker;	   /* what is known of the current one */
+	__u64 poll_end_ns; /* when the last device poll ended, by both clocks */
+	__u64 poll_end_own_ns;
 	__u64 expiring_timer;
+	/* For address_of(). Hooks that can interrupt each other must not share one. */
 	__u64 scratch[NR_CLASSES];
+	__u64 switch_scratch;
+	__u64 timer_scratch;
 	struct faults faults;
 
 	struct vector vectors[NR_VECTORS];
@@ -356,10 +404,25 @@ struct inspection {
 	__s32 cpu;
 };
 
-/* What the workers iterator writes for each thread that has parked work. */
+/* What the task iterator writes for each thread that has parked work. */
 struct sleeper {
-	struct inspection item; /* for a worker: its current item, if func is set */
+	struct inspection item;
+	bool in_work; /* the thread itself says that it is in the middle of this item */
 	__u64 stack[STACK_FRAMES];
+};
+
+/* One step in the search for what was waiting before tracing began. */
+struct visit {
+	__u64 address; /* a list's head, a node of it, or a task; 0 if there is nothing to visit */
+	__u64 head;    /* of the list; 0 for a task */
+	__u32 class;
+	__u32 list; /* what kind of list it is, in the class's own terms */
+};
+
+struct visit_result {
+	struct visit next;  /* in the same list */
+	struct visit other; /* the head of a list that this node leads to */
+	bool list_changed;  /* the node has left the list, so the rest of it cannot be reached */
 };
 
 /* --- Performance counters --- */
@@ -372,17 +435,4 @@ struct reading {
 
 struct readings {
 	struct reading of[MAX_METERS];
-};
-
-/* --- The ring buffer --- */
-
-/* A slow atom. Any shorter record only says that a row needs its name looked up. */
-struct slow_atom {
-	__u64 start_ns;
-	__u64 run_ns;
-	__u64 cpu_ns;
-	__u64 raised_ns;
-	__u64 source_party;
-	struct task_id task;
-	__u32 row;
 };

@@ -9,7 +9,7 @@
 #define PREFIX_KSOFTIRQD 0x71726974666f736bULL /* "ksoftirq" */
 #define PREFIX_KTIMERS 0x2f7372656d69746bULL   /* "ktimers/" */
 
-HOT enum role role_of(__u32 flags, __u64 name_prefix)
+INLINE enum role role_of(__u32 flags, __u64 name_prefix)
 {
 	if (!(flags & PF_KTHREAD))
 		return ROLE_TASK;
@@ -23,20 +23,20 @@ HOT enum role role_of(__u32 flags, __u64 name_prefix)
 }
 
 /* Softirqs can be preempted there, in any task. */
-HOT bool is_preempt_rt(void)
+INLINE bool is_preempt_rt(void)
 {
 	return bpf_core_field_exists(struct task_struct, softirq_disable_cnt);
 }
 
 /* These take a task that may be loaded from directly. */
-HOT __u32 state_of(struct task_struct *task)
+INLINE __u32 state_of(struct task_struct *task)
 {
 	if (bpf_core_field_exists(task->__state))
 		return task->__state;
 	return ((struct task_struct___state *)task)->state;
 }
 
-HOT void load_task_id(struct task_id *id, __u32 pid, struct task_struct *task)
+INLINE void load_task_id(struct task_id *id, __u32 pid, struct task_struct *task)
 {
 	const __u64 *words = words_of(task->comm);
 
@@ -46,14 +46,54 @@ HOT void load_task_id(struct task_id *id, __u32 pid, struct task_struct *task)
 }
 
 /* And these take any address. */
-HOT void read_thread(struct task_id *id, struct task_struct *task)
+INLINE void read_thread(struct task_id *id, struct task_struct *task)
 {
 	id->pid = BPF_CORE_READ(task, pid);
 	bpf_core_read(id->comm, sizeof(id->comm), &task->comm);
 }
 
+INLINE void read_process(struct task_id *id, struct task_struct *task)
+{
+	struct task_struct *leader = BPF_CORE_READ(task, group_leader);
+
+	id->pid = BPF_CORE_READ(task, tgid);
+	bpf_core_read(id->comm, sizeof(id->comm), &leader->comm);
+}
+
+INLINE enum role read_role(struct task_struct *task)
+{
+	struct task_id thread = {};
+
+	read_thread(&thread, task);
+	return role_of(BPF_CORE_READ(task, flags), thread.words[0]);
+}
+
+INLINE __u32 read_state(struct task_struct *task)
+{
+	if (bpf_core_field_exists(task->__state))
+		return BPF_CORE_READ(task, __state);
+	return BPF_CORE_READ((struct task_struct___state *)task, state);
+}
+
+/* The CPU that a task is on or is waiting for. Kernels for one CPU lack the field. */
+INLINE int read_cpu(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->wake_cpu) ? BPF_CORE_READ(task, wake_cpu) : 0;
+}
+
+INLINE bool is_waiting_for_cpu(struct task_struct *task)
+{
+	bool on_cpu = bpf_core_field_exists(task->on_cpu)
+			      ? BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu)
+			      : task == current_task();
+
+	/* The scheduler may leave a task that sleeps on its run queue for a while. */
+	return !on_cpu && BPF_CORE_READ_BITFIELD_PROBED(task, on_rq) == 1 &&
+	       read_state(task) == TASK_RUNNING;
+}
+
 /* What a kernel thread was started with: a worker's struct worker, or a handler's irqaction. */
-HOT void *kthread_data(struct task_struct *task)
+INLINE void *kthread_data(struct task_struct *task)
 {
 	struct kthread *kthread = bpf_core_field_exists(task->worker_private)
 					  ? BPF_CORE_READ(task, worker_private)
@@ -66,7 +106,7 @@ HOT void *kthread_data(struct task_struct *task)
 #define EACH_BYTE(value) (0x0101010101010101ULL * (value))
 
 /* Hashes a string by its first characters, since its address may be used again for another. */
-HOT __u64 hash_text(const __u64 *words)
+INLINE __u64 hash_text(const __u64 *words)
 {
 	__u64 hash = 0;
 
@@ -82,7 +122,7 @@ HOT __u64 hash_text(const __u64 *words)
 	return hash;
 }
 
-HOT __u64 read_text_hash(__u64 address)
+INLINE __u64 read_text_hash(__u64 address)
 {
 	__u64 words[HASHED_WORDS];
 

@@ -15,6 +15,8 @@
 #define TASK_INTERRUPTIBLE 0x01
 #define TASK_DEAD 0x80
 
+#define NMI_MASK 0x00f00000 /* of the preempt count */
+
 #define IRQ_NONE 0
 #define IRQ_HANDLED 1
 #define IRQ_WAKE_THREAD 2
@@ -34,6 +36,7 @@
 
 struct list_head {
 	struct list_head *next;
+	struct list_head *prev;
 };
 
 struct kernfs_node {
@@ -42,19 +45,27 @@ struct kernfs_node {
 };
 
 struct cgroup_subsys_state {
+	struct cgroup *cgroup;
 	struct cgroup_subsys_state *parent;
 };
 
 struct cgroup {
 	struct cgroup_subsys_state self; /* always the first field */
+	int level;
 	struct kernfs_node *kn;
 };
 
 struct css_set {
+	struct cgroup_subsys_state *subsys[1];
 	struct cgroup *dfl_cgrp;
 };
 
+struct thread_info {
+	__u64 preempt_count; /* arm64 only */
+};
+
 struct task_struct {
+	struct thread_info thread_info;
 	unsigned int __state;
 	unsigned int flags;
 	int on_cpu;
@@ -96,6 +107,7 @@ struct work_struct {
 };
 
 struct workqueue_struct {
+	struct list_head pwqs;
 	char name[24];
 };
 
@@ -107,11 +119,18 @@ struct worker_pool {
 struct pool_workqueue {
 	struct worker_pool *pool;
 	struct workqueue_struct *wq;
+	struct list_head inactive_works;
+	struct list_head pwqs_node;
+};
+
+struct pool_workqueue___delayed {
+	struct list_head delayed_works;
 };
 
 struct worker {
 	void (*current_func)(struct work_struct *work);
 	struct pool_workqueue *current_pwq;
+	struct list_head scheduled;
 	struct worker_pool *pool;
 };
 
@@ -124,10 +143,14 @@ struct delayed_work {
 	struct timer_list timer;
 };
 
-struct kthread_worker;
+struct kthread_worker {
+	struct list_head work_list;
+	struct task_struct *task;
+	struct kthread_work *current_work;
+};
 
 struct kthread_work {
-	struct list_head node;
+	struct list_head node; /* always the first field */
 	void (*func)(struct kthread_work *work);
 	struct kthread_worker *worker;
 };
@@ -141,6 +164,7 @@ struct timerqueue_node {
 };
 
 struct hrtimer_clock_base {
+	int clockid;
 	__s64 offset;
 };
 
@@ -148,6 +172,7 @@ struct hrtimer {
 	struct timerqueue_node node;
 	int (*function)(struct hrtimer *timer);
 	struct hrtimer_clock_base *base;
+	__u8 is_soft;
 };
 
 struct net_device {

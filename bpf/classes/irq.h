@@ -2,76 +2,78 @@
 /* Interrupts: each handler of each line, and the x86 system vectors, which have no handler. */
 #pragma once
 
-#include "bpf/switch.h"
+#include "bpf/threads.h"
 
 #define VECTOR_TRACEPOINTS(end)                                                                  \
 	"?raw_tp/local_timer" end ",reschedule" end ",call_function" end                         \
 	",call_function_single" end ",irq_work" end ",x86_platform_ipi" end ",spurious_apic" end \
 	",error_apic" end ",thermal_apic" end ",threshold_apic" end ",deferred_error_apic" end
 
-HOT bool push_interrupt(struct cpu_state *cpu, __u64 *slot)
-{
-	if_seldom(cpu->context.adopt)
-		adopt_current();
-	return push(cpu, slot);
-}
-
 SEC("?tp_btf/irq_handler_entry")
-int irq__enter(__u64 *ctx)
+int BPF_PROG(irq__enter, int line, struct irqaction *action)
 {
-	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD };
+	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD, .number = line };
 	struct cpu_state *cpu = this_cpu();
-	__u64 slot;
-	struct irqaction *action = (void *)ctx[1];
 	const char *name = action->name;
+	__u64 slot;
 
 	if (!cpu || !push_interrupt(cpu, &slot))
 		return 0;
-	entry.number = ctx[0];
-	entry.text = number_of(name, &frame_at(cpu, slot)->text);
+	entry.text = address_of(name, &frame_at(cpu, slot)->text);
 	entry.hash =
 		settings.has_string_loads ? hash_text(words_of(name)) : read_text_hash(entry.text);
-	enter(cpu, slot, &entry);
+	enter(cpu, slot, &entry, bpf_ktime_get_ns());
 	return 0;
 }
 
-SEC("?tp_btf/irq_handler_exit")
-int irq__leave(__u64 *ctx)
+/* The thread is woken right after the handler's exit, so this spares a hook on every wake-up. */
+INLINE void raise_handler_thread(void *ctx, struct irqaction *action)
 {
-	int result = (int)ctx[2];
+	struct cpu_state *cpu = this_cpu();
+	__u64 thread = cpu ? address_of(action->thread, &cpu->scratch[CLASS_IRQ]) : 0;
 
+	if (cpu && thread && !(action->thread_flags & IRQTF_RUNTHREAD))
+		raise_item(cpu, CLASS_IRQ_THREAD, thread, 0, 0,
+			   raise_at(ctx, cpu, bpf_ktime_get_ns()));
+}
+
+SEC("?tp_btf/irq_handler_exit")
+int BPF_PROG(irq__leave, int line, struct irqaction *action, int result)
+{
 	if (likely(result == IRQ_HANDLED)) {
-		leave(CLASS_IRQ, LEVEL_HARD, false);
+		leave(this_cpu(), CLASS_IRQ, LEVEL_HARD, false);
 		return 0;
 	}
 	if (is_delayed(CLASS_IRQ_THREAD) && result == IRQ_WAKE_THREAD)
-		wake_irq_thread(ctx, (struct irqaction *)ctx[1]);
-	leave_carefully(CLASS_IRQ, bpf_ktime_get_ns(), result == IRQ_NONE);
+		raise_handler_thread(ctx, action);
+	leave_slowly(CLASS_IRQ, bpf_ktime_get_ns(), result == IRQ_NONE ? EXTRA_ONE : EXTRA_NOTHING);
 	return 0;
 }
 
 /* A vector has no text. The collector names it by its number. */
 SEC(VECTOR_TRACEPOINTS("_entry"))
-int irq__enter_vector(__u64 *ctx)
+int BPF_PROG(irq__enter_vector, int vector)
 {
-	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD };
+	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD, .number = vector };
 	struct cpu_state *cpu = this_cpu();
 	__u64 slot;
 
 	if (!cpu)
 		return 0;
-	/* Not for a handler, which on arm64 may be an NMI in the middle of a switch. */
-	if_seldom(is_traced(CLASS_SCHED))
-		check_slice(cpu);
-	entry.number = ctx[0];
+	/*
+	 * Notices a withheld switch before the task leaves again. A handler's entry does not do
+	 * this, since on arm64 it may be an NMI in the middle of a switch.
+	 */
+	if_unlikely(slices_are_traced())
+		check_slice(cpu, bpf_get_current_pid_tgid());
 	if (push_interrupt(cpu, &slot))
-		enter(cpu, slot, &entry);
+		enter(cpu, slot, &entry, bpf_ktime_get_ns());
 	return 0;
 }
 
 SEC(VECTOR_TRACEPOINTS("_exit"))
-int irq__leave_vector(__u64 *ctx)
+int irq__leave_vector(void *ctx)
 {
-	leave(CLASS_IRQ, LEVEL_HARD, false);
+	leave(this_cpu(), CLASS_IRQ, LEVEL_HARD, false);
 	return 0;
 }

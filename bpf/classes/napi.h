@@ -8,41 +8,40 @@
 #include "bpf/engine.h"
 
 SEC("?tp_btf/napi_poll")
-int napi__enter_and_leave(__u64 *ctx)
+int BPF_PROG(napi__enter_and_leave, struct napi_struct *napi, int packets, int budget)
 {
 	struct entry entry = { .class = CLASS_NAPI, .level = LEVEL_SOFT };
 	struct cpu_state *cpu = this_cpu();
 	__u64 now_ns = bpf_ktime_get_ns();
-	struct net_device *device = ((struct napi_struct *)ctx[0])->dev;
-	int packets = (int)ctx[1], budget = (int)ctx[2];
+	struct net_device *device = napi->dev;
 	struct instant start, now;
 	struct frame *parent, *frame;
 	struct sums *sums;
 	__u64 slot;
 
-	if (!cpu || !push(cpu, &slot))
+	if (!cpu || !push_past(cpu, &slot))
 		return 0;
 	start = now = steady_clocks(cpu, now_ns);
 	parent = frame_at(cpu, slot - 1);
 	entry.is_part = slot && parent->class == CLASS_SOFTIRQ && parent->number == NET_RX_SOFTIRQ;
 	if (entry.is_part) {
-		start = cpu->lap_ns > parent->start_ns
-				? (struct instant){ cpu->lap_ns, cpu->lap_own_ns }
+		start = cpu->poll_end_ns > parent->start_ns
+				? (struct instant){ cpu->poll_end_ns, cpu->poll_end_own_ns }
 				: (struct instant){ parent->start_ns, parent->base_ns };
-		cpu->lap_ns = now.ns;
-		cpu->lap_own_ns = now.own_ns;
+		cpu->poll_end_ns = now.ns;
+		cpu->poll_end_own_ns = now.own_ns;
 	} else {
 		entry.flags = FRAME_UNTIMED;
 	}
 	/* The backlog has no device, and so no text. */
-	entry.text = number_of(device, &frame_at(cpu, slot)->text);
+	entry.text = address_of(device, &frame_at(cpu, slot)->text);
 	if (entry.text) {
 		entry.text += bpf_core_field_offset(device->name);
 		entry.hash = mix_name(1, device->name);
 		entry.number = 1;
 	}
 
-	enter_at(cpu, slot, start, &entry);
+	enter_past(cpu, slot, &entry, start);
 	frame = frame_at(cpu, slot);
 	sums = sums_of(frame);
 	if (sums && packets > 0) {
@@ -50,7 +49,7 @@ int napi__enter_and_leave(__u64 *ctx)
 		sums->extras[NAPI_FULL_POLLS] += packets >= budget;
 	}
 	if (!finish_quickly(cpu, frame, KIND(CLASS_NAPI, LEVEL_SOFT, true, 0), now.ns))
-		finish_carefully(slot, now.ns, now.own_ns, 0);
+		finish_slowly(slot, now.ns, now.own_ns, EXTRA_NOTHING);
 	pop(cpu, slot);
 	return 0;
 }

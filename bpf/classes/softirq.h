@@ -2,9 +2,9 @@
 /* Softirqs. Raises coalesce, so a delay runs from the first that has not been served. */
 #pragma once
 
-#include "bpf/pending.h"
+#include "bpf/engine.h"
 
-HOT struct vector *vector_at(struct cpu_state *cpu, __u64 number)
+INLINE struct vector *vector_at(struct cpu_state *cpu, __u64 number)
 {
 	struct vector *vector = &cpu->vectors[bounded(number, NR_VECTORS)];
 
@@ -17,9 +17,9 @@ HOT struct vector *vector_at(struct cpu_state *cpu, __u64 number)
  * to coalesce may in fact be for the next pass. It is kept as "again", and believed only when an
  * entry comes that no other raise explains.
  */
-HOT struct raise *slot_for_raise(struct cpu_state *cpu, struct vector *vector)
+INLINE struct raise *slot_for_raise(struct cpu_state *cpu, struct vector *vector)
 {
-	if_seldom(vector->first.ns != vector->served_ns) {
+	if_unlikely(vector->first.ns != vector->served_ns) {
 		struct frame *outer = frame_at(cpu, cpu->frames[0].class != CLASS_SOFTIRQ);
 
 		/* If an earlier vector has taken the mask, the first raise since counts. */
@@ -32,20 +32,21 @@ HOT struct raise *slot_for_raise(struct cpu_state *cpu, struct vector *vector)
 }
 
 SEC("?raw_tp/softirq_raise")
-int softirq__raise(__u64 *ctx)
+int BPF_PROG(softirq__raise, __u32 number)
 {
 	struct cpu_state *cpu = this_cpu();
-	struct raise *raise = cpu ? slot_for_raise(cpu, vector_at(cpu, ctx[0])) : NULL;
+	struct raise *raise = cpu ? slot_for_raise(cpu, vector_at(cpu, number)) : NULL;
 
 	if (!raise)
 		return 0;
 	raise->ns = bpf_ktime_get_ns();
-	if_seldom(settings.source_wants)
+	if_unlikely(settings.source_wants)
 		raise->source_party = source_now(ctx, cpu, raise->ns);
 	return 0;
 }
 
-HOT struct raise serve(struct vector *vector)
+/* The raise that this entry of a vector serves, or none if it was not seen. */
+INLINE struct raise serve(struct vector *vector)
 {
 	struct raise raise = { ONCE(vector->first.ns), ONCE(vector->first.source_party) };
 
@@ -62,7 +63,7 @@ HOT struct raise serve(struct vector *vector)
 }
 
 SEC("?raw_tp/softirq_entry")
-int softirq__enter(__u64 *ctx)
+int BPF_PROG(softirq__enter, __u32 number)
 {
 	struct entry entry = { .class = CLASS_SOFTIRQ, .level = LEVEL_SOFT };
 	struct cpu_state *cpu = this_cpu();
@@ -70,16 +71,20 @@ int softirq__enter(__u64 *ctx)
 
 	if (!cpu || !push_at(cpu, LEVEL_SOFT, &slot))
 		return 0;
-	entry.number = ctx[0];
+	entry.number = number;
 	if (is_delayed(CLASS_SOFTIRQ))
 		entry.raise = serve(vector_at(cpu, entry.number));
-	enter(cpu, slot, &entry);
+	enter(cpu, slot, &entry, bpf_ktime_get_ns());
 	return 0;
 }
 
 SEC("?raw_tp/softirq_exit")
-int softirq__leave(__u64 *ctx)
+int softirq__leave(void *ctx)
 {
-	leave(CLASS_SOFTIRQ, LEVEL_SOFT, false);
+	struct cpu_state *cpu = this_cpu();
+
+	if_unlikely(cpu && cpu->context.role == ROLE_SOFTIRQ_THREAD)
+		return leave_slowly(CLASS_SOFTIRQ, bpf_ktime_get_ns(), EXTRA_CPU_TIME);
+	leave(cpu, CLASS_SOFTIRQ, LEVEL_SOFT, false);
 	return 0;
 }

@@ -4,11 +4,14 @@
 
 #include "bpf/engine.h"
 
-/* Some backports pass only the function. A second argument is what marks the usual form. */
+/*
+ * The arguments are the tasklet and its function, but some backports pass only the function. There
+ * the second must not even be loaded, so it cannot be a named argument.
+ */
 SEC("?raw_tp/tasklet_entry")
-int tasklet__enter(__u64 *ctx)
+int BPF_PROG(tasklet__enter, __u64 tasklet_or_func)
 {
-	__u64 func = ctx[0];
+	__u64 func = tasklet_or_func;
 
 	barrier_var(func); /* or the compiler would index ctx, which the verifier forbids */
 	if (settings.has_tasklet_argument)
@@ -18,8 +21,8 @@ int tasklet__enter(__u64 *ctx)
 }
 
 SEC("?raw_tp/tasklet_exit")
-int tasklet__leave(__u64 *ctx)
+int tasklet__leave(void *ctx)
 {
-	leave(CLASS_TASKLET, LEVEL_SOFT, true);
+	leave(this_cpu(), CLASS_TASKLET, LEVEL_SOFT, true);
 	return 0;
 }

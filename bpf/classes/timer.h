@@ -5,15 +5,15 @@
 #include "bpf/engine.h"
 
 SEC("?tp_btf/timer_expire_entry")
-int timer__enter(__u64 *ctx)
+int BPF_PROG(timer__enter, struct timer_list *timer)
 {
-	enter_softirq_callback(CLASS_TIMER, ((struct timer_list *)ctx[0])->function);
+	enter_softirq_callback(CLASS_TIMER, timer->function);
 	return 0;
 }
 
 SEC("?raw_tp/timer_expire_exit")
-int timer__leave(__u64 *ctx)
+int timer__leave(void *ctx)
 {
-	leave(CLASS_TIMER, LEVEL_SOFT, true);
+	leave(this_cpu(), CLASS_TIMER, LEVEL_SOFT, true);
 	return 0;
 }

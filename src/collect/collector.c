@@ -3,12 +3,13 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "collect/cgroups.h"
 #include "collect/plan.h"
+#include "collect/recycle.h"
 #include "collect/running.h"
 #include "collect/stream.h"
 #include "collect/waiting.h"
@@ -20,16 +21,16 @@
 
 #define BASELINE_TRIES 5
 
-#define STREAM_PERIOD_NS (15 * NS_PER_MS)
+/* Slow atoms are polled for. So are new rows, if the hooks cannot name a module's functions. */
+#define POLL_PERIOD_NS (15 * NS_PER_MS)
 #define STREAM_HOLD_NS (20 * NS_PER_MS) /* how late another CPU's atom may reach the ring */
 
 struct collector {
 	struct tracer tracer;
 	struct names names;
-	struct ledger ledger;
+	struct row_reader reader;
 	struct waiting waiting;
 	struct stream stream;
-	int epoll_fd;
 	int timer_fd;
 	struct scope scope;
 	struct interval interval; /* so far */
@@ -45,7 +46,9 @@ static uint64_t read_period_ns(const struct collector *collector)
 
 static void set_timer(const struct collector *collector)
 {
-	uint64_t ns = collector->stream.on_atom ? STREAM_PERIOD_NS : read_period_ns(collector);
+	const struct settings *settings = &collector->tracer.settings;
+	bool polls = settings->streaming || !settings->has_snprintf;
+	uint64_t ns = polls ? POLL_PERIOD_NS : read_period_ns(collector);
 	struct itimerspec once = { .it_value = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) } };
 
 	timerfd_settime(collector->timer_fd, 0, &once, NULL);
@@ -58,9 +61,11 @@ static void begin_interval(struct collector *collector)
 
 	*interval = (struct interval){ .start_ns = collector->read_ns };
 	interval->start_unix_ns =
-		clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - collector->read_ns);
-	ledger_begin_interval(&collector->ledger);
+		clock_ns(CLOCK_REALTIME) - (tracer_now_ns(&collector->tracer) - collector->read_ns);
+	row_reader_begin_interval(&collector->reader);
 	scope_copy(&interval->scope, &collector->scope);
+	if (collector->scope.classes & CLASS_BIT(CLASS_IRQ))
+		memcpy(interval->untraced, collector->tracer.interrupts.untraced, UNTRACED_LEN);
 	uname(&machine);
 	memcpy(interval->host, machine.nodename, UTS_TEXT_LEN);
 	memcpy(interval->kernel, machine.release, UTS_TEXT_LEN);
@@ -75,23 +80,23 @@ static void note_online_cpus(struct interval *interval)
 }
 
 /* Extends the interval to now. */
-static void take_reading(struct collector *collector, enum reading_kind kind)
+static void read_kernel(struct collector *collector, enum reading_kind kind)
 {
 	struct interval *interval = &collector->interval;
 	bool last = kind == READING_LAST;
 	uint64_t now_ns;
 
 	/* Naming is slow, and whatever comes between the clock and the rows blurs the reading. */
-	ledger_name_new_rows(&collector->ledger);
-	now_ns = clock_ns(CLOCK_MONOTONIC);
-	running_read(&collector->ledger, interval, kind, now_ns);
+	row_reader_name_new_rows(&collector->reader);
+	now_ns = tracer_now_ns(&collector->tracer);
+	running_read(&collector->reader, interval, kind, now_ns);
 	interval->elapsed_ns = now_ns - interval->start_ns;
 	note_online_cpus(interval);
-	ledger_credit_cpu_time(&collector->ledger, interval);
-	if (last || now_ns - collector->waiting.swept_ns >= READ_PERIOD_NS)
-		waiting_read(&collector->waiting, last ? interval : NULL, now_ns);
+	row_reader_credit_cpu_time(&collector->reader, interval,
+				   tracer_now_ns(&collector->tracer) - now_ns);
+	waiting_read(&collector->waiting, last ? interval : NULL, now_ns);
 	stream_deliver(&collector->stream, last ? now_ns : now_ns - STREAM_HOLD_NS);
-	ledger_recycle(&collector->ledger, now_ns);
+	recycle_rows(&collector->reader, now_ns);
 	interval_trim(interval, collector_max_rows(collector));
 	collector->read_ns = now_ns;
 }
@@ -116,51 +121,56 @@ static void count_losses(struct collector *collector, struct losses *gained)
 	collector->lost = lost;
 }
 
+/* Users compare instants with their own clock, which in a time namespace is not the kernel's. */
+static void shift_instants(struct interval *interval, uint64_t offset_ns)
+{
+	if (!offset_ns)
+		return;
+	interval->start_ns += offset_ns;
+	for_each_row(row, interval) {
+		row->run.max.start_ns += row->run.max.start_ns ? offset_ns : 0;
+		row->delay.max.start_ns += row->delay.max.start_ns ? offset_ns : 0;
+	}
+}
+
 void collector_read(struct collector *collector, struct interval *interval)
 {
-	take_reading(collector, READING_LAST);
+	read_kernel(collector, READING_LAST);
 	interval_join_flights(&collector->interval);
 	*interval = collector->interval;
 	count_losses(collector, &interval->lost);
+	shift_instants(interval, collector->tracer.clock_offset_ns);
 	begin_interval(collector);
 	set_timer(collector);
 }
 
 void collector_service(struct collector *collector)
 {
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t now_ns = tracer_now_ns(&collector->tracer);
 
-	if (now_ns - collector->read_ns >= read_period_ns(collector))
-		take_reading(collector, READING_MIDWAY);
-	else
+	if (now_ns - collector->read_ns >= read_period_ns(collector)) {
+		read_kernel(collector, READING_MIDWAY);
+	} else {
+		row_reader_name_new_rows(&collector->reader);
 		stream_deliver(&collector->stream, now_ns - STREAM_HOLD_NS);
+	}
 	set_timer(collector);
 }
 
 /* What happened while the hooks were being attached is incomplete, and is thrown away. */
-static void take_baseline(struct collector *collector)
+static void read_baseline(struct collector *collector)
 {
-	collector->waiting.swept_ns = clock_ns(CLOCK_MONOTONIC);
-	collector->stream.from_ns = collector->waiting.swept_ns;
+	collector->stream.from_ns = tracer_now_ns(&collector->tracer);
 	count_losses(collector, &collector->interval.lost);
 	/* So is whatever ends while the rows are being read, so a slow reading is taken again. */
 	for (int tries = 0; tries < BASELINE_TRIES; tries++) {
-		take_reading(collector, READING_FIRST);
-		if (clock_ns(CLOCK_MONOTONIC) - collector->read_ns < NS_PER_MS)
+		read_kernel(collector, READING_FIRST);
+		if (tracer_now_ns(&collector->tracer) - collector->read_ns < NS_PER_MS)
 			break;
 	}
 	interval_free(&collector->interval);
 	begin_interval(collector);
 	set_timer(collector);
-}
-
-static int watch(const struct collector *collector, int fd)
-{
-	struct epoll_event readable = { .events = EPOLLIN };
-
-	if (epoll_ctl(collector->epoll_fd, EPOLL_CTL_ADD, fd, &readable))
-		return log_fail(-EIO, "cannot wait for the kernel: %s", strerror(errno));
-	return 0;
 }
 
 static int start(struct collector *collector, const struct collect_config *config)
@@ -175,18 +185,12 @@ static int start(struct collector *collector, const struct collect_config *confi
 	collector->scope.by = (config->scope->by & BY_BLAME) | BY_CPU;
 	collector->names.symbols.tracer = tracer;
 	if (collector->scope.by & (BY_CGROUP | BY_SOURCE_CGROUP))
-		collector->names.cgroup_dev = kernel_cgroup_dev();
-	ledger_open(&collector->ledger, tracer, &collector->names);
+		collector->names.cgroup_dev = cgroups_devices().v2 ?: cgroups_devices().v1;
+	row_reader_open(&collector->reader, tracer, &collector->names);
 	waiting_open(&collector->waiting, tracer, &collector->names);
-
-	err = stream_open(&collector->stream, &collector->ledger, config);
-	err = err ?: watch(collector, collector->timer_fd);
-	/* The ring is readable whenever it has an atom, and those are better taken in batches. */
-	if (!err && !config->on_atom)
-		err = watch(collector, bpf_map__fd(tracer->bpf->maps.ring));
-	if (!err)
-		take_baseline(collector);
-	return err;
+	stream_open(&collector->stream, &collector->reader, config);
+	read_baseline(collector);
+	return 0;
 }
 
 int collector_open(struct collector **opened, const struct collect_config *config)
@@ -194,9 +198,9 @@ int collector_open(struct collector **opened, const struct collect_config *confi
 	struct collector *collector = xcalloc(1, sizeof(*collector));
 	int err;
 
-	collector->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	collector->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	err = start(collector, config);
+	err = collector->timer_fd < 0 ? log_fail(-EIO, "cannot make a timer: %s", strerror(errno))
+				      : start(collector, config);
 	if (err)
 		collector_close(collector);
 	*opened = err ? NULL : collector;
@@ -207,12 +211,11 @@ void collector_close(struct collector *collector)
 {
 	if (!collector)
 		return;
-	close(collector->epoll_fd);
 	close(collector->timer_fd);
 	interval_free(&collector->interval);
 	scope_free(&collector->scope);
 	stream_close(&collector->stream);
-	ledger_close(&collector->ledger);
+	row_reader_close(&collector->reader);
 	symbols_free(&collector->names.symbols);
 	tracer_close(&collector->tracer);
 	free(collector);
@@ -220,7 +223,7 @@ void collector_close(struct collector *collector)
 
 int collector_fd(const struct collector *collector)
 {
-	return collector->epoll_fd;
+	return collector->timer_fd;
 }
 
 unsigned int collector_max_rows(const struct collector *collector)

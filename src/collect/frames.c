@@ -21,7 +21,7 @@ static void add_frame(struct open_atoms *atoms, const struct frame *frame, uint6
 	place.row = frame->row;
 	place.class = frame->class;
 	place.flags = frame->flags;
-	place.in_worker = frame->class == CLASS_WORKQUEUE && !frame->is_part;
+	place.ask_thread &= frame->level == LEVEL_THREAD;
 	place.cpu_ns = forward_ns(frame->base_ns, own_ns);
 	if (frame->flags & FRAME_MOVED)
 		place.cpu_ns = forward_ns(frame->moved_ns, place.cpu_ns);
@@ -96,7 +96,8 @@ static void add_parked(struct open_atoms *atoms, int map, uint64_t now_ns)
 		for (uint32_t i = 0; i < count && (!err || err == -ENOENT); i++) {
 			const struct context *context = &states[i].context;
 			struct open_atom place = { .cpu = (int)context->cpu,
-						   .in_worker = true,
+						   .ask_thread = !context->depth ||
+								 context->role == ROLE_WORKER,
 						   .parked = true,
 						   .thread.pid = (int)tids[i] };
 

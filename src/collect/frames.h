@@ -8,11 +8,12 @@ struct open_atom {
 	uint64_t start_ns;
 	uint64_t key;
 	uint64_t cpu_ns;
-	uint32_t row; /* 0 for a worker that is marked for adoption */
+	uint32_t row; /* 0 for a thread that is marked for adoption */
 	int cpu;
 	uint8_t class;
 	uint8_t flags;
-	bool in_worker;
+	bool ask_thread; /* its thread's own records say for certain whether it is still under way
+			  */
 	bool parked;
 	struct task thread;
 };

@@ -11,62 +11,112 @@
 
 #define MAX_TRACEPOINTS 16 /* of one program */
 
-/* In the order of attaching, so that nothing is begun whose end could be missed. */
-enum duty {
-	DUTY_LEAVE,
-	DUTY_SWITCH,
-	DUTY_WATCH,
-	DUTY_ENTER,
-	DUTY_RAISE,
-	DUTY_SOURCE,
-	DUTY_INSPECT,
-	DUTY_QUERY,
-};
-
 struct hook {
 	struct bpf_program *program;
-	char owner[32]; /* a class, or a part of the engine */
-	int class;	/* or negative */
-	enum duty duty;
+	struct hook_name name;
 	char *wanted; /* its tracepoints, each with a NUL; or NULL if it is not to be attached */
 	const char *found[MAX_TRACEPOINTS]; /* those that this kernel has */
 	int nr_found;
 };
 
+static bool always(const struct settings *settings UNUSED)
+{
+	return true;
+}
+
+static bool with_parties(const struct settings *settings)
+{
+	return settings->source_wants || settings->task_wants;
+}
+
+static bool with_sources_of_items(const struct settings *settings)
+{
+	return settings->source_wants &&
+	       (settings->delayed & (CLASS_BIT(CLASS_WORKQUEUE) | CLASS_BIT(CLASS_KTHREAD)));
+}
+
+static bool with_tasks(const struct settings *settings)
+{
+	return settings->traced & classes_with(IS_TASK);
+}
+
+/* The parts of the engine that have programs of their own, and when those are needed. */
+static const struct engine_part {
+	const char *name;
+	bool (*is_needed)(const struct settings *settings);
+} engine_parts[] = {
+	{ "engine", always },
+	{ "rows", always },
+	{ "query", always },
+	{ "party", with_parties },
+	{ "delayed", with_sources_of_items },
+	{ "slices", with_tasks },
+};
+
 #define for_each_hook(hook, hooks) \
 	for (struct hook *hook = (hooks)->all; (hook) < (hooks)->all + (hooks)->count; (hook)++)
 
-static struct hook parse_hook(struct bpf_program *program, const struct kernel *kernel)
+static bool is_word(const char *text, size_t length, const char *word)
 {
-	static const char *const duties[] = { "leave", "switch", "watch",  "enter",
-					      "raise", "source", "inspect" };
-	const char *name = bpf_program__name(program);
-	const char *duty = strstr(name, "__") + 2;
-	struct hook hook = { .program = program };
+	return strlen(word) == length && !strncmp(text, word, length);
+}
 
-	snprintf(hook.owner, sizeof(hook.owner), "%.*s", (int)(duty - 2 - name), name);
-	hook.class = class_find(hook.owner);
-	while (hook.duty < DUTY_QUERY &&
-	       strncmp(duty, duties[hook.duty], strlen(duties[hook.duty])) != 0)
-		hook.duty++;
-	if (hook.duty < DUTY_INSPECT)
-		hook.wanted = xstrdup(strchr(bpf_program__section_name(program), '/') + 1);
-	for (char *rest = hook.wanted; rest;) {
+bool hook_name_parse(struct hook_name *name, const char *text)
+{
+	static const char *const duties[DUTY_QUERY] = {
+		[DUTY_LEAVE] = "leave", [DUTY_SWITCH] = "switch", [DUTY_WATCH] = "watch",
+		[DUTY_ENTER] = "enter", [DUTY_RAISE] = "raise",	  [DUTY_INSPECT] = "inspect",
+	};
+	const char *duty = strstr(text, "__");
+	size_t owner_length;
+
+	*name = (struct hook_name){ .class = NR_CLASSES };
+	if (!duty)
+		return false;
+	owner_length = duty - text;
+	duty += 2;
+	for_each_class(class, ALL_CLASSES)
+		if (is_word(text, owner_length, class_name(class)))
+			name->class = class;
+	for (size_t i = 0; i < ARRAY_SIZE(engine_parts); i++)
+		if (is_word(text, owner_length, engine_parts[i].name))
+			name->part = &engine_parts[i];
+	while (name->duty < DUTY_QUERY && !is_word(duty, strcspn(duty, "_"), duties[name->duty]))
+		name->duty++;
+	if (is_word(text, owner_length, "query"))
+		return name->duty == DUTY_QUERY;
+	return name->duty < DUTY_QUERY && (name->part || name->class < NR_CLASSES);
+}
+
+static void find_tracepoints(struct hook *hook, const struct kernel *kernel)
+{
+	hook->wanted = xstrdup(strchr(bpf_program__section_name(hook->program), '/') + 1);
+	for (char *rest = hook->wanted; rest;) {
 		const char *tracepoint = strsep(&rest, ",");
 
 		if (kernel_tracepoint(kernel, tracepoint))
-			hook.found[hook.nr_found++] = tracepoint;
+			hook->found[hook->nr_found++] = tracepoint;
 	}
-	return hook;
 }
 
-void hooks_open(struct hooks *hooks, struct bpf_object *object, const struct kernel *kernel)
+int hooks_open(struct hooks *hooks, struct bpf_object *object, const struct kernel *kernel)
 {
 	struct bpf_program *program;
 
 	*hooks = (struct hooks){ 0 };
-	bpf_object__for_each_program(program, object)
-		*APPEND(hooks->all, hooks->count) = parse_hook(program, kernel);
+	bpf_object__for_each_program(program, object) {
+		struct hook *hook = APPEND(hooks->all, hooks->count);
+
+		*hook = (struct hook){ .program = program };
+		if (!hook_name_parse(&hook->name, bpf_program__name(program)))
+			return log_fail(
+				-EIO,
+				"this build is faulty: the BPF program %s is not named OWNER__DUTY",
+				bpf_program__name(program));
+		if (hook->name.duty < DUTY_INSPECT)
+			find_tracepoints(hook, kernel);
+	}
+	return 0;
 }
 
 void hooks_close(struct hooks *hooks)
@@ -85,7 +135,7 @@ const char *hooks_lacking(const struct hooks *hooks, enum work_class class)
 	const char *lacking = NULL;
 
 	for_each_hook(hook, hooks) {
-		if (hook->class != (int)class || hook->duty != DUTY_ENTER)
+		if (hook->name.class != class || hook->name.duty != DUTY_ENTER)
 			continue;
 		if (hook->nr_found)
 			return NULL;
@@ -94,22 +144,13 @@ const char *hooks_lacking(const struct hooks *hooks, enum work_class class)
 	return lacking;
 }
 
-static bool is_needed(const struct hook *hook, const struct settings *settings)
+static bool is_needed(const struct hook_name *name, const struct settings *settings)
 {
-	unsigned int bit = hook->class < 0 ? 0 : CLASS_BIT(hook->class);
-
-	if (!strcmp(hook->owner, "party"))
-		return settings->source_wants || settings->task_wants;
-	if (!strcmp(hook->owner, "delayed"))
-		return settings->source_wants && (settings->delayed & (CLASS_BIT(CLASS_WORKQUEUE) |
-								       CLASS_BIT(CLASS_KTHREAD)));
-	if (!bit)
-		return true;
-	if (hook->duty == DUTY_RAISE || hook->duty == DUTY_INSPECT)
-		return settings->delayed & bit;
-	if (hook->duty == DUTY_SOURCE)
-		return settings->source_wants && (settings->delayed & bit);
-	return settings->traced & bit;
+	if (name->part)
+		return name->part->is_needed(settings);
+	if (name->duty == DUTY_RAISE || name->duty == DUTY_INSPECT)
+		return settings->delayed & CLASS_BIT(name->class);
+	return settings->traced & CLASS_BIT(name->class);
 }
 
 void hooks_choose(const struct hooks *hooks, const struct settings *settings)
@@ -117,7 +158,8 @@ void hooks_choose(const struct hooks *hooks, const struct settings *settings)
 	for_each_hook(hook, hooks) {
 		bool possible = hook->nr_found || !hook->wanted;
 
-		bpf_program__set_autoload(hook->program, possible && is_needed(hook, settings));
+		bpf_program__set_autoload(hook->program,
+					  possible && is_needed(&hook->name, settings));
 	}
 }
 
@@ -140,7 +182,7 @@ int hooks_attach(struct hooks *hooks)
 
 	for (enum duty duty = 0; duty < DUTY_INSPECT; duty++) {
 		for_each_hook(hook, hooks) {
-			if (hook->duty != duty || !bpf_program__autoload(hook->program))
+			if (hook->name.duty != duty || !bpf_program__autoload(hook->program))
 				continue;
 			for (int i = 0; i < hook->nr_found && !err; i++)
 				err = attach(hooks, hook->program, hook->found[i]);
@@ -149,12 +191,12 @@ int hooks_attach(struct hooks *hooks)
 	return err;
 }
 
-int hooks_inspector(const struct hooks *hooks, enum work_class class)
+const struct bpf_program *hooks_inspector(const struct hooks *hooks, enum work_class class)
 {
 	for_each_hook(hook, hooks)
-		if (hook->class == (int)class && hook->duty == DUTY_INSPECT)
-			return bpf_program__fd(hook->program);
-	return -ENOENT;
+		if (hook->name.class == class && hook->name.duty == DUTY_INSPECT)
+			return hook->program;
+	return NULL;
 }
 
 uint64_t hooks_recursion_misses(const struct hooks *hooks)

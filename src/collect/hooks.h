@@ -1,11 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which programs to load, and attaching them. Their names and sections say all: see engine.h. */
+/* Which programs to load, and attaching them. Their names and sections decide that. */
 #pragma once
 
 #include <bpf/libbpf.h>
 
 #include "bpf/shared.h"
 #include "collect/kernel.h"
+
+/* In the order of attaching, so that nothing is begun whose end could be missed. */
+enum duty {
+	DUTY_LEAVE,
+	DUTY_SWITCH,
+	DUTY_WATCH,
+	DUTY_ENTER,
+	DUTY_RAISE,
+	DUTY_INSPECT, /* this and the next are not attached: the collector runs them */
+	DUTY_QUERY,
+};
+
+/* A program is named OWNER__DUTY, or OWNER__DUTY_MORE. Its owner is a class or a part of the
+ * engine. */
+struct hook_name {
+	enum work_class class;		/* or NR_CLASSES */
+	const struct engine_part *part; /* or NULL */
+	enum duty duty;
+};
+
+/* False if the owner or the duty is unknown. */
+bool hook_name_parse(struct hook_name *name, const char *text);
 
 struct hooks {
 	struct hook *all; /* one for each program */
@@ -14,7 +36,7 @@ struct hooks {
 	size_t nr_links;
 };
 
-void hooks_open(struct hooks *hooks, struct bpf_object *object, const struct kernel *kernel);
+int hooks_open(struct hooks *hooks, struct bpf_object *object, const struct kernel *kernel);
 void hooks_close(struct hooks *hooks); /* detaches them too */
 
 /* NULL if the kernel can trace this class; else the tracepoint that it lacks. */
@@ -25,8 +47,8 @@ void hooks_choose(const struct hooks *hooks, const struct settings *settings);
 
 int hooks_attach(struct hooks *hooks);
 
-/* The descriptor of a class's inspect program, or a negative number. */
-int hooks_inspector(const struct hooks *hooks, enum work_class class);
+/* A class's inspect program, or NULL. */
+const struct bpf_program *hooks_inspector(const struct hooks *hooks, enum work_class class);
 
 /* Events that the kernel dropped because the program was already running on that CPU. */
 uint64_t hooks_recursion_misses(const struct hooks *hooks);

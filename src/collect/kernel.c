@@ -5,12 +5,9 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <linux/magic.h>
-#include <mntent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "collect/privilege.h"
@@ -125,6 +122,17 @@ static int16_t field_offset(const struct btf *btf, const char *name, const char 
 	return -1;
 }
 
+static int enum_value(const struct btf *btf, const char *name, const char *constant)
+{
+	const struct btf_type *type =
+		btf__type_by_id(btf, btf__find_by_name_kind(btf, name, BTF_KIND_ENUM));
+
+	for (int i = 0; type && i < btf_vlen(type); i++)
+		if (!strcmp(btf__name_by_offset(btf, btf_enum(type)[i].name_off), constant))
+			return btf_enum(type)[i].val;
+	return -1;
+}
+
 /* Whether a program may read a handler's name without calling a helper. */
 static bool has_string_loads(const struct btf *btf)
 {
@@ -167,15 +175,18 @@ static int check_permission(void)
 
 int kernel_probe(struct kernel *kernel)
 {
+	struct cpu_set online;
 	struct btf *btf;
 	int err;
 
-	*kernel = (struct kernel){ .nr_cpus = count_possible_cpus() };
+	kernel_online_cpus(&online);
+	*kernel = (struct kernel){ .nr_cpus = count_possible_cpus(),
+				   .nr_online = cpus_count(&online) };
 	err = check_permission();
 	if (err)
 		return err;
 	btf = btf__parse_raw(BTF_PATH);
-	if (!btf || !kernel->nr_cpus) {
+	if (!btf || !kernel->nr_cpus || !kernel->nr_online) {
 		err = log_fail(
 			-ENOENT,
 			"cannot read the kernel's BTF at " BTF_PATH ": %s\n"
@@ -183,6 +194,8 @@ int kernel_probe(struct kernel *kernel)
 			strerror(errno));
 	} else {
 		list_tracepoints(kernel, btf);
+		interrupts_read(&kernel->interrupts);
+		kernel->cpu_controller = enum_value(btf, "cgroup_subsys_id", "cpu_cgrp_id");
 		kernel->has_iterators = has_iterators(btf);
 		kernel->has_string_loads = has_string_loads(btf);
 		kernel->has_snprintf = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
@@ -213,56 +226,4 @@ bool kernel_in_pid_namespace(void)
 	struct stat namespace;
 
 	return !stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE;
-}
-
-static bool stat_cgroup(const char *path, struct stat *status)
-{
-	struct statfs filesystem;
-
-	return !statfs(path, &filesystem) && filesystem.f_type == CGROUP2_SUPER_MAGIC &&
-	       !stat(path, status) && S_ISDIR(status->st_mode);
-}
-
-/* The same for a path in the hierarchy, wherever that is mounted. */
-static bool stat_in_hierarchy(const char *path, struct stat *status)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *mount;
-	bool found = false;
-
-	if (!mounts)
-		return false;
-	while (!found && (mount = getmntent(mounts))) {
-		char *full;
-
-		if (strcmp(mount->mnt_type, "cgroup2") != 0)
-			continue;
-		full = xasprintf("%s/%s", mount->mnt_dir, path);
-		found = stat_cgroup(full, status);
-		free(full);
-	}
-	endmntent(mounts);
-	return found;
-}
-
-uint64_t kernel_cgroup_dev(void)
-{
-	struct stat root;
-
-	return stat_in_hierarchy("", &root) ? root.st_dev : 0;
-}
-
-int kernel_cgroup_id(const char *path, uint64_t *id)
-{
-	struct stat status;
-
-	if (stat_cgroup(path, &status) || stat_in_hierarchy(path, &status)) {
-		*id = status.st_ino;
-		return 0;
-	}
-	if (!kernel_cgroup_dev())
-		return log_fail(-ENOENT, "--cgroup needs cgroup2, which is not mounted");
-	return log_fail(-ENOENT,
-			"no cgroup2 cgroup '%s': /proc/PID/cgroup has the path after \"0::\"",
-			path);
 }

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "collect/interrupts.h"
 #include "model/cpus.h"
 
 struct tracepoint {
@@ -16,7 +17,10 @@ struct tracepoint {
 struct kernel {
 	struct tracepoint *tracepoints;
 	size_t nr_tracepoints;
-	int nr_cpus;	    /* one more than the highest possible CPU */
+	int nr_cpus; /* one more than the highest possible CPU */
+	int nr_online;
+	int cpu_controller; /* its index among the cgroup controllers, or negative */
+	struct interrupts interrupts;
 	bool has_iterators; /* a security policy may refuse them, and allow tracepoints */
 	bool has_snprintf;
 	bool has_string_loads;
@@ -32,9 +36,3 @@ int kernel_refusal(void);
 const struct tracepoint *kernel_tracepoint(const struct kernel *kernel, const char *name);
 void kernel_online_cpus(struct cpu_set *online);
 bool kernel_in_pid_namespace(void);
-
-/* The device of the cgroup2 filesystem, or 0 if it is not mounted. */
-uint64_t kernel_cgroup_dev(void);
-
-/* The id of a cgroup, given by its path in the filesystem or in the hierarchy. */
-int kernel_cgroup_id(const char *path, uint64_t *id);

@@ -4,10 +4,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/pidfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "collect/cgroups.h"
 #include "util/base.h"
+
+/* All rings together have about this many slots, unless that would leave each too few. */
+#define RING_SLOTS 49152U
+#define MIN_RING_LENGTH 1024U
 
 _Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
 
@@ -31,7 +36,7 @@ static int plan_classes(struct settings *settings, const struct collect_config *
 		return -EOPNOTSUPP;
 
 	/* A figure means the same whatever is selected, so what it depends on is traced unseen. */
-	if (asked & CLASS_BIT(CLASS_SCHED))
+	if (asked & classes_with(IS_TASK))
 		helpers = classes_with(OWNS_THREAD);
 	else if (settings->source_wants || (asked & CLASS_BIT(CLASS_IPI)))
 		helpers = classes_with(OWNS_THREAD) & ~CLASS_BIT(CLASS_IPI);
@@ -52,7 +57,8 @@ static int check_pids(const struct scope *scope)
 
 		if (!scope->pids[i])
 			continue; /* idle */
-		pidfd = pidfd_open(scope->pids[i], 0);
+		pidfd = (int)syscall(SYS_pidfd_open, scope->pids[i],
+				     0); /* glibc has it from 2.36 */
 		if (pidfd < 0)
 			return log_fail(-ESRCH,
 					"-p %d: no such process (a thread's id will not do)",
@@ -62,15 +68,19 @@ static int check_pids(const struct scope *scope)
 	return 0;
 }
 
-static int plan_parties(struct settings *settings, const struct collect_config *config)
+static int plan_parties(struct settings *settings, const struct collect_config *config,
+			const struct kernel *kernel)
 {
 	const struct scope *scope = config->scope;
-	uint64_t cgroup_id = 0;
+	struct cgroup_numbers ids = { 0 };
 	int err = check_pids(scope);
 
 	if (!err && scope->cgroup)
-		err = kernel_cgroup_id(scope->cgroup, &cgroup_id);
-	settings->cgroup_id = cgroup_id;
+		err = cgroups_find(scope->cgroup, &ids);
+	settings->cgroup_v1_id = ids.v1;
+	settings->cgroup_v2_id = ids.v2;
+	settings->has_cpu_cgroup_v1 = kernel->cpu_controller >= 0 && cgroups_have_cpu_on_v1();
+	settings->cpu_controller = kernel->cpu_controller;
 	settings->task_wants =
 		(scope->by & BY_TASK ? WANT_NAME : 0) | (scope->by & BY_CGROUP ? WANT_CGROUP : 0) |
 		(scope->nr_pids ? WANT_PID_FILTER : 0) | (scope->cgroup ? WANT_CGROUP_FILTER : 0);
@@ -85,19 +95,24 @@ static int plan_parties(struct settings *settings, const struct collect_config *
 
 bool plan_has_fine_rows(const struct settings *settings)
 {
-	return settings->split || (settings->traced & CLASS_BIT(CLASS_SCHED));
+	return settings->split || (settings->traced & classes_with(IS_TASK));
 }
 
-static void plan_room(struct settings *settings, unsigned int max_rows)
+static void plan_room(struct settings *settings, unsigned int max_rows, const struct kernel *kernel)
 {
-	struct cpu_set online;
+	unsigned int cpus = kernel->nr_online, nr_classes = __builtin_popcount(settings->traced);
 
-	kernel_online_cpus(&online);
-	max_rows = max_rows ?: DEFAULT_ROWS + DEFAULT_ROWS_PER_CPU * cpus_count(&online);
+	/* A line may have a handler and a thread. */
+	max_rows = max_rows
+			   ?: DEFAULT_ROWS + DEFAULT_ROWS_PER_CPU * cpus +
+				      2 * kernel->interrupts.nr_lines;
 	settings->max_fine_rows = settings->max_work_rows = max_rows;
+	/* Enough for every softirq on every CPU, as long as three quarters of the room stay shared.
+	 */
+	settings->class_reserve = MIN(NR_VECTORS * (cpus + 2), max_rows / 4 / MAX(nr_classes, 1));
 	/* However many tasks there are, they cannot crowd out the works themselves. */
 	if (plan_has_fine_rows(settings))
-		settings->max_work_rows += max_rows / 4 + 16 * cpus_count(&online);
+		settings->max_work_rows += max_rows / 4 + 16 * cpus;
 }
 
 unsigned int plan_nr_rows(const struct settings *settings)
@@ -105,7 +120,8 @@ unsigned int plan_nr_rows(const struct settings *settings)
 	unsigned int others = 0;
 
 	for_each_class(class, settings->traced)
-		others += class_has(class, CAN_BE_PART) ? 2 : 1;
+		others += class_has(class, CAN_BE_PART) ? 3 : 1; /* see other_row_id() */
+	others++;						 /* for arm64's NMIs */
 	if (settings->task_wants & WANT_FILTER)
 		others *= 2;
 	/* Row 0 is not used, and each CPU may take one row too many in a race for the last. */
@@ -120,6 +136,8 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 
 	*settings = (struct settings){
 		.nr_cpus = kernel->nr_cpus,
+		.ring_length =
+			config->on_atom ? MAX(RING_SLOTS / kernel->nr_online, MIN_RING_LENGTH) : 1,
 		.nr_meters = config->scope->counters.count,
 		.streaming = config->on_atom,
 		.has_snprintf = kernel->has_snprintf,
@@ -130,10 +148,10 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 		.slow_run_ns = config->slower.run_ns,
 		.slow_delay_ns = config->slower.delay_ns,
 	};
-	err = plan_parties(settings, config) ?: plan_classes(settings, config, hooks);
+	err = plan_parties(settings, config, kernel) ?: plan_classes(settings, config, hooks);
 	settings->split = config->scope->by & BY_BLAME ? settings->shown : 0;
-	settings->careful =
+	settings->slow_entries =
 		settings->task_wants || settings->split_by_source || settings->nr_meters;
-	plan_room(settings, config->max_rows);
+	plan_room(settings, config->max_rows, kernel);
 	return err;
 }

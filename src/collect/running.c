@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/running.h"
 
+#include <errno.h>
+#include <string.h>
+
 #include "collect/frames.h"
 #include "util/base.h"
 
@@ -15,8 +18,9 @@ static int compare_sleepers(const void *left, const void *right)
 }
 
 struct sleepers {
-	struct sleeper *all; /* NULL until needed */
+	struct sleeper *all;
 	size_t count;
+	bool listed;
 };
 
 static const struct sleeper *find_sleeper(struct sleepers *sleepers, const struct tracer *tracer,
@@ -24,18 +28,26 @@ static const struct sleeper *find_sleeper(struct sleepers *sleepers, const struc
 {
 	struct sleeper wanted = { .item.thread.pid = tid };
 
-	if (!sleepers->all) {
+	if (!sleepers->listed && tracer->sleepers_link) {
+		sleepers->listed = true;
 		sleepers->all = tracer_iterate(tracer->sleepers_link, &sleepers->count);
 		sleepers->count /= sizeof(wanted);
-		qsort(sleepers->all, sleepers->count, sizeof(wanted), compare_sleepers);
+		if (sleepers->all)
+			qsort(sleepers->all, sleepers->count, sizeof(wanted), compare_sleepers);
+		else
+			log_note(
+				"stuck work may be missing, or lack its stack: cannot list threads: %s",
+				strerror(errno));
 	}
+	if (!sleepers->all)
+		return NULL;
 	return bsearch(&wanted, sleepers->all, sleepers->count, sizeof(wanted), compare_sleepers);
 }
 
-static void add_flight(struct ledger *ledger, struct interval *interval,
+static void add_flight(struct row_reader *reader, struct interval *interval,
 		       const struct open_atom *atom, struct sleepers *sleepers, uint64_t now_ns)
 {
-	const struct tracer *tracer = ledger->tracer;
+	const struct tracer *tracer = reader->tracer;
 	bool at_least = !atom->row || (atom->flags & FRAME_UNTIMED);
 	struct flight flight = {
 		.state = FLIGHT_RUNNING,
@@ -49,22 +61,21 @@ static void add_flight(struct ledger *ledger, struct interval *interval,
 
 	if (atom->parked && (at_least || flight.age_ns > WORTH_A_STACK_NS))
 		sleeper = find_sleeper(sleepers, tracer, atom->thread.pid);
-	/* The worker itself knows best: it may have been adopted late, or its exit been missed. */
-	if (sleeper ? atom->in_worker && !sleeper->item.name.func : !atom->row)
+	/* The thread may say that it has finished: it was adopted late, or its exit was missed. */
+	if (sleeper ? atom->ask_thread && !sleeper->in_work : !atom->row)
+		return;
+	if (!atom->row && !(tracer->settings.shown & CLASS_BIT(sleeper->item.name.class)))
 		return;
 
 	if (atom->row) {
-		flight.work = work_under(ledger->accounts[atom->row].work, 0);
+		flight.work = work_under(reader->states[atom->row].work, 0);
 	} else {
-		struct name name = sleeper->item.name;
-
-		name.class = CLASS_WORKQUEUE;
-		flight.work = names_work(ledger->names, &name);
+		flight.work = names_work(reader->names, &sleeper->item.name);
 		flight.cpu = sleeper->item.cpu;
 		flight.thread = names_task(&sleeper->item.thread);
 	}
 	if (sleeper)
-		flight.stack = symbols_stack(&ledger->names->symbols, sleeper->stack);
+		flight.stack = symbols_stack(&reader->names->symbols, sleeper->stack);
 	interval_add_flight(interval, &flight);
 	work_release(flight.work);
 	free(flight.stack);
@@ -79,41 +90,42 @@ static bool is_on_a_cpu(const struct tracer *tracer, int tid)
 }
 
 /* Credits an atom's CPU time, and says whether it is one to list. */
-static bool account_for(struct ledger *ledger, const struct open_atom *atom, enum reading_kind kind)
+static bool credit_running(struct row_reader *reader, const struct open_atom *atom,
+			   enum reading_kind kind)
 {
-	const struct settings *settings = &ledger->tracer->settings;
-	const struct account *account;
+	const struct settings *settings = &reader->tracer->settings;
+	const struct row_state *state;
 
 	if (!atom->row)
-		return (settings->shown & CLASS_BIT(CLASS_WORKQUEUE)) &&
+		return (settings->shown & classes_with(HAS_OWN_THREADS)) &&
 		       !(settings->task_wants & WANT_FILTER) &&
-		       !is_on_a_cpu(ledger->tracer, atom->thread.pid);
-	account = ledger_account(ledger, atom->row);
-	if (!account)
+		       !is_on_a_cpu(reader->tracer, atom->thread.pid);
+	state = row_reader_state(reader, atom->row);
+	if (!state)
 		return false;
-	ledger_add_running(ledger, atom->row, kind == READING_MIDWAY ? 0 : atom->cpu_ns);
-	return account->shown && atom->class != CLASS_SCHED;
+	row_reader_add_running(reader, atom->row, kind == READING_MIDWAY ? 0 : atom->cpu_ns);
+	return state->shown && !class_has(atom->class, IS_TASK);
 }
 
 /*
  * Rows are read before frames, so no atom counts as both finished and running. One that finishes
  * in between would count as neither, so frames are also read first, to know which rows to revisit.
  */
-void running_read(struct ledger *ledger, struct interval *interval, enum reading_kind kind,
+void running_read(struct row_reader *reader, struct interval *interval, enum reading_kind kind,
 		  uint64_t now_ns)
 {
-	struct open_atoms before = frames_on_cpus(ledger->tracer, now_ns), after;
+	struct open_atoms before = frames_on_cpus(reader->tracer, now_ns), after;
 	struct sleepers sleepers = { 0 };
 
-	ledger_read_rows(ledger, interval, now_ns);
-	after = frames_anywhere(ledger->tracer, now_ns);
+	row_reader_read_all(reader, interval, now_ns);
+	after = frames_anywhere(reader->tracer, now_ns);
 	for (size_t i = 0; i < before.count; i++)
 		if (!frames_include(&after, &before.all[i]) &&
-		    ledger_account(ledger, before.all[i].row))
-			ledger_read_row(ledger, before.all[i].row, interval, now_ns);
+		    row_reader_state(reader, before.all[i].row))
+			row_reader_read(reader, before.all[i].row, interval, now_ns);
 	for (size_t i = 0; i < after.count; i++)
-		if (account_for(ledger, &after.all[i], kind) && kind == READING_LAST)
-			add_flight(ledger, interval, &after.all[i], &sleepers, now_ns);
+		if (credit_running(reader, &after.all[i], kind) && kind == READING_LAST)
+			add_flight(reader, interval, &after.all[i], &sleepers, now_ns);
 	free(before.all);
 	free(after.all);
 	free(sleepers.all);

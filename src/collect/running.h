@@ -2,7 +2,7 @@
 /* Atoms that have entered and not left: on a CPU, or parked with a task that is not. */
 #pragma once
 
-#include "collect/ledger.h"
+#include "collect/row_reader.h"
 
 /*
  * The CPU time of an atom under way may include an NMI that has yet to be told of, and what has
@@ -14,6 +14,6 @@ enum reading_kind {
 	READING_LAST,	/* credits it, and lists the atoms as the interval's flights */
 };
 
-/* Reads them together with the ledger's rows. */
-void running_read(struct ledger *ledger, struct interval *interval, enum reading_kind kind,
+/* Reads them together with the reader's rows. */
+void running_read(struct row_reader *reader, struct interval *interval, enum reading_kind kind,
 		  uint64_t now_ns);

@@ -2,16 +2,12 @@
 #include "collect/stream.h"
 
 #include <bpf/bpf.h>
-#include <errno.h>
 #include <string.h>
 #include <uthash.h>
 
 #include "util/base.h"
 
 #define MAX_SOURCES 4096
-
-/* More than the ring holds. Without a limit, a busy kernel could keep the reader here for ever. */
-#define MAX_HELD (1 << 17)
 
 struct known_source {
 	uint64_t party;
@@ -24,35 +20,20 @@ static uint64_t end_ns(const struct slow_atom *atom)
 	return atom->start_ns + atom->run_ns;
 }
 
-/* Atoms come nearly in order, so each moves only a few places. */
-static int hold(void *context, void *record, size_t size)
+void stream_open(struct stream *stream, struct row_reader *reader,
+		 const struct collect_config *config)
 {
-	struct stream *stream = context;
-	const struct slow_atom *atom = record;
-	size_t at = stream->nr_held;
+	const struct tracer *tracer = reader->tracer;
+	size_t length = tracer->settings.ring_length;
 
-	if (size < sizeof(*atom)) {
-		stream->doorbell = true;
-		return 0;
-	}
-	if (stream->nr_held++ == stream->room) {
-		stream->room = 2 * stream->nr_held;
-		stream->held = xreallocarray(stream->held, stream->room, sizeof(*atom));
-	}
-	for (; at && end_ns(&stream->held[at - 1]) > end_ns(atom); at--)
-		stream->held[at] = stream->held[at - 1];
-	stream->held[at] = *atom;
-	return stream->nr_held < MAX_HELD ? 0 : -EAGAIN;
-}
-
-int stream_open(struct stream *stream, struct ledger *ledger, const struct collect_config *config)
-{
-	stream->ledger = ledger;
+	stream->reader = reader;
 	stream->on_atom = config->on_atom;
 	stream->context = config->context;
-	stream->ring =
-		ring_buffer__new(bpf_map__fd(ledger->tracer->bpf->maps.ring), hold, stream, NULL);
-	return stream->ring ? 0 : log_fail(-EIO, "cannot map the ring buffer: %s", strerror(errno));
+	stream->rings = xcalloc(tracer->nr_rings, sizeof(*stream->rings));
+	for (size_t i = 0; i < tracer->nr_rings; i++)
+		stream->rings[i] = (struct ring){ .head = &tracer->ring_heads[i],
+						  .slots = &tracer->ring_slots[i * length],
+						  .length = length };
 }
 
 static void forget_sources(struct stream *stream)
@@ -72,13 +53,13 @@ static void forget_sources(struct stream *stream)
 void stream_close(struct stream *stream)
 {
 	forget_sources(stream);
-	ring_buffer__free(stream->ring);
+	free(stream->rings);
 	free(stream->held);
 }
 
 static const struct blame *find_source(struct stream *stream, uint64_t party)
 {
-	const struct bpf_map *parties = stream->ledger->tracer->bpf->maps.parties;
+	const struct bpf_map *parties = stream->reader->tracer->bpf->maps.parties;
 	struct known_source *source;
 	struct party details;
 
@@ -91,18 +72,18 @@ static const struct blame *find_source(struct stream *stream, uint64_t party)
 		forget_sources(stream);
 	source = xcalloc(1, sizeof(*source));
 	source->party = party;
-	source->work = names_source(stream->ledger->names, &details);
+	source->work = names_source(stream->reader->names, &details);
 	HASH_ADD(hh, stream->sources, party, sizeof(source->party), source);
 	return &source->work->blame;
 }
 
 static void deliver(struct stream *stream, const struct slow_atom *slow)
 {
-	const struct account *account = ledger_account(stream->ledger, slow->row);
+	const struct row_state *state = row_reader_state(stream->reader, slow->row);
 	const struct blame *blame =
 		slow->source_party ? find_source(stream, slow->source_party) : NULL;
 	struct atom atom = {
-		.start_ns = slow->start_ns,
+		.start_ns = slow->start_ns + stream->reader->tracer->clock_offset_ns,
 		.run_ns = slow->run_ns,
 		.cpu_ns = slow->cpu_ns,
 		.delay_ns = slow->raised_ns ? slow->start_ns - MIN(slow->raised_ns, slow->start_ns)
@@ -110,10 +91,10 @@ static void deliver(struct stream *stream, const struct slow_atom *slow)
 		.task = names_task(&slow->task),
 	};
 
-	if (!account || end_ns(slow) < stream->from_ns)
+	if (!state || end_ns(slow) < stream->from_ns)
 		return;
-	atom.work = account->work;
-	atom.cpu = account->cpu;
+	atom.work = state->work;
+	atom.cpu = state->cpu;
 	if (blame) {
 		atom.source = blame->source;
 		atom.source_stack = blame->source_stack;
@@ -121,18 +102,39 @@ static void deliver(struct stream *stream, const struct slow_atom *slow)
 	stream->on_atom(&atom, stream->context);
 }
 
+/* It reads one lap at most, or a busy kernel could keep the reader here for ever. */
+static void hold_atoms(struct stream *stream, struct ring *ring)
+{
+	struct slow_atom atom;
+
+	for (size_t i = 0; i < ring->length && ring_read(ring, &atom); i++) {
+		if (stream->nr_held == stream->room) {
+			stream->room = 2 * stream->room + 1;
+			stream->held = xreallocarray(stream->held, stream->room, sizeof(atom));
+		}
+		stream->held[stream->nr_held++] = atom;
+	}
+}
+
+/* An atom that ends with the one around it, as a device poll may, comes first. */
+static int compare_ends(const void *left, const void *right)
+{
+	const struct slow_atom *a = left, *b = right;
+
+	return COMPARE(end_ns(a), end_ns(b)) ?: COMPARE(b->start_ns, a->start_ns);
+}
+
 void stream_deliver(struct stream *stream, uint64_t until_ns)
 {
 	size_t done = 0;
 
-	ring_buffer__consume(stream->ring);
-	if (stream->doorbell)
-		ledger_name_new_rows(stream->ledger);
-	stream->doorbell = false;
-
+	for (size_t i = 0; i < stream->reader->tracer->nr_rings; i++)
+		hold_atoms(stream, &stream->rings[i]);
+	if (!stream->nr_held)
+		return;
+	qsort(stream->held, stream->nr_held, sizeof(*stream->held), compare_ends);
 	while (done < stream->nr_held && end_ns(&stream->held[done]) <= until_ns)
 		deliver(stream, &stream->held[done++]);
 	stream->nr_held -= done;
-	if (done)
-		memmove(stream->held, stream->held + done, stream->nr_held * sizeof(*stream->held));
+	memmove(stream->held, stream->held + done, stream->nr_held * sizeof(*stream->held));
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ring buffer: slow atoms, put in the order in which they ended. */
+/* Slow atoms from all rings, put in the order in which they ended. */
 #pragma once
 
-#include "collect/ledger.h"
+#include "collect/ring.h"
+#include "collect/row_reader.h"
 
 struct stream {
-	struct ledger *ledger;
-	struct ring_buffer *ring;
+	struct row_reader *reader;
+	struct ring *rings;
 	void (*on_atom)(const struct atom *atom, void *context);
 	void *context;
 	uint64_t from_ns;	/* atoms that ended before this are dropped */
@@ -14,11 +15,11 @@ struct stream {
 	size_t nr_held;
 	size_t room;
 	struct known_source *sources;
-	bool doorbell;
 };
 
-int stream_open(struct stream *stream, struct ledger *ledger, const struct collect_config *config);
+void stream_open(struct stream *stream, struct row_reader *reader,
+		 const struct collect_config *config);
 void stream_close(struct stream *stream);
 
-/* Empties the ring, and delivers the atoms that had ended by this time. */
+/* Empties the rings, and delivers the atoms that had ended by this time. */
 void stream_deliver(struct stream *stream, uint64_t until_ns);

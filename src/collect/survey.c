@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "collect/meters.h"
+#include "collect/cgroups.h"
+#include "collect/counters.h"
 #include "collect/tracer.h"
 #include "util/base.h"
-#include "util/text.h"
 
 static void add(struct survey *survey, const char *subject, enum verdict verdict, char *detail)
 {
@@ -47,48 +47,26 @@ static unsigned int try_tracing(const struct scope *scope, unsigned int optional
 	return tracer.settings.shown;
 }
 
-/* The x86 vectors in /proc/interrupts that have fired, and have no tracepoint; or NULL. */
-static char *untraced_vectors(void)
-{
-	static const char *const untraced[] = { "HYP", "HRE", "HVS", "PIN", "NPI", "PIW", "PMN" };
-	FILE *file = fopen("/proc/interrupts", "re");
-	char *line = NULL, *found = NULL;
-	size_t size;
-
-	while (file && getline(&line, &size, file) > 0) {
-		const char *label = line + strspn(line, " ");
-
-		for (size_t i = 0; i < ARRAY_SIZE(untraced); i++)
-			if (!strncmp(label, untraced[i], 3) && label[3] == ':' &&
-			    strpbrk(label, "123456789"))
-				text_append(&found, "%s%s", found ? ", " : "", untraced[i]);
-	}
-	free(line);
-	if (file)
-		fclose(file);
-	return found;
-}
-
-static void survey_class(struct survey *survey, enum work_class class, bool known_to_work)
+static void survey_class(struct survey *survey, const struct kernel *kernel, enum work_class class,
+			 bool known_to_work)
 {
 	struct scope scope = { .classes = CLASS_BIT(class), .delay = true };
-	char *untraced = class == CLASS_IRQ ? untraced_vectors() : NULL;
+	const char *untraced = class == CLASS_IRQ ? kernel->interrupts.untraced : "";
 	char *complaint = NULL;
 
 	if (!known_to_work && !try_tracing(&scope, 0, &complaint))
 		add(survey, class_name(class), VERDICT_NO, complaint);
-	else if (untraced)
+	else if (*untraced)
 		add(survey, class_name(class), VERDICT_PARTLY,
 		    xasprintf("%s, but for %s in /proc/interrupts, which the kernel cannot trace",
 			      class_description(class), untraced));
 	else
 		add(survey, class_name(class), VERDICT_YES, xstrdup(class_description(class)));
 	survey->can_trace &= !complaint || !class_has(class, IS_DEFAULT);
-	free(untraced);
 }
 
 /* One tracer with all that the kernel has settles most classes. The others are tried alone. */
-static void survey_classes(struct survey *survey)
+static void survey_classes(struct survey *survey, const struct kernel *kernel)
 {
 	struct scope scope = { .classes = ALL_CLASSES, .delay = true };
 	char *complaint = NULL;
@@ -97,19 +75,19 @@ static void survey_classes(struct survey *survey)
 	free(complaint);
 	survey->can_trace = true;
 	for_each_class(class, ALL_CLASSES)
-		survey_class(survey, class, working & CLASS_BIT(class));
+		survey_class(survey, kernel, class, working & CLASS_BIT(class));
 }
 
 static void survey_blame(struct survey *survey)
 {
 	struct scope scope = { .classes = classes_with(IS_DEFAULT), .by = BY_BLAME, .delay = true };
+	struct cgroup_numbers devices = cgroups_devices();
 	char *complaint = NULL;
 
 	if (!try_tracing(&scope, 0, &complaint))
 		add(survey, "blame", VERDICT_NO, complaint);
-	else if (!kernel_cgroup_dev())
-		add(survey, "blame", VERDICT_PARTLY,
-		    xstrdup("--cgroup needs cgroup2, which is not mounted"));
+	else if (!devices.v1 && !devices.v2)
+		add(survey, "blame", VERDICT_PARTLY, xstrdup("--cgroup needs " NO_CGROUP_MOUNT));
 	else if (kernel_in_pid_namespace())
 		add(survey, "blame", VERDICT_PARTLY,
 		    xstrdup("pids are the host's, and -p needs the host's pid namespace"));
@@ -134,8 +112,8 @@ static void survey_stuck_work(struct survey *survey, const struct kernel *kernel
 
 static void survey_counters(struct survey *survey)
 {
-	const char *software = meters_obstacle("cpu-clock");
-	const char *hardware = meters_obstacle("cycles");
+	const char *software = counters_obstacle("cpu-clock");
+	const char *hardware = counters_obstacle("cycles");
 
 	if (software)
 		add(survey, "counters", VERDICT_NO, xstrdup(software));
@@ -163,7 +141,7 @@ void survey_run(struct survey *survey)
 		uname(&machine);
 		add(survey, "tracing", VERDICT_YES,
 		    xasprintf("Linux %s has BTF, and this process may use BPF", machine.release));
-		survey_classes(survey);
+		survey_classes(survey, &kernel);
 		survey_stuck_work(survey, &kernel);
 		survey_blame(survey);
 		survey_counters(survey);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/symbols.h"
 
-#include <bpf/bpf.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
@@ -35,20 +34,18 @@ void symbols_free(struct symbols *symbols)
 /* The kernel names the instruction before an address, as befits a return address. */
 static char *ask_kernel(struct tracer *tracer, uint64_t return_address)
 {
-	char *text, *offset;
+	char *text = NULL, *offset;
 	size_t size;
 
 	tracer->bpf->bss->symbol_address = return_address;
 	if (tracer->settings.has_snprintf) {
-		LIBBPF_OPTS(bpf_test_run_opts, run);
-
-		bpf_prog_test_run_opts(bpf_program__fd(tracer->bpf->progs.query__symbol), &run);
-		text = xstrdup(tracer->bpf->bss->symbol);
+		if (!tracer_run(tracer->bpf->progs.query__symbol, NULL, 0))
+			text = xstrdup(tracer->bpf->bss->symbol);
 	} else if (tracer->symbols_link) {
 		text = tracer_iterate(tracer->symbols_link, &size);
-	} else {
-		text = xasprintf("%#" PRIx64, return_address - 1);
 	}
+	if (!text)
+		text = xasprintf("%#" PRIx64, return_address - 1);
 	offset = strstr(text, "+0x");
 	if (offset) {
 		const char *module = strchrnul(offset, ' ');

@@ -8,11 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collect/meters.h"
+#include "collect/adopt.h"
+#include "collect/counters.h"
 #include "collect/plan.h"
 #include "util/base.h"
 
-#define STREAM_BYTES (4 << 20)
+#define CLOCK_TRIES 5
 #define BTF_BYTES (4 << 20) /* at least, in a usual kernel */
 #define READ_BYTES 4096
 
@@ -47,7 +48,9 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->free_rows, rows },
 		{ maps->parked, parked },
 		{ maps->pending, settings->delayed & ~CLASS_BIT(CLASS_SOFTIRQ) ? PENDING_SETS : 0 },
-		{ maps->ring, settings->streaming ? STREAM_BYTES : getpagesize() },
+		{ maps->ring_heads, tracer->nr_rings },
+		{ maps->ring_slots, tracer->nr_rings * settings->ring_length },
+		{ maps->overdue_timers, settings->delayed & CLASS_BIT(CLASS_HRTIMER) ? lru : 0 },
 		{ maps->wanted_pids, scope->nr_pids },
 		{ maps->parties, parties ? lru : 0 },
 		{ maps->party_drafts, parties ? NR_FRAMES : 0 },
@@ -72,8 +75,7 @@ static int open_object(struct tracer *tracer, const struct kernel *kernel)
 	tracer->bpf = kworkbpf_bpf__open();
 	if (!tracer->bpf)
 		return log_fail(-EIO, "cannot open the BPF programs: %s", strerror(errno));
-	hooks_open(&tracer->hooks, tracer->bpf->obj, kernel);
-	return 0;
+	return hooks_open(&tracer->hooks, tracer->bpf->obj, kernel);
 }
 
 static int try_load(struct tracer *tracer, const struct scope *scope, const struct kernel *kernel)
@@ -84,6 +86,7 @@ static int try_load(struct tracer *tracer, const struct scope *scope, const stru
 	bpf_program__set_autoload(tracer->bpf->progs.query__symbol_by_iterator,
 				  !kernel->has_snprintf && kernel->has_iterators);
 	bpf_program__set_autoload(tracer->bpf->progs.query__sleepers, kernel->has_iterators);
+	bpf_program__set_autoload(tracer->bpf->progs.query__visit, kernel->has_iterators);
 	size_maps(tracer, scope);
 	return kworkbpf_bpf__load(tracer->bpf);
 }
@@ -132,11 +135,16 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 	tracer->row_parties = map_array(tracer, maps->row_parties, &err);
 	tracer->row_meters = map_array(tracer, maps->row_meters, &err);
 	tracer->pending = map_array(tracer, maps->pending, &err);
+	tracer->ring_heads = map_array(tracer, maps->ring_heads, &err);
+	tracer->ring_slots = map_array(tracer, maps->ring_slots, &err);
 	if (err)
 		return err;
 
-	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++)
+	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
 		tracer->cpus[cpu].context.cpu = cpu;
+		tracer->cpus[cpu].ring = cpu % MAX(tracer->nr_rings, 1);
+	}
+	/* No hook is attached yet, so it is safe to take these maps' locks by system call. */
 	for (uint32_t row = 1; row < tracer->nr_rows && !err; row++)
 		err = bpf_map_update_elem(bpf_map__fd(maps->free_rows), NULL, &row, BPF_ANY);
 	for (size_t i = 0; i < scope->nr_pids && !err; i++)
@@ -148,13 +156,17 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 static int attach_iterator(struct bpf_link **link, const struct bpf_program *program,
 			   const struct bpf_map *map)
 {
-	union bpf_iter_link_info over = { .map.map_fd = map ? bpf_map__fd(map) : 0 };
+	union bpf_iter_link_info over;
 
 	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &over,
 		    .link_info_len = sizeof(over));
 
 	if (!bpf_program__autoload(program))
 		return 0;
+	/* An initialiser may leave the rest of a union unset, and the kernel refuses all but zeros.
+	 */
+	memset(&over, 0, sizeof(over));
+	over.map.map_fd = map ? bpf_map__fd(map) : 0;
 	*link = bpf_program__attach_iter(program, map ? &options : NULL);
 	return *link ? 0 : log_fail(-EIO, "cannot attach a BPF iterator: %s", strerror(errno));
 }
@@ -171,37 +183,76 @@ static int attach_iterators(struct tracer *tracer)
 
 void *tracer_iterate(const struct bpf_link *link, size_t *size)
 {
-	int fd = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
+	int fd = bpf_iter_create(bpf_link__fd(link)), err;
 	char *output = NULL;
 	ssize_t got;
 
 	*size = 0;
+	if (fd < 0)
+		return NULL;
+	/* The kernel says EAGAIN when it has visited very many objects without any output. */
 	do {
 		output = xreallocarray(output, *size + READ_BYTES, 1);
 		got = read(fd, output + *size, READ_BYTES);
 		*size += MAX(got, 0);
-	} while (got > 0 || (got < 0 && errno == EAGAIN));
+	} while (got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR)));
 	output[*size] = '\0';
+	err = errno;
 	close(fd);
-	return output;
+	if (!got)
+		return output;
+	free(output);
+	errno = err;
+	return NULL;
 }
 
-/* Takes up the work that was under way before the hooks were attached. */
-static void adopt(struct tracer *tracer)
+int tracer_run(const struct bpf_program *program, const uint64_t *arguments, size_t size)
 {
-	size_t size;
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = size);
 
-	tracer->bpf->bss->first_look = true;
-	free(tracer_iterate(tracer->sleepers_link, &size));
-	tracer->bpf->bss->first_look = false;
+	return bpf_prog_test_run_opts(bpf_program__fd(program), &run) ?: (int)run.retval;
+}
 
-	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
-		LIBBPF_OPTS(bpf_test_run_opts, on_cpu, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+/*
+ * In a time namespace, this process's monotonic clock is offset from the one that BPF reads.
+ * /proc/self/timens_offsets is no guide, since it is about the namespace of future children. So the
+ * kernel's clock is read between two readings of ours, and if it falls between them there is none.
+ */
+static int measure_clock_offset(struct tracer *tracer)
+{
+	uint64_t narrowest_ns = UINT64_MAX;
 
-		/* It happens at the next interrupt, which a CPU without a tick may never get. */
-		STORE(tracer->cpus[cpu].context.adopt, true);
-		bpf_prog_test_run_opts(bpf_program__fd(tracer->bpf->progs.query__nudge), &on_cpu);
+	for (int i = 0; i < CLOCK_TRIES; i++) {
+		uint64_t before_ns = clock_ns(CLOCK_MONOTONIC);
+		int err = tracer_run(tracer->bpf->progs.query__clock, NULL, 0);
+		uint64_t width_ns = clock_ns(CLOCK_MONOTONIC) - before_ns;
+		uint64_t later_ns = tracer->bpf->bss->kernel_now_ns - before_ns;
+
+		if (err)
+			return log_fail(-EIO, "cannot run a BPF program: %s", strerror(-err));
+		if (width_ns < narrowest_ns) {
+			narrowest_ns = width_ns;
+			tracer->clock_offset_ns =
+				later_ns <= width_ns ? 0 : width_ns / 2 - later_ns;
+		}
 	}
+	return 0;
+}
+
+uint64_t tracer_now_ns(const struct tracer *tracer)
+{
+	return clock_ns(CLOCK_MONOTONIC) - tracer->clock_offset_ns;
+}
+
+static int attach(struct tracer *tracer)
+{
+	int err;
+
+	tracer->bpf->bss->tracing_since_ns = INT64_MAX;
+	err = hooks_attach(&tracer->hooks);
+	tracer->since_ns = tracer_now_ns(tracer);
+	STORE(tracer->bpf->bss->tracing_since_ns, tracer->since_ns);
+	return err ?: adopt_earlier_work(tracer, &tracer->found_too_few);
 }
 
 static int start(struct tracer *tracer, const struct collect_config *config,
@@ -212,15 +263,14 @@ static int start(struct tracer *tracer, const struct collect_config *config,
 
 	err = err ?: plan_settings(&tracer->settings, config, kernel, &tracer->hooks);
 	tracer->nr_rows = plan_nr_rows(&tracer->settings);
+	tracer->nr_rings = config->on_atom ? kernel->nr_online : 0;
+	tracer->interrupts = kernel->interrupts;
 	err = err ?: load(tracer, scope, kernel);
 	err = err ?: prepare_maps(tracer, scope);
-	err = err ?: meters_open(tracer, &scope->counters);
+	err = err ?: measure_clock_offset(tracer);
+	err = err ?: counters_open(tracer, &scope->counters);
 	err = err ?: attach_iterators(tracer);
-	err = err ?: hooks_attach(&tracer->hooks);
-	tracer->since_ns = clock_ns(CLOCK_MONOTONIC);
-	if (!err)
-		adopt(tracer);
-	return err;
+	return err ?: attach(tracer);
 }
 
 int tracer_open(struct tracer *tracer, const struct collect_config *config)
@@ -232,7 +282,7 @@ int tracer_open(struct tracer *tracer, const struct collect_config *config)
 	mallopt(M_MMAP_THRESHOLD, BTF_BYTES);
 	mallopt(M_TRIM_THRESHOLD, BTF_BYTES);
 	tracer_route_logs();
-	err = meters_check_names(&config->scope->counters);
+	err = counters_check_names(&config->scope->counters);
 	err = err ?: kernel_probe(&kernel);
 	err = err ?: start(tracer, config, &kernel);
 	kernel_free(&kernel);

@@ -4,6 +4,7 @@
 
 #include <bpf/libbpf.h>
 
+#include "bpf/ring.h"
 #include "bpf/shared.h"
 #include "collect/collector.h"
 #include "collect/hooks.h"
@@ -23,7 +24,12 @@ struct tracer {
 	struct kworkbpf_bpf *bpf;
 	struct settings settings;
 	unsigned int nr_rows;
-	uint64_t since_ns; /* when the hooks were attached */
+	unsigned int nr_rings;
+	uint64_t clock_offset_ns; /* added to the kernel's clock, modulo 2^64, it gives this
+				     process's */
+	uint64_t since_ns;	  /* when the hooks were attached */
+	bool found_too_few;	  /* more was waiting by then than could be found */
+	struct interrupts interrupts;
 	struct hooks hooks;
 	struct bpf_link *symbols_link;
 	struct bpf_link *sleepers_link;
@@ -38,6 +44,8 @@ struct tracer {
 	char *row_parties; /* see tracer_party() */
 	struct readings *row_meters;
 	struct pending_set *pending;
+	struct ring_head *ring_heads;
+	struct ring_slot *ring_slots;
 };
 
 static inline struct party *tracer_party(const struct tracer *tracer, size_t row, int which)
@@ -50,7 +58,13 @@ static inline struct party *tracer_party(const struct tracer *tracer, size_t row
 int tracer_open(struct tracer *tracer, const struct collect_config *config);
 void tracer_close(struct tracer *tracer);
 
-/* Runs an iterator, if there is one, and gives all that it wrote and a NUL, to be freed. */
+/* The kernel's monotonic clock, which every time in src/collect is on until it leaves there. */
+uint64_t tracer_now_ns(const struct tracer *tracer);
+
+/* Runs a program that is not attached, and gives its result or a negative errno value. */
+int tracer_run(const struct bpf_program *program, const uint64_t *arguments, size_t size);
+
+/* Runs an iterator, and gives all that it wrote and a NUL, to be freed; or NULL, with errno. */
 void *tracer_iterate(const struct bpf_link *link, size_t *size);
 
 /* Sends libbpf's messages to standard error under -v, and otherwise nowhere. */

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/waiting.h"
 
-#include <bpf/bpf.h>
 #include <string.h>
 
 #include "util/base.h"
 
 /* Readings can follow each other within the time that a worker takes to start an item. */
 #define JUDGING_PERIOD_NS NS_PER_S
+
+/* The table is swept at least this often, even if no interval ends. */
+#define SWEEP_PERIOD_NS (2 * NS_PER_S)
 
 /* A copy of an entry of the pending table. */
 struct waiter {
@@ -19,6 +21,8 @@ void waiting_open(struct waiting *waiting, struct tracer *tracer, struct names *
 {
 	waiting->tracer = tracer;
 	waiting->names = names;
+	waiting->judged_ns = tracer->since_ns;
+	waiting->missed_until_ns = tracer->found_too_few ? FOUND_WAITING_NS : 0;
 	for_each_class(class, ALL_CLASSES)
 		waiting->inspectors[class] = hooks_inspector(&tracer->hooks, class);
 }
@@ -31,6 +35,8 @@ static void add_flight(struct waiting *waiting, struct interval *interval,
 		.work = names_work(waiting->names, &what->name),
 		.state = FLIGHT_PENDING,
 		.count = 1,
+		.count_at_least = raised_ns <= waiting->missed_until_ns &&
+				  waiting->inspectors[what->name.class],
 		.age_ns = now_ns - (at_least ? waiting->tracer->since_ns : raised_ns),
 		.at_least = at_least,
 		.cpu = MAX(what->cpu, NO_CPU),
@@ -67,15 +73,19 @@ static const struct inspection *inspect(const struct waiting *waiting, const str
 	uint64_t arguments[] = { pending_address(entry->id), entry->owner, entry->hash };
 	uint64_t class = entry->id >> CLASS_SHIFT;
 
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof(arguments));
-
 	*answer = (struct inspection){ .name.class = class, .cpu = NO_CPU };
-	if (class >= NR_CLASSES || bpf_prog_test_run_opts(waiting->inspectors[class], &run))
+	if (!entry->raised_ns || class >= NR_CLASSES || !waiting->inspectors[class])
 		return NULL;
-	return run.retval ? answer : NULL;
+	return tracer_run(waiting->inspectors[class], arguments, sizeof(arguments)) > 0 ? answer
+											: NULL;
 }
 
-/* An item is briefly not queued just before its start is traced, so it takes two sweeps. */
+/*
+ * Frees an entry that was found not to be queued in two sweeps running. One is not enough, since an
+ * item is briefly not queued just before its start is traced. An entry with an id and no time is
+ * being filled in, or was left so by a race (see release() in bpf/pending.h), and is freed
+ * likewise.
+ */
 static void suspect(struct waiting *waiting, const struct waiter *waiter, uint8_t *suspects)
 {
 	struct pending *entry = &waiting->tracer->pending[waiter->way / PENDING_WAYS]
@@ -117,7 +127,8 @@ static struct waiter *scan(struct pending_set *sets, size_t *count, uint64_t now
 
 			if (waiter.entry.id && pending_home(waiter.entry.id) != set)
 				setbit(in_use, pending_home(waiter.entry.id));
-			if (raised_ns && raised_ns == LOAD(ways[way].raised_ns))
+			if ((raised_ns || waiter.entry.id) &&
+			    raised_ns == LOAD(ways[way].raised_ns))
 				*APPEND(waiters, *count) = waiter;
 		}
 	}
@@ -162,6 +173,18 @@ static void sweep(struct waiting *waiting, struct interval *interval, uint64_t n
 	free(waiters);
 }
 
+/* A raise that found no room is missing from the count of whatever was waiting by then. */
+static void note_refused_raises(struct waiting *waiting, uint64_t now_ns)
+{
+	uint64_t refused = 0;
+
+	for (uint32_t cpu = 0; cpu < waiting->tracer->settings.nr_cpus; cpu++)
+		refused += LOAD(waiting->tracer->cpus[cpu].faults.delays);
+	if (refused != waiting->refused)
+		waiting->missed_until_ns = now_ns;
+	waiting->refused = refused;
+}
+
 void waiting_read(struct waiting *waiting, struct interval *interval, uint64_t now_ns)
 {
 	const struct tracer *tracer = waiting->tracer;
@@ -169,9 +192,11 @@ void waiting_read(struct waiting *waiting, struct interval *interval, uint64_t n
 	/* An atom has no task until it enters, so none that waits can pass a filter on tasks. */
 	if (tracer->settings.task_wants & WANT_FILTER)
 		interval = NULL;
+	if (!interval && now_ns - waiting->judged_ns < SWEEP_PERIOD_NS)
+		return;
+	note_refused_raises(waiting, now_ns);
 	if (interval)
 		list_softirqs(waiting, interval, now_ns);
 	if (bpf_map__max_entries(tracer->bpf->maps.pending) == PENDING_SETS)
 		sweep(waiting, interval, now_ns);
-	waiting->swept_ns = now_ns;
 }

@@ -4,8 +4,8 @@
 
 #include "collect/tracer.h"
 
-int meters_check_names(const struct texts *names);
-int meters_open(struct tracer *tracer, const struct texts *names);
+int counters_check_names(const struct texts *names);
+int counters_open(struct tracer *tracer, const struct texts *names);
 
 /* NULL if this counter can be opened; else why not. */
-const char *meters_obstacle(const char *name);
+const char *counters_obstacle(const char *name);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "collect/meters.h"
+#include "collect/counters.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -70,7 +70,7 @@ static const struct event *find_event(const char *name)
 	return NULL;
 }
 
-int meters_check_names(const struct texts *names)
+int counters_check_names(const struct texts *names)
 {
 	for (size_t i = 0; i < names->count; i++)
 		if (!find_event(names->items[i]))
@@ -105,7 +105,7 @@ static const char *explain(int err)
 	return strerror(-err);
 }
 
-const char *meters_obstacle(const char *name)
+const char *counters_obstacle(const char *name)
 {
 	int fd = open_event(name, sched_getcpu(), false);
 
@@ -115,7 +115,7 @@ const char *meters_obstacle(const char *name)
 	return NULL;
 }
 
-int meters_open(struct tracer *tracer, const struct texts *names)
+int counters_open(struct tracer *tracer, const struct texts *names)
 {
 	struct cpu_set online;
 	struct rlimit files;

@@ -24,15 +24,15 @@ enum meter_step {
 	METER_FLIP, /* turns a base into the amount so far, or back */
 };
 
-HOT void add_reading(struct reading *to, const struct reading *from, __s64 sign)
+INLINE void add_reading(struct reading *to, const struct reading *from, __s64 sign)
 {
 	to->raw += sign * ONCE(from->raw);
 	to->enabled_ns += sign * ONCE(from->enabled_ns);
 	to->running_ns += sign * ONCE(from->running_ns);
 }
 
-HOT void read_own(struct cpu_state *cpu, struct meter_state *state, __u32 meter,
-		  struct reading *own)
+INLINE void read_own(struct cpu_state *cpu, struct meter_state *state, __u32 meter,
+		     struct reading *own)
 {
 	__u64 index = meter * settings.nr_cpus + cpu->context.cpu;
 
@@ -53,7 +53,7 @@ HOT void read_own(struct cpu_state *cpu, struct meter_state *state, __u32 meter,
 	}
 }
 
-RARE int step_meter(__u32 slot, __u32 step, __u32 which)
+SLOW_PATH int step_meter(__u32 slot, __u32 step, __u32 which)
 {
 	struct meter_state *state = element(&meter_states, 0);
 	__u64 meter = bounded(which, MAX_METERS);
@@ -88,19 +88,19 @@ RARE int step_meter(__u32 slot, __u32 step, __u32 which)
 	return 0;
 }
 
-HOT void step_meters(__u32 slot, enum meter_step step)
+INLINE void step_meters(__u32 slot, enum meter_step step)
 {
 	for (__u32 meter = 0; meter < settings.nr_meters; meter++)
 		step_meter(slot, step, meter);
 }
 
-HOT void flip_meters(void)
+INLINE void flip_meters(void)
 {
 	for (__u32 slot = 0; slot < PARKED_DEPTH; slot++)
 		step_meters(slot, METER_FLIP);
 }
 
-HOT void park_meters(__u32 tid)
+INLINE void park_meters(__u32 tid)
 {
 	struct meter_state *state = settings.nr_meters ? element(&meter_states, 0) : NULL;
 
@@ -110,7 +110,7 @@ HOT void park_meters(__u32 tid)
 	bpf_map_update_elem(&parked_meters, &tid, state, BPF_ANY);
 }
 
-HOT void resume_meters(__u32 tid)
+INLINE void resume_meters(__u32 tid)
 {
 	struct meter_state *state = settings.nr_meters ? element(&meter_states, 0) : NULL;
 	struct meter_bases *bases = state ? bpf_map_lookup_elem(&parked_meters, &tid) : NULL;

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/recycle.h"
+
+#include <string.h>
+
+#include "util/base.h"
+
+/* Naming a row anew costs the kernel microseconds, so a work's row is kept through long pauses. */
+#define WORK_IDLE_NS (60 * NS_PER_S)
+
+/* The entry of its CPU's cache that leads to a row, or NULL. */
+static __u64 *cached_at(const struct tracer *tracer, uint32_t row)
+{
+	const struct label *label = &tracer->labels[row];
+	__u64 *entry = cache_entry(&tracer->cpus[label->cpu], label->id);
+
+	return LOAD(*entry) == (label->id ^ row) ? entry : NULL;
+}
+
+/* Makes a row impossible to find. An atom that found it just before may still end up in it. */
+static void retire(struct tracer *tracer, uint32_t row)
+{
+	uint64_t arguments[] = { row, row_key(tracer->labels[row].id, tracer->labels[row].cpu) };
+	__u64 *cached;
+
+	tracer_run(tracer->bpf->progs.query__retire_row, arguments, sizeof(arguments));
+	cached = cached_at(tracer, row);
+	if (cached)
+		STORE(*cached, 0);
+}
+
+static void free_row(struct tracer *tracer, uint32_t row)
+{
+	uint64_t arguments[] = { row, tracer->labels[row].name.class, tracer->labels[row].grain };
+
+	if (tracer->settings.split)
+		memset(tracer_party(tracer, row, 0), 0,
+		       ROW_PARTIES * party_size(&tracer->settings));
+	if (tracer->settings.nr_meters)
+		tracer->row_meters[row] = (struct readings){ 0 };
+	tracer->rows[row] = (struct sums){ 0 };
+	tracer->labels[row] = (struct label){ 0 };
+	tracer_run(tracer->bpf->progs.query__free_row, arguments, sizeof(arguments));
+}
+
+/* Whether no atom can reach a retired row any more, and all that it holds has been read. */
+static bool is_unused(const struct row_reader *reader, uint32_t row)
+{
+	const struct row_state *state = &reader->states[row];
+
+	return !cached_at(reader->tracer, row) && !row_state_due_ns(state) &&
+	       LOAD(reader->tracer->rows[row].steps) == state->steps;
+}
+
+void recycle_rows(struct row_reader *reader, uint64_t now_ns)
+{
+	struct tracer *tracer = reader->tracer;
+	const struct settings *settings = &tracer->settings;
+	bool crowded = 2 * rows_committed(&tracer->bpf->bss->rows_in_use, settings->traced,
+					  settings->class_reserve) >
+		       settings->max_fine_rows;
+
+	/* A part that is not yet named needs its parent's label. */
+	if (crowded)
+		row_reader_name_new_rows(reader);
+	for (uint32_t row = 1; row < reader->nr_states; row++) {
+		struct row_state *state = &reader->states[row];
+		uint64_t idle_ns = now_ns - state->active_ns;
+		enum grain grain;
+
+		if (!state->work || !state->active_ns || !idle_ns || state->running ||
+		    !(crowded || state->retiring))
+			continue;
+		grain = tracer->labels[row].grain;
+		if (state->retiring && is_unused(reader, row)) {
+			free_row(tracer, row);
+			row_state_free(state);
+		} else if (grain == GRAIN_FINE || (grain == GRAIN_WORK && idle_ns > WORK_IDLE_NS)) {
+			retire(tracer, row);
+			state->retiring = true;
+		}
+	}
+}
