@@ -51,7 +51,7 @@ def split_kernels(words: list[str], default: Iterable[str]) -> tuple[list[str], 
 
 
 def test(args: argparse.Namespace) -> int:
-    kernels, options = split_kernels(args.words, QUICK_KERNELS)
+    kernels, options = split_kernels(args.words, [])  # with none, each test has its default
     return pytest_process(kernels, ["tests/lab", *options]).returncode
 
 
@@ -133,7 +133,8 @@ def parser() -> argparse.ArgumentParser:
     sub.set_defaults(action=run_command)
 
     for action, default, text in (
-            (test, " and ".join(QUICK_KERNELS), "run the guest tests"),
+            (test, f"{' and '.join(QUICK_KERNELS)}, and 5.10-rt for a short soak",
+             "run the guest tests"),
             (matrix, "all", "the same, a kernel for each host CPU at once, and print a matrix"),
             (endure, "6.12", "trace under stress-ng, then start and kill 200 tracers"),
             (soak, " and ".join(SOAK_KERNELS), "run every mode under interrupts and row churn")):
