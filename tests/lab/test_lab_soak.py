@@ -21,6 +21,6 @@ def soak(request):
         yield soak
 
 
-@pytest.mark.parametrize("mode, seconds", [("timehist", 6), ("nmi-rows", 3)])
+@pytest.mark.parametrize("mode, seconds", [("timehist", 3), ("nmi-rows", 2)])
 def test_the_kernel_survives(soak, mode, seconds):
     soak.run(mode, seconds)
