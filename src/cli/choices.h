@@ -10,8 +10,7 @@ typedef const char *choice_fn(size_t index);
 /* The classes, and then "all". */
 const char *class_choice(size_t index);
 
-/* Which choice this word is, however it is spelled, or -ENOENT. There are none if choice is NULL.
- */
+/* The index of this word, however it is spelled, or -ENOENT. The function may be NULL. */
 int choices_find(choice_fn *choice, const char *word);
 
 /* All of them, as "a, b, c". Free it. */

@@ -10,8 +10,7 @@
 
 #define KEY_DEFAULT(constant, ...) { COL_##constant, 0, false },
 
-/* A narrow table drops the highest rank first. There is no maximum: it grows with a run's length.
- */
+/* A narrow table drops the highest rank first. Maxima are left out: they grow with the run. */
 /* clang-format off */
 static const struct {
 	enum column_id id;

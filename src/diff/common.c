@@ -168,8 +168,7 @@ static bool same_counters(const struct texts *a, const struct texts *b)
 static void narrow_figures(struct scope *a, struct scope *b)
 {
 	unsigned int in_a = a->by & BY_SUMS, in_b = b->by & BY_SUMS;
-	/* A run with names can be summed like the other. Two sums always have the class in common.
-	 */
+	/* A run with names can be summed as the other was. Two sums always share the class. */
 	unsigned int sums =
 		in_a && in_b ? (in_a & in_b) | ((in_a ^ in_b) ? BY_CLASS : 0) : in_a | in_b;
 

@@ -46,8 +46,7 @@ struct format {
 	const char *name;
 	unsigned int flags;
 
-	/* For report and latency. A view is valid only for the call. All but report() may be NULL.
-	 */
+	/* For report and latency. Views are valid for the call. All but report() may be NULL. */
 	void (*begin)(struct output *output);
 	/* Gets each interval of the run: those of -I, or else each saved one, or at most 1 s. */
 	void (*sample)(struct output *output, const struct view *view);

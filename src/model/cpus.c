@@ -47,7 +47,7 @@ int cpus_next(const struct cpu_set *set, int cpu)
 }
 
 /* Reads a CPU's number and the spaces around it. */
-static int take_cpu(const char **text)
+static int parse_cpu(const char **text)
 {
 	unsigned long cpu;
 	char *end;
@@ -63,12 +63,12 @@ static int take_cpu(const char **text)
 int cpus_parse(struct cpu_set *set, const char *list)
 {
 	do {
-		int first = take_cpu(&list);
+		int first = parse_cpu(&list);
 		int last = first;
 
 		if (first >= 0 && *list == '-') {
 			list++;
-			last = take_cpu(&list);
+			last = parse_cpu(&list);
 		}
 		if (last < 0)
 			return last;

@@ -109,8 +109,7 @@ static const struct figure *figure_of(const struct cell *cell)
 static long double get_statistic(const struct cell *cell)
 {
 	const struct figure *figure = figure_of(cell);
-	/* Instants are saved in microseconds. Round now, so that a saved report has the same end.
-	 */
+	/* Instants are saved in microseconds. Round now, so that a saved report agrees. */
 	uint64_t start_ns = figure->max.start_ns / NS_PER_US * NS_PER_US;
 
 	if (!figure->count)

@@ -28,8 +28,7 @@ bool filter_matches(const char *glob, const struct work *work)
 {
 	if (text_matches(glob, work->name) || text_matches(glob, work->queue))
 		return true;
-	/* Try "eth0:41" and the like only if the pattern has such punctuation: "*1" is no IRQ 41.
-	 */
+	/* Only a pattern with such punctuation is tried on "eth0:41", so "*1" does not match. */
 	return work->name && strpbrk(glob, ":( ") &&
 	       (description_matches(glob, work, describe_work) ||
 		description_matches(glob, work, describe_as_perf));

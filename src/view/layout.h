@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A layout: which columns are shown, in what order rows come, and which columns go when room is
- * short. */
+/* A layout: which columns are shown, which go when room is short, and the order of rows. */
 #pragma once
 
 #include "view/sort.h"

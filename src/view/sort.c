@@ -134,8 +134,7 @@ static void find_parents(const struct view *view, struct node **nodes)
 	unsigned int by = view->interval.scope.by;
 	size_t nr_rows = view->interval.nr_rows;
 
-	/* A part has a source of its own, so under that split it belongs to no single parent row.
-	 */
+	/* A part has its own source, so under that split it belongs to no one parent row. */
 	if ((by & BY_SOURCES) || !has_parts(&view->interval))
 		return;
 	for (size_t i = 0; i < nr_rows; i++)

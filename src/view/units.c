@@ -40,15 +40,15 @@ char *format_ns(char *buffer, uint64_t ns)
 char *format_scaled(char *buffer, double number)
 {
 	static const char *const suffixes[] = { "", "k", "M", "G", "T", "P", "E" };
-	size_t step = 0;
+	size_t power = 0;
 
-	for (; number >= 999.5 && step < ARRAY_SIZE(suffixes) - 1; step++)
+	for (; number >= 999.5 && power < ARRAY_SIZE(suffixes) - 1; power++)
 		number /= 1000;
-	if (!step && number == (int)number)
+	if (!power && number == (int)number)
 		return format_fixed(buffer, (int)number, 0);
-	if (!step && number < 0.05)
+	if (!power && number < 0.05)
 		return format_percent(buffer, number);
-	return format_in(buffer, number, suffixes[step]);
+	return format_in(buffer, number, suffixes[power]);
 }
 
 char *format_percent(char *buffer, double percent)

@@ -164,10 +164,10 @@ static void measure(struct chart *chart, const struct timeline *timeline, const 
 	}
 }
 
-static void draw_level(FILE *out, double y, const char *label)
+static void draw_level(FILE *out, double y, const char *text)
 {
 	fprintf(out, "<path class=grid d='M%g %.1fH%g'/><text class=y x=%g y=%.1f>%s</text>\n",
-		LEFT, y, RIGHT, LEFT - 8, y + 4, label);
+		LEFT, y, RIGHT, LEFT - 8, y + 4, text);
 }
 
 static void draw_levels(struct chart *chart)
@@ -175,19 +175,19 @@ static void draw_levels(struct chart *chart)
 	double stride = round_up(fmax(chart->top_percent, 0.001) / 5);
 	int nr_levels = MAX((int)ceil(chart->top_percent / stride), 1);
 	int decades = (int)(chart->top_decade - BOTTOM_DECADE);
-	char label[NUMBER_LEN];
+	char text[NUMBER_LEN];
 
 	chart->top_percent = nr_levels * stride;
 	for (int i = 0; i <= nr_levels; i++) {
-		snprintf(label, sizeof(label), "%g %%", i * stride);
-		draw_level(chart->out, load_y(chart, i * stride), label);
+		snprintf(text, sizeof(text), "%g %%", i * stride);
+		draw_level(chart->out, load_y(chart, i * stride), text);
 	}
 	if (decades < 0)
 		return;
 	fprintf(chart->out, "<text x=%g y=%g>Worst delay</text>\n", LEFT, DELAY_TOP - 10);
 	for (int i = decades; i >= 0; i -= 1 + decades / 4)
 		draw_level(chart->out, delay_y(chart, BOTTOM_DECADE + i),
-			   format_ns(label, (uint64_t)fmin(pow(10, BOTTOM_DECADE + i), 1e19)));
+			   format_ns(text, (uint64_t)fmin(pow(10, BOTTOM_DECADE + i), 1e19)));
 }
 
 static void draw_times(const struct chart *chart, double y)

@@ -19,8 +19,10 @@ static const struct field counter_fields[] = {
 	{ 0 },
 };
 
-/* An object with a member for each counter. With an argument, it has only the counters that never
- * ran, and for each how long it was enabled: a sum of intervals needs that to be scaled. */
+/*
+ * An object with a member for each counter. With an argument, it has only the counters that never
+ * ran, and says how long each was enabled: a sum of intervals needs that to be scaled.
+ */
 WRITER(counter_set)
 {
 	const struct counters *counters = *(struct counters *const *)value;

@@ -225,8 +225,7 @@ WRITER(rows)
 	buffer_put(coding->out, "]");
 }
 
-/* A row that disagrees with the options is refused, or a view would silently drop or misplace it.
- */
+/* A row must agree with the options, or a view would silently drop or misplace it. */
 static const char *row_fault(const struct row_record *record, const struct scope *scope)
 {
 	if (!(scope->classes & CLASS_BIT(record->work.class)))

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -52,11 +51,6 @@ int saved_open(struct saved **saved, const char *path)
 
 	if (fd < 0)
 		return log_fail(-EIO, "cannot read %s: %s", path, strerror(errno));
-	/*
-	 * json-c makes a small block for each value. In fast bins, freed ones would be joined only
-	 * later, at a cache miss each.
-	 */
-	mallopt(M_MXFAST, 0);
 	*saved = xcalloc(1, sizeof(**saved));
 	(*saved)->name = text_printable(is_stdin ? "standard input" : path);
 	(*saved)->fd = fd;

@@ -110,7 +110,7 @@ static void open_bracket(struct split *split, struct chunk *chunk)
 		begin_list(split, chunk);
 }
 
-static void take_mark(struct split *split, struct chunk *chunk)
+static void handle_mark(struct split *split, struct chunk *chunk)
 {
 	bool between_elements = split->list && split->depth == LIST_DEPTH;
 
@@ -147,7 +147,7 @@ static void take_mark(struct split *split, struct chunk *chunk)
 	split->last = *chunk->at;
 }
 
-static void take_mark_in_string(struct split *split, char mark)
+static void handle_mark_in_string(struct split *split, char mark)
 {
 	if (mark == '"')
 		split->in_string = false;
@@ -180,14 +180,14 @@ size_t split_feed(struct split *split, const char *bytes, size_t length)
 			chunk.at = find_mark(marks_in_string, from, end);
 			if (chunk.at == end)
 				break;
-			take_mark_in_string(split, *chunk.at);
+			handle_mark_in_string(split, *chunk.at);
 		} else {
 			chunk.at = find_mark(marks_outside, from, end);
 			if (chunk.at > from)
 				split->last = chunk.at[-1];
 			if (chunk.at == end)
 				break;
-			take_mark(split, &chunk);
+			handle_mark(split, &chunk);
 		}
 		chunk.at++;
 	}

@@ -138,8 +138,7 @@ void table_atom(const struct output *output, struct buffer *line, const struct a
 
 	put_cell(&printer, START, PLAIN, format_instant(number, atom->start_ns));
 	put_cell(&printer, END, PLAIN, end_ns == UNKNOWN_NS ? "-" : format_instant(number, end_ns));
-	/* "[0003]" without printf(): adding 10000 pads with zeros, and the bracket replaces the 1.
-	 */
+	/* "[0003]" without printf(): 10000 pads with zeros, and the bracket replaces its 1. */
 	format_fixed(number, 10000 + atom->cpu, 0);
 	number[0] = '[';
 	memcpy(number + strlen("[0000"), "]", sizeof("]"));
