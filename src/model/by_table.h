@@ -67,6 +67,7 @@ enum {
 	SUM_KEYS(KEY_BIT)
 
 	BY_BLAME = 0 BLAME_KEYS(OR_KEY),
+	/* NOLINTNEXTLINE(misc-redundant-expression): some keys have no flags */
 	BY_SOURCES = 0 BLAME_KEYS(OR_KEY_IF_RAISE),
 	BY_SUMS = BY_CLASS SUM_KEYS(OR_KEY),
 	BY_ALL = (1 << NR_BY_KEYS) - 1,

@@ -22,7 +22,7 @@
 	X(recursion, 0, "event",                                                                 \
 	  "that the kernel did not pass on, so counts may be low, and after a withheld context " \
 	  "switch a sched task's time may go to the task after it")                              \
-	X(delays, 0, "delay", "for want of room, so delay figures leave out those atoms")                                                \
+	X(delays, 0, "delay", "for want of room, so delay figures leave out those atoms")        \
 	X(excess_ns, LOSS_IS_TIME, "of CPU time",                                                \
 	  "beyond what a CPU can have had, which was dropped, so some CPU times are wrong")      \
 	X(lines, LOSS_TIMEHIST_ONLY, "line", "that came too fast to be listed (raise --slower)")

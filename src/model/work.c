@@ -52,7 +52,9 @@ const char *by_name(size_t index)
 
 unsigned int by_find(const char *name)
 {
-	for_each_key(key, BY_ALL) if (text_same_word(name, key->name)) return key->bit;
+	for_each_key(key, BY_ALL)
+		if (text_same_word(name, key->name))
+			return key->bit;
 	return 0;
 }
 
@@ -97,7 +99,8 @@ static unsigned int blamed_keys(const struct work *work)
 {
 	unsigned int keys = 0;
 
-	for_each_key(key, BY_BLAME) keys |= has_value(work, key) ? key->bit : 0;
+	for_each_key(key, BY_BLAME)
+		keys |= has_value(work, key) ? key->bit : 0;
 	return keys;
 }
 
@@ -163,7 +166,8 @@ static void identify(struct identity *identity, struct work *work, unsigned int 
 	add_text(identity, &work->name);
 	add_text(identity, &work->module);
 	add_ref(identity, &work->parent);
-	for_each_key(key, blamed | BY_SUMS) add_value(identity, key->type, value_in(work, key));
+	for_each_key(key, blamed | BY_SUMS)
+		add_value(identity, key->type, value_in(work, key));
 }
 
 static struct entry *new_entry(const struct work *pattern, size_t *key_size)
@@ -242,7 +246,8 @@ static struct work pattern_under(const struct work *work, unsigned int by)
 	struct work kept = by & BY_SUMS ? nameless(work) : *work;
 
 	kept.blame = (struct blame){ .other = work->blame.other && (by & BY_BLAME) };
-	for_each_key(key, by) memcpy(value_in(&kept, key), work_value(work, key), key->size);
+	for_each_key(key, by)
+		memcpy(value_in(&kept, key), work_value(work, key), key->size);
 	return kept;
 }
 
@@ -300,7 +305,8 @@ const struct work *work_without_ids(const struct work *work)
 
 	pattern.number = NO_NUMBER;
 	pattern.module = NULL;
-	for_each_key(key, BY_BLAME) forget_ids(key->type, value_in(&pattern, key));
+	for_each_key(key, BY_BLAME)
+		forget_ids(key->type, value_in(&pattern, key));
 	return work_intern(&pattern);
 }
 

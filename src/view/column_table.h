@@ -63,7 +63,7 @@ COLUMN(CPU_AVG, "cpu.avg", "CPU AVG", "The mean CPU time of an atom.",
        NUMBER(UNIT_NS, get_cpu_avg), .flags = COLUMN_IS_DURATION)
 FIGURE_COLUMNS(RUN, "run", "run time", 0)
 FIGURE_COLUMNS(DELAY, "delay", "delay", COLUMN_OF_DELAY)
-CLASS_EXTRAS(EXTRA_COLUMN)
+CLASS_EXTRAS(EXTRA_COLUMN) /* NOLINT(misc-redundant-expression): some have no flags */
 COLUMN(CPI, "cpi", "CPI", "Cycles for each instruction (--counters).",
        NUMBER(UNIT_RATIO, get_cpi), .flags = COLUMN_OF_IPC)
 COLUMN(IPC, "ipc", "IPC", "Instructions in each cycle (--counters).",

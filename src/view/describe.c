@@ -14,7 +14,8 @@ static char *describe_sum(const struct work *work, const char *fallback)
 {
 	char *text = NULL;
 
-	for_each_key(key, BY_SUMS) text = text ?: describe_value(work, key);
+	for_each_key(key, BY_SUMS)
+		text = text ?: describe_value(work, key);
 	return text ?: xstrdup(fallback);
 }
 
@@ -185,8 +186,7 @@ char *describe_keys(const struct row *row, unsigned int by)
 		text_append(&text, " in %s", row->work->parent.name);
 	if (row->cpu != ALL_CPUS)
 		text_append(&text, ", CPU %d", row->cpu);
-	for_each_key(key, by & BY_BLAME)
-	{
+	for_each_key(key, by & BY_BLAME) {
 		char *value = describe_value(row->work, key);
 
 		if (value)

@@ -43,7 +43,8 @@ def test_excess_time_is_a_loss(show):
 
 @pytest.mark.parametrize("loss, words", [
     ("overflow", "totals are right"), ("unpaired", "counts and times are low"),
-    ("recursion", "a sched task's time may go to the task after it"), ("delays", "delay figures leave out")])
+    ("recursion", "a sched task's time may go to the task after it"),
+    ("delays", "delay figures leave out")])
 def test_a_loss_names_the_figures_that_it_touches(show, loss, words):
     assert words in show([one(lost={loss: 1})]).stdout
 

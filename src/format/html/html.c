@@ -30,8 +30,7 @@ static char *describe_scope(const struct scope *scope)
 
 	for_each_class(class, scope->classes)
 		text_append(&text, "%s%s", text ? "," : "-k ", class_name(class));
-	for_each_key(key, scope->by)
-	{
+	for_each_key(key, scope->by) {
 		text_append(&text, "%s%s", before, key->name);
 		before = ",";
 	}

@@ -165,8 +165,7 @@ WRITER(blame)
 {
 	const struct work *work = value;
 
-	for_each_key(key, coding->scope->by & BY_BLAME)
-	{
+	for_each_key(key, coding->scope->by & BY_BLAME) {
 		if (work->blame.other) {
 			token_key(coding->out, key->member);
 			token_put(coding->out, value_types[key->type].other);
@@ -213,13 +212,12 @@ READER(blame)
 	unsigned int keys = coding->scope->by & BY_BLAME;
 	struct work *work = value;
 
-	for_each_key(key, keys) work->blame.other |=
-		marks_overflow(key, json_object_object_get(json, key->member), keys == key->bit);
-	for_each_key(key, work->blame.other
-				  ? 0
-				  : keys) if (!fields_read(coding,
-							   (struct field[]){ field_of(key), { 0 } },
-							   json, work)) return false;
+	for_each_key(key, keys)
+		work->blame.other |= marks_overflow(key, json_object_object_get(json, key->member),
+						    keys == key->bit);
+	for_each_key(key, work->blame.other ? 0 : keys)
+		if (!fields_read(coding, (struct field[]){ field_of(key), { 0 } }, json, work))
+			return false;
 	return true;
 }
 

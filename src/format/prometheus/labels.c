@@ -44,8 +44,7 @@ char *labels_one(const char *name, const char *value)
 
 static void put_keys(struct buffer *labels, const struct work *work, unsigned int keys)
 {
-	for_each_key(key, keys)
-	{
+	for_each_key(key, keys) {
 		char *value = describe_value(work, key);
 
 		put(labels, key->member, value);
