@@ -63,7 +63,13 @@ def works(report, work_class=None, name=None):
 
 
 def total(rows, key="count"):
-    return sum(row[key] for row in rows)
+    """What is unknown adds nothing, as the CPU time of a task whose switches were withheld."""
+    return sum(row[key] or 0 for row in rows)
+
+
+def assert_no_excess(objects):
+    """The collector drops CPU time beyond the elapsed time, so only this shows a double count."""
+    assert not [each["lost"] for each in objects if "lost" in each and each["lost"]["excess_ns"]]
 
 
 def wait_until(condition, timeout_s=20):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Fixtures for the tests that trace this machine's own kernel."""
 
+import contextlib
 import itertools
 import os
 import subprocess
@@ -29,6 +30,14 @@ def load(workload):
         [summary] = workload.json("-C", cpu, "-P", LAST, *args, **options)
         return summary
     return run
+
+
+@pytest.fixture
+def rivals(workload):
+    """rivals(CPUS) keeps a spinning process on each of those CPUs until the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield lambda cpus: [stack.enter_context(workload.start("-C", cpu, "spin", 600_000))
+                            for cpu in cpus]
 
 
 @pytest.fixture

@@ -2,7 +2,9 @@
 """Who raised work and whom it displaced."""
 
 import json
+import os
 import re
+import signal
 import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -106,14 +108,17 @@ def test_a_split_adds_up_exactly(trace, workload, kworkbpf, by):
 
 
 def test_what_does_not_fit_a_split_keeps_its_work(trace, load):
+    """While the tracer is stopped it cannot free the rows of processes that have gone."""
     with trace("report", "--workqueue", "--by", "source", "--max-rows", 100) as result:
+        os.kill(result.pid, signal.SIGSTOP)
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(lambda _: load("fsyncs", 7), range(200)))
+        os.kill(result.pid, signal.SIGCONT)
     rows = items(result.report)
-    assert total(rows) == 1_400
-    assert all(row["count"] == 7 for row in rows if pid_of(row, "source"))
+    named = [row["count"] for row in rows if pid_of(row, "source")]
     unnamed = total(row for row in rows if row["source"] == {"kind": "other"})
-    assert result.report["lost"]["overflow"] >= unnamed
+    assert set(named) == {7} and len(named) <= 100
+    assert result.report["lost"]["overflow"] >= unnamed == 1_400 - sum(named)
 
 
 def test_pid_keeps_one_process(trace, workload, load):

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The classes beyond the default ones, as far as a machine without modules can provoke them."""
 
-import contextlib
 import os
 import subprocess
 from collections import Counter
@@ -9,7 +8,7 @@ from collections import Counter
 import pytest
 
 from harness import Program, total, works
-from tracing import CPUS, FIRST, LAST, per_cpu, pid_of, whole_works
+from tracing import CPUS, FIRST, LAST, calmest_of_five, per_cpu, pid_of, whole_works
 
 pytestmark = pytest.mark.root
 
@@ -72,15 +71,18 @@ def test_a_veth_with_gro_is_polled_for_every_packet(trace, veth):
 
 @pytest.mark.parametrize("name, function", [("membarriers", "ipi_mb"),
                                             ("munmaps", "flush_tlb_func")])
-def test_a_cross_cpu_call_is_named(trace, load, two_cpus, needs_tracepoint, name, function):
+@pytest.mark.parametrize("busy_cpus", [[], [FIRST, LAST]], ids=["alone", "with rivals"])
+def test_a_cross_cpu_call_is_named(trace, load, rivals, two_cpus, needs_tracepoint, busy_cpus,
+                                   name, function):
     needs_tracepoint("csd_function_entry")
+    rivals(busy_cpus)
     with trace("report", "-k", "irq,ipi", "--by", "source") as result:
         sender = load(name, 5_000)
     rows = [row for row in works(result.report, "ipi", function)
             if pid_of(row, "source") == sender["pid"] and LAST in per_cpu([row])]
     if not rows and name == "munmaps" and "invlpgb" in open("/proc/cpuinfo").read():
         pytest.skip("this processor shoots down TLB entries without interrupts")
-    # No call is sent while another task keeps the second thread off its CPU.
+    # The rest of a batch sends no call if the second thread is preempted during it.
     assert 4_000 < per_cpu(rows)[LAST] <= 5_020
     assert all(row["delay"]["count"] == row["count"] for row in rows)
     assert max(rows, key=lambda row: row["count"])["parent"]["class"] == "irq"
@@ -109,37 +111,33 @@ def test_everything_adds_up_to_the_elapsed_time(trace, mixed_load, busy):
 
 
 def test_a_task_agrees_with_getrusage(trace, load):
-    """getrusage includes interrupts and leaves out a hypervisor's time, so take the calmest try."""
-    errors = []
-    while len(errors) < 5 and min(errors, default=1) > 0.02:
+    """getrusage includes interrupts and leaves out a hypervisor's time."""
+    def error():
         with trace("report", "--sched") as result:
             spinner = load("spin", 500)
         rows = [row for row in works(result.report, "sched") if row["number"] == spinner["pid"]]
         assert max(rows, key=lambda row: row["cpu_ns"])["name"] == "workload"
-        errors.append(abs(total(rows, "cpu_ns") / spinner["cpu_ns"] - 1))
-    assert min(errors) <= 0.02
+        return abs(total(rows, "cpu_ns") / spinner["cpu_ns"] - 1)
+
+    assert calmest_of_five(error, 0.02) <= 0.02
 
 
-def test_a_task_keeps_its_time_when_it_follows_an_unseen_switch(trace, load, workload, two_cpus):
+def test_a_task_keeps_its_time_when_it_follows_an_unseen_switch(trace, load, rivals, two_cpus):
     """With the other CPUs busy, it follows any task whose switches the kernel withholds."""
-    with contextlib.ExitStack() as stack:
-        for cpu in CPUS[1:]:
-            stack.enter_context(workload.start("-C", cpu, "spin", 60_000))
-        with trace("report", "--sched") as result:
-            spinner = load("spin", 3_000)
+    rivals(CPUS[1:])
+    with trace("report", "--sched") as result:
+        spinner = load("spin", 3_000)
     rows = [row for row in works(result.report, "sched") if row["number"] == spinner["pid"]]
     assert total(rows, "cpu_ns") >= 0.97 * spinner["cpu_ns"]  # which includes interrupts
 
 
-@pytest.mark.parametrize("rivals, count", [(0, 10_000), (len(CPUS), 300_000)],
+@pytest.mark.parametrize("busy_cpus, count", [([], 10_000), (CPUS, 300_000)],
                          ids=["alone", "with no CPU idle"])
-def test_a_task_is_counted_each_time_that_it_runs(trace, load, workload, rivals, count):
+def test_a_task_is_counted_each_time_that_it_runs(trace, load, rivals, busy_cpus, count):
     """With no CPU idle, it also follows any task whose switches the kernel withholds."""
-    with contextlib.ExitStack() as stack:
-        for cpu in CPUS[:rivals]:
-            stack.enter_context(workload.start("-C", cpu, "spin", 60_000))
-        with trace("report", "--sched") as result:
-            task = load("wakeups", count)
+    rivals(busy_cpus)
+    with trace("report", "--sched") as result:
+        task = load("wakeups", count)
     rows = [row for row in works(result.report, "sched") if row["number"] == task["pid"]]
     # It reads its count of switches a little before it exits.
     assert task["switches"] <= total(rows) <= task["switches"] + 50

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import Program, total, works
-from tracing import own_losses, per_cpu, whole_works
+from tracing import calmest_of_five, own_losses, per_cpu, whole_works
 
 pytestmark = pytest.mark.root
 
@@ -59,6 +59,9 @@ def test_no_time_is_negative_or_absurd(trace, mixed_load, classes):
         mixed_load()
     report = result.report
     for row in report["works"]:
+        if row["cpu_ns"] is None:
+            assert row["run"] is None and report["lost"]["recursion"], row
+            continue
         assert 0 <= row["cpu_ns"] <= report["elapsed_ns"] * report["cpus"]
         assert total(row["per_cpu"], "cpu_ns") == row["cpu_ns"]
     # The last atom of a work that never stops may be read while it is being added.
@@ -80,27 +83,37 @@ def test_cpu_time_never_exceeds_the_elapsed_time(trace, mixed_load):
     assert 0.1 < max(shares) <= 1
 
 
-def test_cpu_time_is_most_of_what_a_softirq_load_costs(trace, load):
-    with trace("report", "--softirq") as result:
+@pytest.mark.parametrize("classes", ["softirq", "all"])
+def test_cpu_time_is_most_of_what_a_softirq_load_costs(trace, load, classes):
+    with trace("report", "-k", classes) as result:
         sender = load("datagrams", 50_000)
     [row] = works(result.report, "softirq", "NET_RX")
     assert 0.1 * sender["cpu_ns"] < row["cpu_ns"] < sender["elapsed_ns"]
+
+
+def test_a_softirq_is_taken_off_the_task_that_it_ran_on(trace, load):
+    """NET_RX has over a tenth of the sender's time on its CPU."""
+    with trace("report", "-k", "softirq,sched") as result:
+        sender = load("datagrams", 50_000)
+    own = [row for row in works(result.report, "sched") if row["number"] == sender["pid"]]
+    on_cpu_ns = sum(row["run"]["total_ns"] for row in own if row["run"])
+    assert total(own, "cpu_ns") < 0.9 * max(on_cpu_ns, sender["cpu_ns"])
 
 
 @pytest.mark.parametrize("classes", ["workqueue", "all"])
 def test_an_item_that_sleeps_has_more_run_time_than_cpu_time(trace, load, classes):
     if Program("stat").run("-f", "-c", "%T", "/var/tmp").stdout == "tmpfs\n":
         pytest.skip("/var/tmp is not on a disk")
-    # A hypervisor's pause in mid-item looks like CPU time, so take the calmest try.
-    shares = []
-    while len(shares) < 5 and min(shares, default=1) >= 1 / 3:
+
+    def share_on_cpu():
         with trace("report", "-k", classes) as result:
             waiter = load("disk-fsyncs", 100)
         [row] = works(result.report, "workqueue", "aio_fsync_work")
         assert row["count"] == 100
         assert 0 < row["cpu_ns"] <= row["run"]["total_ns"] < 2 * waiter["elapsed_ns"]
-        shares.append(row["cpu_ns"] / row["run"]["total_ns"])
-    assert min(shares) < 1 / 3
+        return row["cpu_ns"] / row["run"]["total_ns"]
+
+    assert calmest_of_five(share_on_cpu, 1 / 3) <= 1 / 3
 
 
 @pytest.mark.parametrize("options", [[], ["-k", "all"], ["--by", "cpu,task,cgroup,source-stack"]],

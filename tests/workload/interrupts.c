@@ -13,6 +13,7 @@
 #include "load.h"
 
 #define SLEEPERS 64
+#define ANSWER_NS 50000
 
 static int fd;
 static atomic_bool partner_seen;
@@ -37,15 +38,29 @@ static void open_timerfd(const struct settings *settings)
 	fd = must(timerfd_create(CLOCK_MONOTONIC, 0));
 }
 
-static void run_timerfd(unsigned int count)
+static void await_timer(unsigned int count, int flags, const struct itimerspec *time)
 {
-	const struct itimerspec soon = { .it_value.tv_nsec = 100000 };
 	uint64_t expiries;
 
 	while (count--) {
-		must(timerfd_settime(fd, 0, &soon, NULL));
+		must(timerfd_settime(fd, flags, time, NULL));
 		must(read(fd, &expiries, sizeof(expiries)));
 	}
+}
+
+static void run_timerfd(unsigned int count)
+{
+	const struct itimerspec soon = { .it_value.tv_nsec = 100000 };
+
+	await_timer(count, 0, &soon);
+}
+
+/* That is how systemd says "now". */
+static void run_overdue(unsigned int count)
+{
+	const struct itimerspec long_ago = { .it_value.tv_nsec = 1 };
+
+	await_timer(count, TFD_TIMER_ABSTIME, &long_ago);
 }
 
 static void open_timeouts(const struct settings *settings)
@@ -82,12 +97,29 @@ static void stay_on_cpu(void)
 		partner_seen = true;
 }
 
-/* Else, while another task has the partner's CPU, a whole round would pass with no interrupt. */
+static bool partner_answers_at_once(void)
+{
+	long long deadline_ns = clock_ns(CLOCK_MONOTONIC) + ANSWER_NS;
+	bool seen;
+
+	partner_seen = false;
+	do {
+		seen = partner_seen;
+		if (clock_ns(CLOCK_MONOTONIC) > deadline_ns)
+			return false;
+	} while (!seen);
+	return true;
+}
+
+/*
+ * No interrupt is sent while another task has the partner's CPU. A late answer proves nothing: it
+ * may have come while this thread was preempted, and on a busy machine the two can keep running
+ * at alternate times. Sleeping breaks that rhythm.
+ */
 static void wait_for_partner(void)
 {
-	partner_seen = false;
-	while (!partner_seen)
-		;
+	while (!partner_answers_at_once())
+		usleep(100);
 }
 
 /* Only a CPU that is running one of this process's threads is sent an interrupt. */
@@ -118,6 +150,7 @@ static void run_munmaps(unsigned int count)
 const struct load interrupt_loads[] = {
 	{ "reads", "an O_DIRECT read: one disk interrupt", 1, open_reads, run_reads },
 	{ "timerfd", "a wait of 100 us: one timerfd_tmrproc", 1, open_timerfd, run_timerfd },
+	{ "overdue", "a timerfd set for the absolute time 1 ns", 1, open_timerfd, run_overdue },
 	{ "timeouts", "a socket timeout: one process_timeout", SLEEPERS, open_timeouts,
 	  run_timeouts },
 	{ "membarriers", "a membarrier: one ipi_mb, if the thread on the -P CPU is running", 16,
