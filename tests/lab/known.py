@@ -3,12 +3,13 @@
 
 import contextlib
 import shlex
+import warnings
 from dataclasses import dataclass
 
 import pytest
 from guests.guest import boot
 from guests.rootfs import debian_program, standard_files
-from harness import json_lines, total, works
+from harness import assert_no_excess, json_lines, total, works
 
 US, MS, SECOND = 10**3, 10**6, 10**9
 
@@ -98,7 +99,7 @@ def assert_figure(rows, answer, key):
 def assert_nothing_lost(report):
     """But for the events that the kernel holds back, as it may when a program is interrupted."""
     lost = report["lost"]
-    assert (lost["overflow"], lost["delays"]) == (0, 0), lost
+    assert (lost["overflow"], lost["delays"], lost["excess_ns"]) == (0, 0, 0), lost
     assert lost["unpaired"] <= lost["recursion"], lost
 
 
@@ -107,7 +108,7 @@ def busy_ns_by_cpu(report):
     busy = {}
     for row in report["works"]:
         for share in row["per_cpu"] if row["parent"] is None else ():
-            busy[share["cpu"]] = busy.get(share["cpu"], 0) + share["cpu_ns"]
+            busy[share["cpu"]] = busy.get(share["cpu"], 0) + (share["cpu_ns"] or 0)
     return busy
 
 
@@ -126,6 +127,7 @@ class Lab(contextlib.ExitStack):
         self.close()
         files = {**standard_files(self.kernel), **self.files,
                  **debian_program(self.kernel.arch, "util-linux", "usr/bin/setpriv"),
+                 **debian_program(self.kernel.arch, "util-linux", "usr/bin/unshare"),
                  **debian_program(self.kernel.arch, "bpftool", "usr/sbin/bpftool")}
         self.guest = self.enter_context(boot(self.kernel, files, self.qemu_options))
         self.callback(setattr, self, "guest", None)
@@ -146,22 +148,44 @@ class Lab(contextlib.ExitStack):
         """Runs a script that leaves JSON in /tmp/report."""
         printed = self.sh(f"{play('clear')}\nrm -f /tmp/report\n{script}")
         answers, _, objects = self.sh("cat /proc/lab; echo ---; cat /tmp/report").partition("---")
-        return Trace(json_lines(objects), {each["name"]: each for each in json_lines(answers)},
-                     printed)
+        trace = Trace(json_lines(objects), {each["name"]: each for each in json_lines(answers)},
+                      printed)
+        assert_no_excess(trace.objects)
+        return trace
 
     def trace(self, options, script, before=""):
         trace = self.collect(traced(options, script, before))
         # From Linux 7.0 a preempted program misses events, and then no answer can match.
-        if int(self.release.split(".")[0]) >= 7 and trace.objects[-1]["lost"]["recursion"]:
+        missed = trace.objects[-1]["lost"]["recursion"]
+        if missed and int(self.release.split(".")[0]) >= 7:
+            warnings.warn(f'Linux {self.release} kept {missed} events from "kworkbpf {options}", '
+                          "so its scenarios were played again")
             return self.collect(traced(options, script, before))
         return trace
 
-    def shared_script(self, options, script):
+    def trace_until_released(self, before, during, options="report", runner=""):
+        """Nothing is released until the report is out. The tracer keeps off CPU 1."""
+        return self.collect(f"""
+            taskset -p 1 $$ >/dev/null
+            {before}
+            {traced(options, during, runner)} &
+            for _ in $(seq 600); do
+                [ ! -s /tmp/report ] && kill -0 $! || break
+                sleep 0.1
+            done
+            [ -s /tmp/report ] && in_time=true || in_time=false
+            {play('release')}
+            wait $!
+            $in_time""")
+
+    def once(self, key, make):
         """Starting kworkbpf takes seconds under emulation, so tests share what they can."""
-        key = options.strip(), script
         if key not in self.kept:
-            self.kept[key] = self.trace(*key)
+            self.kept[key] = make()
         return self.kept[key]
+
+    def shared_script(self, options, script):
+        return self.once((options.strip(), script), lambda: self.trace(options, script))
 
     def shared_trace(self, options, scenarios):
         absent = OPTIONAL_SCENARIOS.keys() - self.scenarios

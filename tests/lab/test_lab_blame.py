@@ -9,6 +9,8 @@ from known import HOLDERS, MS, SECOND, US, Lab, assert_within, play
 
 POD = "/sys/fs/cgroup/pod"
 IN_POD = f"mkdir -p {POD}; echo $$ >{POD}/cgroup.procs; echo $$; stat -c %i {POD}"
+V1 = "/tmp/cpu"
+IN_V1_POD = f"echo $$ >{V1}/pods/web/cgroup.procs; stat -c '%d %i' {V1}/pods/web"
 SPLITS = "source,source-cgroup,source-stack,task,cgroup"
 
 
@@ -60,6 +62,29 @@ def test_cgroup_filter_keeps_only_what_its_tasks_paid_for(lab):
     script = f"{play('tasklet')}\n{IN_POD}\n{play('clear', 'tasklet', 'tasklet')}"
     trace = lab.trace(f"report --cgroup {POD}", script, before=f"mkdir -p {POD};")
     trace.check_rows(trace.rows("softirq", "HI"), "lab_tasklet")
+
+
+@pytest.fixture
+def cpu_on_v1(lab):
+    mount = f"mount -t cgroup -o cpu cpu {V1}"
+    lab.sh(f"mkdir -p {V1}; {mount}; mkdir -p {V1}/pods/web")
+    yield
+    # The kernel gives the controller back only if no cgroup is still dying at the unmount.
+    lab.sh(f"""
+        rmdir {V1}/pods/web {V1}/pods
+        until umount {V1}; sleep 0.2; ! grep -q :cpu: /proc/self/cgroup; do {mount}; done""",
+           timeout_s=60)
+
+
+@pytest.mark.parametrize("runner", ["""unshare -m sh -c 'umount /sys/fs/cgroup; "$@"' -"""],
+                         ids=["alone"])
+def test_cgroups_are_the_cpu_controllers_where_that_is_on_v1(lab, cpu_on_v1, runner):
+    script = f"{play('tasklet')}\n{IN_V1_POD}\n{play('clear', 'tasklet', 'tasklet')}"
+    trace = lab.trace("report --by cgroup,source-cgroup --cgroup /pods", script, before=runner)
+    row = trace.check_rows([trace.row("softirq", "HI")], "lab_tasklet")
+    dev, inode = map(int, trace.printed.split())
+    pod = {"dev": dev, "inode": inode, "path": "/pods/web"}
+    assert (row["cgroup"], row["source_cgroup"]) == (pod, pod)
 
 
 def test_one_slow_item_among_100000_gives_one_line(lab):

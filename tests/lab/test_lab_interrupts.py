@@ -4,7 +4,7 @@
 import pytest
 from counts import SNAPSHOT, assert_counts_agree
 from harness import total
-from known import MS, assert_figure, assert_nothing_lost, play
+from known import MS, assert_figure, assert_nothing_lost, assert_within, play
 
 
 @pytest.fixture
@@ -44,6 +44,17 @@ def test_plain_handler_is_timed_wherever_the_kernel_runs_it(lab, handlers):
     else:
         handlers.check("irq", "lab-plain", delay=False)
         assert not handlers.rows("irq_thread", "lab-plain")
+
+
+def test_handlers_nested_too_deep_are_a_loss_and_spoil_no_others(lab):
+    """There are ten, and frames for seven. The seventh has the CPU time of those inside it."""
+    trace = lab.trace("report --irq", play("nested"))
+    for depth in range(1, 7):
+        trace.check("irq", f"lab-depth-{depth}", delay=False)
+    assert_figure(trace.rows("irq", "lab-depth-7"), trace.answers["lab-depth-7"], "run")
+    assert not [depth for depth in (8, 9, 10) if trace.rows("irq", f"lab-depth-{depth}")]
+    lost = trace.report["lost"]
+    assert_within(lost["unpaired"], (3, 3 + lost["recursion"]))
 
 
 def test_softirq_raised_twice_is_one_delay_from_the_first(lab):

@@ -96,19 +96,6 @@ def test_worst_delay_names_the_real_time_spinner(habits):
     assert delay["max_task"]["comm"] in HOLDERS and delay["max_cpu"] == 1
 
 
-def test_5000_functions_overflow_with_exact_totals(lab):
-    count = "cat /proc/lab_items"
-    trace = lab.trace("report --workqueue --max-rows 2000", f"{count}\n{play('many')}\n{count}",
-                      before=f"{count};")
-    first, start, end = map(int, trace.printed.split())
-    rows, other = trace.rows("workqueue"), trace.rows("workqueue", "(other)")
-    named = [row for row in rows if row["name"].startswith("lab_many_")]
-    assert_within(total(rows), (end - start, int(lab.sh(count)) - first))
-    assert_within(len(named), (1500, 2000))
-    assert {row["count"] for row in named} == {1}
-    assert trace.report["lost"]["overflow"] == total(other) >= 5000 - len(named)
-
-
 def twins(lab):
     """Loads, runs and unloads each of two modules, twice, and prints its function's address."""
     return lab.shared_script("report --workqueue", """

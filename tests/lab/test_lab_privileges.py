@@ -86,6 +86,20 @@ def test_in_a_pid_namespace_the_pid_filter_is_refused(lab):
     assert "pid namespace" in result.stderr
 
 
+def test_after_unsharing_time_without_a_fork_lines_are_on_the_tracers_own_clock(lab):
+    """Up to Linux 6.1 the tracer stays outside, though /proc/self/timens_offsets has the offset."""
+    unshare = "/usr/bin/unshare --time --monotonic 100000 --boottime 100000"
+    clock = f"{unshare} cut -d' ' -f1 /proc/uptime"
+    trace = lab.collect(f"""{clock}
+        {unshare} kworkbpf timehist --softirq --slower 0 -d 200ms -j -o /tmp/report
+        {clock}""")
+    before_s, after_s = map(float, trace.printed.split())
+    *atoms, _ = trace.objects
+    assert atoms
+    for atom in atoms:
+        assert before_s < atom["start_s"] < after_s + 0.01
+
+
 def test_lockdown_allows_it_for_integrity_and_not_for_confidentiality(spare_lab):
     assert_works(spare_lab.trace("report", play("spin"), before=f"echo integrity >{LOCKDOWN};"))
     spare_lab.sh(f"echo confidentiality >{LOCKDOWN}")

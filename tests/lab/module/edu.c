@@ -182,6 +182,29 @@ static void play_threaded(void)
 	}
 }
 
+static struct atom hung;
+
+static irqreturn_t lab_hung_handler(int irq, void *unused)
+{
+	lab_stuck_here(&hung);
+	return IRQ_HANDLED;
+}
+
+static void end_hung_handler(void)
+{
+	free_irq(line, &hung);
+	record("lab-hung", &hung);
+}
+
+static void play_hang_handler(void)
+{
+	hung = (struct atom){ .raise.after_ns = now_ns() };
+	BUG_ON(request_threaded_irq(line, wake_thread, lab_hung_handler, HARD, "lab-hung", &hung));
+	on_release(end_hung_handler);
+	iowrite32(1, registers + EDU_RAISE);
+	atom_await_entry(&hung);
+}
+
 const struct scenario edu_scenarios[] = {
 	{ "shared", play_shared },
 	{ "renamed", play_renamed },
@@ -189,5 +212,6 @@ const struct scenario edu_scenarios[] = {
 	{ "request_threaded", request_threaded },
 	{ "threaded", play_threaded },
 	{ "free_threaded", free_threaded },
+	{ "hang_handler", play_hang_handler },
 	{},
 };

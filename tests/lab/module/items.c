@@ -136,35 +136,27 @@ static u64 steal_by_spinner(u64 ns)
 	return thief.exit.after_ns - thief.entry.before_ns;
 }
 
-static void suffer(struct atom *atom, u64 (*steal)(u64 ns), u64 ns)
-{
-	atom_enter(atom);
-	atom_spin(atom, 1 * MS);
-	atom->stolen_ns = steal(ns);
-	atom_spin(atom, 1 * MS);
-	atom_leave(atom);
-}
-
-#define VICTIM(name, steal)                              \
-	static void lab_##name(struct work_struct *work) \
-	{                                                \
-		suffer(atom_of(work), steal, 5 * MS);    \
-	}                                                \
-	static void play_##name(void)                    \
-	{                                                \
-		play_item("lab_" #name, lab_##name);     \
+#define VICTIM(name, steal)                                \
+	static void lab_##name(struct work_struct *work)   \
+	{                                                  \
+		atom_suffer(atom_of(work), steal, 5 * MS); \
+	}                                                  \
+	static void play_##name(void)                      \
+	{                                                  \
+		play_item("lab_" #name, lab_##name);       \
 	}
 
 VICTIM(preempted, steal_by_spinner)
 VICTIM(under_irq, steal_by_irq)
 VICTIM(under_softirq, steal_by_softirq)
+VICTIM(under_tick, steal_by_untraced_tick)
 #ifdef CONFIG_X86
 VICTIM(under_nmi, steal_by_nmi)
 
 /* For long enough that the collector is sure to take a reading meanwhile. */
 static void lab_long_nmi(struct work_struct *work)
 {
-	suffer(atom_of(work), steal_by_nmi, 400 * MS);
+	atom_suffer(atom_of(work), steal_by_nmi, 400 * MS);
 }
 
 static void play_long_nmi(void)
@@ -280,8 +272,7 @@ static void play_held_up(void)
 	struct atom holder = {};
 
 	spinner_start(&holder, THERE, U64_MAX);
-	while (!READ_ONCE(holder.entry.before_ns))
-		usleep_range(100, 200);
+	atom_await_entry(&holder);
 	item_init(&item, lab_held_up);
 	item_queue(&item, lab_queue, THERE);
 	msleep(100);
@@ -322,6 +313,7 @@ const struct scenario item_scenarios[] = {
 	{ "preempted", play_preempted },
 	{ "under_irq", play_under_irq },
 	{ "under_softirq", play_under_softirq },
+	{ "under_tick", play_under_tick },
 	{ "migrate", play_migrate },
 	{ "cancel", play_cancel },
 	{ "delayed", play_delayed },

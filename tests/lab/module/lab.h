@@ -5,6 +5,7 @@
 #include <linux/completion.h>
 #include <linux/delay.h>
 #include <linux/interrupt.h>
+#include <linux/kthread.h>
 #include <linux/sched.h>
 #include <linux/seq_file.h>
 #include <linux/timekeeping.h>
@@ -46,7 +47,7 @@ struct scenario {
 
 extern const struct scenario item_scenarios[], crowd_scenarios[], stuck_scenarios[],
 	thread_scenarios[], softirq_scenarios[], timer_scenarios[], edu_scenarios[],
-	call_scenarios[];
+	call_scenarios[], line_scenarios[];
 
 /* The CPU to which a scenario is pinned, and another. */
 extern int here;
@@ -82,6 +83,8 @@ enum gate {
 void gate_close(enum gate gate, struct atom *atom);
 void gate_open(enum gate gate, struct atom *atom, u64 delay_ns);
 
+void atom_await_entry(const struct atom *atom);
+
 /* Waits for the end of an atom that runs in an interrupt or softirq of this CPU. */
 void atom_await(struct atom *atom);
 
@@ -109,15 +112,30 @@ void spinner_start(struct atom *atom, int cpu, u64 ns);
 void spinner_release(void);
 void spinner_init(void);
 
+/* A thread named lab_worker, on this CPU, that serves the worker until kthread_stop(). */
+struct task_struct *worker_start(struct kthread_worker *worker);
+
+/* stuck.c. The first is the whole of an atom that sleeps until the scenario "release". */
+void lab_stuck_here(struct atom *atom);
+/* "release" then calls these, the last one first. */
+void on_release(void (*ending)(void));
+
 /* These interrupt the caller, which must be on CPU 0, and give a time that they took from it. */
 u64 steal_by_irq(u64 ns);
 u64 steal_by_softirq(u64 ns);
 u64 steal_by_nmi(u64 ns);
+u64 steal_by_untraced_tick(u64 ns);
+
+/* The whole of an atom from which one of those takes this long. */
+void atom_suffer(struct atom *atom, u64 (*steal)(u64 ns), u64 ns);
 
 /* edu.c. The thief's handler must be in place for steal_by_irq(). */
 void edu_init(void);
 void thief_irq_request(void);
 void thief_irq_free(void);
+
+/* timers.c */
+void timers_init(void);
 
 /* many.c */
 #define NR_MANY 5000

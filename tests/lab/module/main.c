@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Writing "SCENARIO [CPU]" to /proc/lab plays it, on CPU 0 by default. Reading gives the answers
- * as JSON Lines. /proc/lab_scenarios lists the scenarios, and /proc/lab_items gives the number of
- * work items that the whole kernel has run.
+ * as JSON Lines. /proc/lab_scenarios lists the scenarios. /proc/lab_items and /proc/lab_hrtimers
+ * give the numbers of work items and of hrtimer callbacks that the whole kernel has run.
  */
 #include <linux/module.h>
 #include <linux/proc_fs.h>
@@ -15,14 +15,13 @@ static const struct scenario own_scenarios[] = { { "clear", answers_clear }, {} 
 
 static const struct scenario *const lists[] = {
 	own_scenarios,	   item_scenarios,  crowd_scenarios, stuck_scenarios, thread_scenarios,
-	softirq_scenarios, timer_scenarios, edu_scenarios,   call_scenarios,
+	softirq_scenarios, timer_scenarios, edu_scenarios,   call_scenarios,  line_scenarios,
 };
 
 int here;
 struct workqueue_struct *lab_queue, *serial_queue;
 
-static struct tracepoint *execute_end;
-static atomic64_t items_run;
+static atomic64_t items_run, hrtimers_run;
 
 static const struct scenario *find_scenario(const char *name)
 {
@@ -91,16 +90,23 @@ static void count_item(void *unused, struct work_struct *work, work_func_t funct
 	atomic64_inc(&items_run);
 }
 
-static int items_show(struct seq_file *file, void *unused)
+static void count_hrtimer(void *unused, struct hrtimer *timer)
 {
-	seq_printf(file, "%lld\n", atomic64_read(&items_run));
+	atomic64_inc(&hrtimers_run);
+}
+
+static int count_show(struct seq_file *file, void *unused)
+{
+	seq_printf(file, "%lld\n", atomic64_read(file->private));
 	return 0;
 }
 
-static void find_execute_end(struct tracepoint *tracepoint, void *unused)
+static void start_counting(struct tracepoint *tracepoint, void *unused)
 {
 	if (!strcmp(tracepoint->name, "workqueue_execute_end"))
-		execute_end = tracepoint;
+		BUG_ON(tracepoint_probe_register(tracepoint, count_item, NULL));
+	if (!strcmp(tracepoint->name, "hrtimer_expire_exit"))
+		BUG_ON(tracepoint_probe_register(tracepoint, count_hrtimer, NULL));
 }
 
 /* A guest is thrown away after any failure, so nothing is unwound and there is no unloading. */
@@ -108,13 +114,14 @@ static int __init lab_init(void)
 {
 	lab_queue = alloc_workqueue("lab", BOUND, 0);
 	serial_queue = alloc_workqueue("lab_serial", BOUND, 1);
-	for_each_kernel_tracepoint(find_execute_end, NULL);
-	BUG_ON(!lab_queue || !serial_queue || !execute_end);
-	BUG_ON(tracepoint_probe_register(execute_end, count_item, NULL));
+	BUG_ON(!lab_queue || !serial_queue);
+	for_each_kernel_tracepoint(start_counting, NULL);
 	BUG_ON(!proc_create("lab", 0666, NULL, &lab_ops));
-	BUG_ON(!proc_create_single("lab_items", 0444, NULL, items_show));
+	BUG_ON(!proc_create_single_data("lab_items", 0444, NULL, count_show, &items_run));
+	BUG_ON(!proc_create_single_data("lab_hrtimers", 0444, NULL, count_show, &hrtimers_run));
 	BUG_ON(!proc_create_single("lab_scenarios", 0444, NULL, scenarios_show));
 	spinner_init();
+	timers_init();
 	edu_init();
 	return 0;
 }

@@ -59,6 +59,15 @@ void atom_run(struct atom *atom, u64 ns)
 	atom_leave(atom);
 }
 
+void atom_suffer(struct atom *atom, u64 (*steal)(u64 ns), u64 ns)
+{
+	atom_enter(atom);
+	atom_spin(atom, 1 * MS);
+	atom->stolen_ns = steal(ns);
+	atom_spin(atom, 1 * MS);
+	atom_leave(atom);
+}
+
 void gate_close(enum gate gate, struct atom *atom)
 {
 	if (gate == GATE_THREADS)
@@ -82,6 +91,12 @@ void gate_open(enum gate gate, struct atom *atom, u64 delay_ns)
 		local_bh_enable();
 	else
 		local_irq_enable();
+}
+
+void atom_await_entry(const struct atom *atom)
+{
+	while (!READ_ONCE(atom->entry.before_ns))
+		usleep_range(100, 200);
 }
 
 void atom_await(struct atom *atom)

@@ -30,15 +30,32 @@ static void begin(void)
 	gate_close(GATE_SOFTIRQS, &atoms[0]);
 }
 
-static void play_tasklet(void)
+static void play_rounds(const char *name, struct tasklet_struct *tasklet)
 {
 	for (int i = 0; i < ROUNDS; i++) {
 		begin();
-		tasklet_hi_schedule(&plain);
+		tasklet_hi_schedule(tasklet);
 		gate_open(GATE_SOFTIRQS, &atoms[0], 3 * MS);
 		atom_await(&atoms[0]);
-		record("lab_tasklet", &atoms[0]);
+		record(name, &atoms[0]);
 	}
+}
+
+static void play_tasklet(void)
+{
+	play_rounds("lab_tasklet", &plain);
+}
+
+static void lab_tasklet_under_tick(struct tasklet_struct *tasklet)
+{
+	atom_suffer(&atoms[0], steal_by_untraced_tick, 5 * MS);
+}
+
+static void play_tasklet_under_tick(void)
+{
+	static DECLARE_TASKLET(victim, lab_tasklet_under_tick);
+
+	play_rounds("lab_tasklet_under_tick", &victim);
 }
 
 static void play_raised_twice(void)
@@ -159,6 +176,7 @@ static void play_napi(void)
 
 const struct scenario softirq_scenarios[] = {
 	{ "tasklet", play_tasklet },
+	{ "tasklet_under_tick", play_tasklet_under_tick },
 	{ "raised_twice", play_raised_twice },
 	{ "raised_inside", play_raised_inside },
 	{ "raised_late", play_raised_late },

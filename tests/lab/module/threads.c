@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel threads: the real-time spinner, and a kthread_worker. */
-#include <linux/kthread.h>
-
 #include "lab.h"
 
 #define ROUNDS 5
@@ -86,6 +84,18 @@ static void play_task(void)
 	}
 }
 
+struct task_struct *worker_start(struct kthread_worker *worker)
+{
+	struct task_struct *task;
+
+	kthread_init_worker(worker);
+	task = kthread_create(kthread_worker_fn, worker, "lab_worker");
+	BUG_ON(IS_ERR(task));
+	kthread_bind(task, here);
+	wake_up_process(task);
+	return task;
+}
+
 static struct atom kthread_atom;
 
 static void lab_kthread_work(struct kthread_work *work)
@@ -97,14 +107,9 @@ static void play_kthread(void)
 {
 	static struct kthread_worker worker;
 	static struct kthread_work work;
-	struct task_struct *task;
+	struct task_struct *task = worker_start(&worker);
 
-	kthread_init_worker(&worker);
 	kthread_init_work(&work, lab_kthread_work);
-	task = kthread_create(kthread_worker_fn, &worker, "lab_worker");
-	BUG_ON(IS_ERR(task));
-	kthread_bind(task, here);
-	wake_up_process(task);
 	for (int i = 0; i < ROUNDS; i++) {
 		gate_close(GATE_THREADS, &kthread_atom);
 		kthread_queue_work(&worker, &work);
