@@ -98,9 +98,9 @@ INLINE void pop(struct cpu_state *cpu, __u64 slot)
 }
 
 /* When a class is seen only afterwards, it is too late to read a counter at the entry. */
-INLINE bool is_metered(enum work_class class)
+INLINE bool has_counters(enum work_class class)
 {
-	return settings.nr_meters && !class_has(class, SEEN_AFTERWARDS);
+	return settings.nr_counters && !class_has(class, SEEN_AFTERWARDS);
 }
 
 /* Says what a frame's atom is, and gives it its row if that is at hand, or else row 0. */
@@ -125,7 +125,7 @@ INLINE void describe(struct cpu_state *cpu, struct frame *frame, __u64 slot,
 	frame->kind = kind;
 	frame->row = cached_row(cpu, key);
 	if_unlikely(settings.source_wants)
-		frame->source_party = entry->raise.source_party;
+		frame->source_actor = entry->raise.source_actor;
 }
 
 /* Starts a described frame that needs a new row, a task or counters, or that was interrupted. */
@@ -138,9 +138,9 @@ SLOW_PATH int open_slowly(__u32 slot, __u64 now_ns, __u32 is_present)
 		return 0;
 	frame = frame_at(cpu, slot);
 	if (settings.task_wants && is_shown(frame->class) && slot != SLICE)
-		frame->task_party = runs_in_own_thread(cpu, frame->level)
-					    ? cpu->displaced_party
-					    : current_party(cpu, settings.task_wants, 0, now_ns);
+		frame->task_actor = runs_in_own_thread(cpu, frame->level)
+					    ? cpu->displaced_actor
+					    : current_actor(cpu, settings.task_wants, 0, now_ns);
 	frame->row = cached_row(cpu, finest_id(frame));
 	if (!frame->row)
 		assign_row(slot);
@@ -150,8 +150,8 @@ SLOW_PATH int open_slowly(__u32 slot, __u64 now_ns, __u32 is_present)
 		frame->base_ns = now.own_ns;
 		now_ns = now.ns;
 	}
-	if (is_metered(frame->class))
-		step_meters(slot, METER_ENTER);
+	if (has_counters(frame->class))
+		update_counters(slot, COUNTER_ENTER);
 	barrier();
 	ONCE(frame->start_ns) = now_ns;
 	return 0;
@@ -211,8 +211,8 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 	if (times.cpu_ns > times.run_ns)
 		times.cpu_ns = times.run_ns;
 	times.delay_ns = frame->raised_ns ? elapsed(frame->raised_ns, times.start_ns) : 0;
-	if (is_metered(frame->class))
-		step_meters(slot, METER_LEAVE);
+	if (has_counters(frame->class))
+		update_counters(slot, COUNTER_LEAVE);
 	close_frame(cpu, frame, frame->kind, now_ns, times.cpu_ns);
 
 	sums = sums_of(frame);
@@ -236,7 +236,7 @@ INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kin
 		times.delay_ns = elapsed(frame->raised_ns, times.start_ns);
 	if (unlikely(!sums || frame->kind != kind || was_paused(cpu, times.start_ns)))
 		return false;
-	if_unlikely(settings.nr_meters || is_slow(frame, &times))
+	if_unlikely(settings.nr_counters || is_slow(frame, &times))
 		return false;
 	/* The maxima are read inside the update, since the collector clears them. */
 	begin_update(sums);

@@ -51,7 +51,7 @@ SLOW_PATH int park(__u32 tid, __u64 now_ns)
 	if (*parked_hint(tid))
 		remove_parked(tid); /* a mark for adoption, which its real frames replace */
 	if (tid && context->depth <= PARKED_DEPTH && add_parked(tid, (struct parked *)cpu))
-		park_meters(tid);
+		park_counters(tid);
 	else
 		COUNT_FAULT(cpu, unpaired);
 	for (__u32 slot = 0; slot < MAX_DEPTH; slot++)
@@ -101,7 +101,7 @@ SLOW_PATH int resume(__u32 tid, __u64 now_ns)
 	now_ns = now_ns ?: bpf_ktime_get_ns();
 	cpu->context.spent_ns[LEVEL_HARD] += now_ns - cpu->context.paused_ns;
 	cpu->context.paused_ns = now_ns;
-	resume_meters(tid);
+	resume_counters(tid);
 	own_ns = clocks_at(cpu, now_ns).own_ns;
 	for (__u32 slot = 0; moved && slot < PARKED_DEPTH; slot++)
 		migrate_frame(slot, own_ns);

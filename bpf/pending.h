@@ -163,7 +163,7 @@ INLINE struct place claim_place(__u64 id, __u64 now_ns)
 	return place_found(claim_any_way(id, now_ns));
 }
 
-INLINE void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 source_party)
+INLINE void put_pending(struct cpu_state *cpu, const struct pending *item, __u64 source_actor)
 {
 	struct place place = claim_place(item->id, item->raised_ns);
 
@@ -178,7 +178,7 @@ INLINE void put_pending(struct cpu_state *cpu, const struct pending *item, __u64
 		__u64 *source = element(&pending_sources, place.index);
 
 		if (source)
-			*source = source_party;
+			*source = source_actor;
 	}
 	barrier();
 	ONCE(place.way->raised_ns) = item->raised_ns;
@@ -225,7 +225,7 @@ INLINE struct place find_place(__u64 id, __u64 now_ns, enum item_state state)
 }
 
 /* Takes an item's entry out of the table. The state must have been read after the clock. */
-INLINE bool remove_pending(struct pending *item, __u64 *source_party, __u64 now_ns,
+INLINE bool remove_pending(struct pending *item, __u64 *source_actor, __u64 now_ns,
 			   enum item_state state)
 {
 	struct place place = find_place(item->id, now_ns, state);
@@ -237,7 +237,7 @@ INLINE bool remove_pending(struct pending *item, __u64 *source_party, __u64 now_
 		__u64 *source = element(&pending_sources, place.index);
 
 		if (source)
-			*source_party = *source;
+			*source_actor = *source;
 	}
 	barrier();
 	release(place.way);
@@ -253,7 +253,7 @@ INLINE void raise_item(struct cpu_state *cpu, enum work_class class, __u64 addre
 				       .raised_ns = raise.ns,
 				       .owner = owner,
 				       .hash = hash },
-		    raise.source_party);
+		    raise.source_actor);
 }
 
 INLINE struct raise consume_raise(enum work_class class, __u64 address, __u64 now_ns,
@@ -262,7 +262,7 @@ INLINE struct raise consume_raise(enum work_class class, __u64 address, __u64 no
 	struct pending item = { .id = pending_id(class, address) };
 	struct raise raise = {};
 
-	if (is_delayed(class) && remove_pending(&item, &raise.source_party, now_ns, state) &&
+	if (is_delayed(class) && remove_pending(&item, &raise.source_actor, now_ns, state) &&
 	    likely(item.raised_ns != FOUND_WAITING_NS))
 		raise.ns = item.raised_ns;
 	return raise;

@@ -41,14 +41,14 @@ struct times {
 /* The writer's side of a seqlock. The collector reads a row again if it meets an update. */
 INLINE void begin_update(struct sums *sums)
 {
-	ONCE(sums->steps) |= 1;
+	ONCE(sums->sequence) |= 1;
 	barrier();
 }
 
 INLINE void end_update(struct sums *sums)
 {
 	barrier();
-	ONCE(sums->steps)++;
+	ONCE(sums->sequence)++;
 }
 
 INLINE void add_run(struct sums *sums, const struct times *times)
@@ -113,7 +113,7 @@ INLINE void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const str
 	slot->atom.run_ns = times->run_ns;
 	slot->atom.cpu_ns = times->cpu_ns;
 	slot->atom.raised_ns = frame->raised_ns;
-	slot->atom.source_party = frame->source_party;
+	slot->atom.source_actor = frame->source_actor;
 	slot->atom.task = frame->task;
 	slot->atom.row = frame->row;
 	ONCE(slot->seal) = ring_seal(slot, claimed - 1);

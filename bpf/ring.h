@@ -21,7 +21,7 @@ struct slow_atom {
 	__u64 run_ns;
 	__u64 cpu_ns;
 	__u64 raised_ns;
-	__u64 source_party;
+	__u64 source_actor;
 	struct task_id task;
 	__u64 row;
 };

@@ -9,7 +9,7 @@
 
 MAP(ARRAY, rows, __u32, struct sums, 1, BPF_F_MMAPABLE);
 MAP(HASH, row_ids, __u64, __u32, 1, 0);
-MAP(ARRAY, row_parties, __u32, struct party, 1, BPF_F_MMAPABLE);
+MAP(ARRAY, row_actors, __u32, struct actor, 1, BPF_F_MMAPABLE);
 
 struct {
 	__uint(type, BPF_MAP_TYPE_QUEUE);
@@ -47,7 +47,7 @@ INLINE struct sums *sums_of(struct frame *frame)
 
 INLINE bool is_refused(const struct frame *frame)
 {
-	return (settings.task_wants & WANT_FILTER) && is_shown(frame->class) && !frame->task_party;
+	return (settings.task_wants & WANT_FILTER) && is_shown(frame->class) && !frame->task_actor;
 }
 
 /* The id of an atom's row when there is room for it. Without splits and filters it is the key. */
@@ -58,36 +58,36 @@ INLINE __u64 finest_id(const struct frame *frame)
 	if (is_refused(frame))
 		return ~key;
 	if (is_split(frame->class)) {
-		key = mix(key, settings.task_wants ? frame->task_party : 0);
-		key = mix(key, settings.split_by_source ? frame->source_party : 0);
+		key = mix(key, settings.task_wants ? frame->task_actor : 0);
+		key = mix(key, settings.split_by_source ? frame->source_actor : 0);
 	}
 	return key;
 }
 
-INLINE void name_function(struct label *label)
+INLINE void name_function(struct row_info *info)
 {
 	static const char format[] = "%ps";
-	char *symbol = label->name.symbol;
+	char *symbol = info->name.symbol;
 	long size;
 
-	label->in_module = true;
-	label->modules_freed = modules_freed;
+	info->in_module = true;
+	info->modules_freed = modules_freed;
 	if (!settings.has_snprintf)
 		return; /* the collector polls for such rows, and names them */
-	size = bpf_snprintf(symbol, SYMBOL_LEN, format, &label->name.func, sizeof(__u64));
+	size = bpf_snprintf(symbol, SYMBOL_LEN, format, &info->name.func, sizeof(__u64));
 	if (size < SYMBOL_LEN)
-		label->in_module = symbol[bounded(size - 2, SYMBOL_LEN)] == ']';
+		info->in_module = symbol[bounded(size - 2, SYMBOL_LEN)] == ']';
 }
 
-/* The collector zeroes a row's parties when it frees the row. */
-INLINE bool copy_party(__u32 row, __u32 which, __u64 id)
+/* The collector zeroes a row's actors when it frees the row. */
+INLINE bool copy_actor(__u32 row, __u32 which, __u64 id)
 {
-	struct party *party = id ? bpf_map_lookup_elem(&parties, &id) : NULL;
-	__u32 index = row * ROW_PARTIES + which;
+	struct actor *actor = id ? bpf_map_lookup_elem(&actors, &id) : NULL;
+	__u32 index = row * ROW_ACTORS + which;
 
-	if (party)
-		bpf_map_update_elem(&row_parties, &index, party, BPF_ANY);
-	return party || !id;
+	if (actor)
+		bpf_map_update_elem(&row_actors, &index, actor, BPF_ANY);
+	return actor || !id;
 }
 
 /* Where a row of this class and grain is counted. */
@@ -110,48 +110,48 @@ SLOW_PATH int has_room(__u32 class, __u32 grain)
 	       rows_committed(&rows_in_use, settings.traced, settings.class_reserve) < limit;
 }
 
-INLINE void fill_label(struct label *label, __u32 row, struct frame *frame, enum grain grain)
+INLINE void fill_row_info(struct row_info *info, __u32 row, struct frame *frame, enum grain grain)
 {
-	label->name.class = frame->class;
-	label->name.is_other = grain == GRAIN_CLASS;
-	label->is_part = frame->is_part;
-	label->grain = grain;
-	label->hidden = is_refused(frame);
+	info->name.class = frame->class;
+	info->name.is_other = grain == GRAIN_CLASS;
+	info->is_part = frame->is_part;
+	info->grain = grain;
+	info->hidden = is_refused(frame);
 	if (grain != GRAIN_CLASS) {
 		__sync_fetch_and_add(row_count(frame->class, grain), 1);
-		label->name.func = frame->func;
-		label->name.number = frame->number;
+		info->name.func = frame->func;
+		info->name.number = frame->number;
 		if (frame->text)
-			bpf_probe_read_kernel_str(label->name.text, TEXT_LEN, (void *)frame->text);
+			bpf_probe_read_kernel_str(info->name.text, TEXT_LEN, (void *)frame->text);
 		if (frame->func)
-			name_function(label);
+			name_function(info);
 	}
 	if (grain == GRAIN_FINE && is_split(frame->class)) {
-		label->overflow |=
-			settings.task_wants && !copy_party(row, ROW_TASK, frame->task_party);
-		label->overflow |= settings.split_by_source &&
-				   !copy_party(row, ROW_SOURCE, frame->source_party);
+		info->overflow |=
+			settings.task_wants && !copy_actor(row, ROW_TASK, frame->task_actor);
+		info->overflow |= settings.split_by_source &&
+				  !copy_actor(row, ROW_SOURCE, frame->source_actor);
 	}
 }
 
 SLOW_PATH __u32 new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 {
 	struct cpu_state *cpu = this_cpu();
-	struct label *label;
+	struct row_info *info;
 	__u32 row = 0;
 
 	if (!cpu || !has_room(frame_at(cpu, slot)->class, grain) || !begin_locking(cpu))
 		return 0;
 	bpf_map_pop_elem(&free_rows, &row);
-	label = element(&labels, row);
-	if (row && label) {
+	info = element(&row_infos, row);
+	if (row && info) {
 		__sync_fetch_and_add(&rows_taken, 1);
-		label->cpu = cpu->context.cpu;
-		label->parent = frame_at(cpu, slot - 1)->row;
-		label->overflow = overflow;
-		fill_label(label, row, frame_at(cpu, slot), grain);
-		ONCE(label->id) = id;
-		bpf_map_update_elem(&row_ids, &(__u64){ row_key(id, label->cpu) }, &row, BPF_ANY);
+		info->cpu = cpu->context.cpu;
+		info->parent = frame_at(cpu, slot - 1)->row;
+		info->overflow = overflow;
+		fill_row_info(info, row, frame_at(cpu, slot), grain);
+		ONCE(info->id) = id;
+		bpf_map_update_elem(&row_ids, &(__u64){ row_key(id, info->cpu) }, &row, BPF_ANY);
 	}
 	end_locking(cpu);
 	return row;
@@ -162,9 +162,9 @@ SLOW_PATH __u32 row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	__u64 key = row_key(id, bpf_get_smp_processor_id());
 	__u32 *known = bpf_map_lookup_elem(&row_ids, &key);
 	__u32 row = known ? *known : 0;
-	struct label *label = element(&labels, row);
+	struct row_info *info = element(&row_infos, row);
 
-	if (row && label && !(label->in_module && label->modules_freed != modules_freed))
+	if (row && info && !(info->in_module && info->modules_freed != modules_freed))
 		return row;
 	return new_row(slot, id, grain, overflow);
 }

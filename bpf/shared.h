@@ -17,7 +17,7 @@
 #define SYMBOL_LEN 128
 #define CGROUP_NAMES_LEN 512
 #define STACK_FRAMES 32
-#define MAX_METERS 8
+#define MAX_PERF_COUNTERS 8
 #define NR_VECTORS 16	/* of softirqs */
 #define ROW_BUCKETS 256 /* the power of two above HIST_BUCKETS */
 
@@ -63,12 +63,12 @@ struct settings {
 	__u32 ring_length;
 	__u32 cpu_controller; /* its index among the cgroup controllers */
 	__u32 nr_cpus;
-	__u32 nr_meters;
+	__u32 nr_counters;
 	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
 	bool split_by_source;
 	bool streaming;
 	bool has_snprintf;
-	bool has_meter_times;
+	bool has_counter_times;
 	bool has_string_loads;
 	bool has_tasklet_argument;
 	bool has_cpu_cgroup_v1;
@@ -103,7 +103,7 @@ struct tally {
 
 /* The sums of one work on one CPU. Only that CPU writes them, so no update is atomic. */
 struct sums {
-	__u64 steps; /* twice the count, and odd while an atom is being added */
+	__u64 sequence; /* twice the count, and odd while an atom is being added */
 	__u64 cpu_ns;
 	__u64 delayed; /* atoms with a delay */
 	struct tally run;
@@ -136,7 +136,8 @@ enum grain {
 	GRAIN_CLASS, /* "(other)", for which there is always room */
 };
 
-struct label {
+/* What a row is about. It is written once, when the row is handed out. */
+struct row_info {
 	__u64 id; /* of its work and splits; written last, and 0 while the row is free */
 	struct name name;
 	__u32 modules_freed; /* as of when it was named */
@@ -176,7 +177,7 @@ static inline __u64 row_key(__u64 id, __u32 cpu)
 }
 
 /* A task or a source. What was not asked for is zero. */
-struct party {
+struct actor {
 	bool is_work;
 	bool cgroup_cut; /* its path did not fit */
 	bool cgroup_is_v1;
@@ -187,22 +188,22 @@ struct party {
 	__u64 stack[STACK_FRAMES];
 };
 
-/* The maps keep only as much of a party as is wanted. */
-static inline __u32 party_size(const struct settings *settings)
+/* The maps keep only as much of an actor as is wanted. */
+static inline __u32 actor_size(const struct settings *settings)
 {
 	__u32 wants = settings->task_wants | settings->source_wants;
 
 	if (wants & WANT_STACK)
-		return sizeof(struct party);
-	return wants & WANT_CGROUP ? __builtin_offsetof(struct party, stack)
-				   : __builtin_offsetof(struct party, cgroup_names);
+		return sizeof(struct actor);
+	return wants & WANT_CGROUP ? __builtin_offsetof(struct actor, stack)
+				   : __builtin_offsetof(struct actor, cgroup_names);
 }
 
-/* row_parties has two entries for each row. */
+/* row_actors has two entries for each row. */
 enum {
 	ROW_TASK,
 	ROW_SOURCE,
-	ROW_PARTIES
+	ROW_ACTORS
 };
 
 /* --- Atoms under way --- */
@@ -244,8 +245,8 @@ struct frame {
 	};
 
 	__u64 moved_ns CACHE_ALIGNED; /* with FRAME_MOVED: CPU time credited to earlier rows */
-	__u64 task_party;
-	__u64 source_party;
+	__u64 task_actor;
+	__u64 source_actor;
 	struct task_id task; /* with FRAME_HAS_TASK */
 };
 
@@ -286,7 +287,7 @@ struct parked {
 
 struct raise {
 	__u64 ns;
-	__u64 source_party;
+	__u64 source_actor;
 };
 
 /* A softirq vector is pending while first.ns differs from served_ns. */
@@ -305,8 +306,8 @@ enum role {
 };
 
 struct memo {
-	__u64 party;
-	__u64 check; /* party ^ the question, so a half-written pair never matches */
+	__u64 actor;
+	__u64 check; /* actor ^ the question, so a half-written pair never matches */
 };
 
 struct faults {
@@ -327,7 +328,7 @@ struct cpu_state {
 	struct frame frames[NR_FRAMES];
 
 	struct task_id displaced; /* the task that the current kernel thread took over from */
-	__u64 displaced_party;
+	__u64 displaced_actor;
 	__u64 locking; /* how many programs here may hold the lock of a map: see locks.h */
 	bool in_nmi;
 	__u8 too_deep; /* atoms under way for which there was no frame */
@@ -427,12 +428,12 @@ struct visit_result {
 
 /* --- Performance counters --- */
 
-struct reading {
+struct counter_value {
 	__u64 raw;
 	__u64 enabled_ns;
 	__u64 running_ns;
 };
 
-struct readings {
-	struct reading of[MAX_METERS];
+struct counter_values {
+	struct counter_value of[MAX_PERF_COUNTERS];
 };

@@ -48,7 +48,7 @@ INLINE struct entry untimed_entry(struct cpu_state *cpu, __u64 task, __u64 now_n
 	entry = slice_entry(thread.pid, thread.comm, comm_address(task));
 	entry.flags = FRAME_UNTIMED;
 	if (settings.task_wants)
-		cpu->frames[SLICE].task_party = current_party(cpu, settings.task_wants, 0, now_ns);
+		cpu->frames[SLICE].task_actor = current_actor(cpu, settings.task_wants, 0, now_ns);
 	return entry;
 }
 
@@ -141,7 +141,7 @@ INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct 
 	if_unlikely(settings.task_wants) {
 		__u64 cgroups = has_cgroups() ? address_of(next->cgroups, &cpu->switch_scratch) : 0;
 
-		frame->task_party = recall_party(cpu, settings.task_wants, address, 0,
+		frame->task_actor = recall_actor(cpu, settings.task_wants, address, 0,
 						 mix(address, cgroups) + entry.number, now_ns);
 	}
 	enter_past(cpu, SLICE, &entry, slice_clocks(cpu, now_ns));
@@ -163,7 +163,7 @@ int BPF_PROG(slices__watch_renames, __u64 task, const char *new_name)
 	credit_time_so_far(frame, steady_clocks(cpu, bpf_ktime_get_ns()).own_ns);
 	entry = slice_entry(thread.pid, thread.comm, (__u64)new_name);
 	entry.flags = frame->flags;
-	entry.raise = (struct raise){ frame->raised_ns, frame->source_party };
+	entry.raise = (struct raise){ frame->raised_ns, frame->source_actor };
 	rename_slice(cpu, &entry);
 	frame->text = comm_address(task); /* the new name is not there yet, but will be */
 	return 0;

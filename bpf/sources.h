@@ -10,14 +10,14 @@ MAP(LRU_HASH, timer_sources, __u64, __u64, 1, 0);
 /* Puts the current kernel stack in this depth's draft, and gives its hash. */
 INLINE __u64 draft_stack(void *ctx, struct cpu_state *cpu)
 {
-	struct party *party = element(&party_drafts, cpu->context.depth);
+	struct actor *actor = element(&actor_drafts, cpu->context.depth);
 	__u64 hash = 0;
 
-	if (!party)
+	if (!actor)
 		return 0;
-	bpf_get_stack(ctx, party->stack, sizeof(party->stack), 0);
+	bpf_get_stack(ctx, actor->stack, sizeof(actor->stack), 0);
 	for (int i = 0; i < STACK_FRAMES; i++)
-		hash = hash * GOLDEN_RATIO + party->stack[i];
+		hash = hash * GOLDEN_RATIO + actor->stack[i];
 	return hash;
 }
 
@@ -34,8 +34,8 @@ INLINE __u64 source_now(void *ctx, struct cpu_state *cpu, __u64 now_ns)
 		stack_hash = draft_stack(ctx, cpu);
 	frame = top_frame(cpu);
 	if (frame && frame->row)
-		return recall_party(cpu, wants, THE_TOP_FRAME, stack_hash, frame->key, now_ns);
-	return current_party(cpu, wants, stack_hash, now_ns);
+		return recall_actor(cpu, wants, THE_TOP_FRAME, stack_hash, frame->key, now_ns);
+	return current_actor(cpu, wants, stack_hash, now_ns);
 }
 
 INLINE struct raise raise_at(void *ctx, struct cpu_state *cpu, __u64 now_ns)

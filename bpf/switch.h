@@ -10,7 +10,7 @@ INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct ta
 	cpu->worker.address = 0;
 	if (!(next->flags & PF_KTHREAD) || !next->pid) {
 		cpu->displaced = (struct task_id){};
-		cpu->displaced_party = 0;
+		cpu->displaced_actor = 0;
 		cpu->context.role = ROLE_TASK;
 		cpu->context.thread.pid = 0;
 		return;
@@ -18,8 +18,8 @@ INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct ta
 	if (cpu->context.role == ROLE_TASK) {
 		load_task_id(&cpu->displaced, prev->tgid, prev->group_leader);
 		if (settings.task_wants)
-			cpu->displaced_party =
-				current_party(cpu, settings.task_wants, 0, bpf_ktime_get_ns());
+			cpu->displaced_actor =
+				current_actor(cpu, settings.task_wants, 0, bpf_ktime_get_ns());
 	}
 	load_task_id(&cpu->context.thread, next->pid, next);
 	cpu->context.role = role_of(next->flags, cpu->context.thread.words[0]);

@@ -19,7 +19,7 @@ int BPF_PROG(kthread__raise, __u64 worker, __u64 work)
 	if (!cpu)
 		return 0;
 	raise.ns = bpf_ktime_get_ns();
-	raise.source_party = source_of_item(ctx, cpu, timer, raise.ns);
+	raise.source_actor = source_of_item(ctx, cpu, timer, raise.ns);
 	raise_item(cpu, CLASS_KTHREAD, work, worker, 0, raise);
 	return 0;
 }

@@ -41,14 +41,14 @@ int BPF_PROG(softirq__raise, __u32 number)
 		return 0;
 	raise->ns = bpf_ktime_get_ns();
 	if_unlikely(settings.source_wants)
-		raise->source_party = source_now(ctx, cpu, raise->ns);
+		raise->source_actor = source_now(ctx, cpu, raise->ns);
 	return 0;
 }
 
 /* The raise that this entry of a vector serves, or none if it was not seen. */
 INLINE struct raise serve(struct vector *vector)
 {
-	struct raise raise = { ONCE(vector->first.ns), ONCE(vector->first.source_party) };
+	struct raise raise = { ONCE(vector->first.ns), ONCE(vector->first.source_actor) };
 
 	if (likely(raise.ns != vector->served_ns)) {
 		barrier();

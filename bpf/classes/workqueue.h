@@ -122,13 +122,13 @@ int BPF_PROG(workqueue__enter, struct work_struct *work)
 	entry.func = address_of(work->func, scratch);
 
 	if (is_delayed(CLASS_WORKQUEUE) &&
-	    remove_pending(&item, &entry.raise.source_party, now_ns, state_of_item(work)) &&
+	    remove_pending(&item, &entry.raise.source_actor, now_ns, state_of_item(work)) &&
 	    likely(item.check == check_of(entry.func))) {
 		entry.raise.ns = item.raised_ns;
 		entry.text = item.owner;
 		entry.hash = item.hash;
 	} else {
-		entry.raise.source_party = 0;
+		entry.raise.source_actor = 0;
 		if (!slot) {
 			find_worker_queue();
 			entry.text = cpu->worker.queue;

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "cmd/cmd.h"
-#include "collect/survey.h"
+#include "collect/support.h"
 #include "session/sink.h"
 #include "util/text.h"
 
@@ -13,20 +13,20 @@ int cmd_check(const struct config *config)
 		[VERDICT_PARTLY] = "partly",
 		[VERDICT_NO] = "no",
 	};
-	struct survey survey;
+	struct support support;
 	struct sink sink;
 	int err = sink_open(&sink, config->output);
 
 	if (err)
 		return err;
-	survey_run(&survey);
-	for (size_t i = 0; i < survey.nr_findings; i++) {
-		const struct finding *finding = &survey.findings[i];
-		int indent = printf("%-12s%-8s", finding->subject, verdicts[finding->verdict]);
+	support_check(&support);
+	for (size_t i = 0; i < support.nr_features; i++) {
+		const struct feature *feature = &support.features[i];
+		int indent = printf("%-12s%-8s", feature->subject, verdicts[feature->verdict]);
 
-		text_wrap(stdout, finding->detail, indent, sink.width);
+		text_wrap(stdout, feature->detail, indent, sink.width);
 	}
-	survey_free(&survey);
+	support_free(&support);
 	sink_close(&sink);
-	return survey.can_trace ? 0 : -EOPNOTSUPP;
+	return support.can_trace ? 0 : -EOPNOTSUPP;
 }

@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "collect/cgroups.h"
+#include "collect/loader.h"
 #include "collect/plan.h"
 #include "collect/recycle.h"
 #include "collect/running.h"
@@ -176,7 +176,7 @@ static void read_baseline(struct collector *collector)
 static int start(struct collector *collector, const struct collect_config *config)
 {
 	struct tracer *tracer = &collector->tracer;
-	int err = tracer_open(tracer, config);
+	int err = loader_open(tracer, config);
 
 	if (err)
 		return err;
@@ -185,7 +185,7 @@ static int start(struct collector *collector, const struct collect_config *confi
 	collector->scope.by = (config->scope->by & BY_BLAME) | BY_CPU;
 	collector->names.symbols.tracer = tracer;
 	if (collector->scope.by & (BY_CGROUP | BY_SOURCE_CGROUP))
-		collector->names.cgroup_dev = cgroups_devices().v2 ?: cgroups_devices().v1;
+		collector->names.cgroup_devices = cgroups_devices();
 	row_reader_open(&collector->reader, tracer, &collector->names);
 	waiting_open(&collector->waiting, tracer, &collector->names);
 	stream_open(&collector->stream, &collector->reader, config);
@@ -217,7 +217,7 @@ void collector_close(struct collector *collector)
 	stream_close(&collector->stream);
 	row_reader_close(&collector->reader);
 	symbols_free(&collector->names.symbols);
-	tracer_close(&collector->tracer);
+	loader_close(&collector->tracer);
 	free(collector);
 }
 

@@ -2,22 +2,8 @@
 /* The tracer as the commands see it: intervals and slow atoms from the running kernel. */
 #pragma once
 
-#include "model/atom.h"
+#include "collect/config.h"
 #include "model/interval.h"
-
-struct collect_config {
-	/* The collector applies all of it but cpus and names, which are left to the view. */
-	const struct scope *scope;
-	/* Of scope->classes, those to skip if the kernel lacks them. Any other is an error. */
-	unsigned int optional_classes;
-	unsigned int max_rows; /* 0: the default for this machine */
-
-	/* Set for timehist. Atoms come in the order in which they ended, valid for the call. */
-	void (*on_atom)(const struct atom *atom, void *context);
-	void *context;
-	struct thresholds slower;
-	bool atom_stacks;
-};
 
 struct collector;
 

@@ -24,7 +24,7 @@ static bool always(const struct settings *settings UNUSED)
 	return true;
 }
 
-static bool with_parties(const struct settings *settings)
+static bool with_actors(const struct settings *settings)
 {
 	return settings->source_wants || settings->task_wants;
 }
@@ -48,7 +48,7 @@ static const struct engine_part {
 	{ "engine", always },
 	{ "rows", always },
 	{ "query", always },
-	{ "party", with_parties },
+	{ "actor", with_actors },
 	{ "delayed", with_sources_of_items },
 	{ "slices", with_tasks },
 };

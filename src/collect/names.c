@@ -9,13 +9,13 @@
 #define IDLE_NAME "idle"
 
 /* A pattern for work_intern(), with the room that its texts point into. */
-struct spelling {
+struct named_work {
 	struct work work;
 	char symbol[SYMBOL_LEN];
 	char text[TEXT_LEN];
 };
 
-static void spell_function(struct names *names, const struct name *name, struct spelling *to)
+static void name_function(struct names *names, const struct name *name, struct named_work *to)
 {
 	char *module;
 
@@ -49,7 +49,7 @@ static const char *name_by_number(const struct name *name)
 	}
 }
 
-static void spell(struct names *names, const struct name *name, struct spelling *to)
+static void name_work(struct names *names, const struct name *name, struct named_work *to)
 {
 	to->work = (struct work){ .class = name->class, .name = OTHER_NAME, .number = NO_NUMBER };
 	to->work.other = name->is_other;
@@ -59,7 +59,7 @@ static void spell(struct names *names, const struct name *name, struct spelling 
 	if (class_has(name->class, HAS_NUMBER))
 		to->work.number = (int)name->number;
 	if (name->func)
-		spell_function(names, name, to);
+		name_function(names, name, to);
 	else if (class_has(name->class, IS_TASK) && !name->number)
 		to->work.name = IDLE_NAME;
 	else
@@ -68,10 +68,10 @@ static void spell(struct names *names, const struct name *name, struct spelling 
 
 const struct work *names_work(struct names *names, const struct name *name)
 {
-	struct spelling spelling;
+	struct named_work named;
 
-	spell(names, name, &spelling);
-	return work_intern(&spelling.work);
+	name_work(names, name, &named);
+	return work_intern(&named.work);
 }
 
 struct task names_task(const struct task_id *id)
@@ -87,17 +87,18 @@ struct task names_task(const struct task_id *id)
 
 /* The room that a blame's texts point into. */
 struct blame_texts {
-	char paths[ROW_PARTIES][CGROUP_NAMES_LEN + sizeof("/...")];
-	struct spelling source;
+	char paths[ROW_ACTORS][CGROUP_NAMES_LEN + sizeof("/...")];
+	struct named_work source;
 	char *stack;
 };
 
-static struct cgroup spell_cgroup(const struct names *names, const struct party *party, char *path)
+static struct cgroup name_cgroup(const struct names *names, const struct actor *actor, char *path)
 {
-	const char *leaf = party->cgroup_names, *end = leaf;
-	char *at = stpcpy(path, party->cgroup_cut ? "/..." : "");
+	const char *leaf = actor->cgroup_names, *end = leaf;
+	char *at = stpcpy(path, actor->cgroup_cut ? "/..." : "");
+	uint64_t device;
 
-	if (!party->cgroup_id)
+	if (!actor->cgroup_id)
 		return (struct cgroup){ 0 };
 	while (end < leaf + CGROUP_NAMES_LEN && *end)
 		end += strnlen(end, leaf + CGROUP_NAMES_LEN - 1 - end) + 1;
@@ -109,32 +110,35 @@ static struct cgroup spell_cgroup(const struct names *names, const struct party 
 		at += sprintf(at, "/%.*s", (int)(end - 1 - start), start);
 		end = start;
 	}
-	return (struct cgroup){ names->cgroup_dev, party->cgroup_id, *path ? path : "/" };
+	/* The root has the same id in both hierarchies, and the hooks give that of cgroup2. */
+	device = actor->cgroup_is_v1 || !names->cgroup_devices.v2 ? names->cgroup_devices.v1
+								  : names->cgroup_devices.v2;
+	return (struct cgroup){ device, actor->cgroup_id, *path ? path : "/" };
 }
 
-static void spell_source(struct names *names, const struct party *source, struct blame *blame,
-			 struct blame_texts *texts)
+static void name_source(struct names *names, const struct actor *source, struct blame *blame,
+			struct blame_texts *texts)
 {
 	uint32_t wants = names->symbols.tracer->settings.source_wants;
 
 	if ((wants & WANT_NAME) && source->is_work) {
-		spell(names, &source->work, &texts->source);
+		name_work(names, &source->work, &texts->source);
 		blame->source.work =
 			(struct work_ref){ source->work.class, texts->source.work.name };
 	}
 	blame->source.task = names_task(&source->task);
-	blame->source_cgroup = spell_cgroup(names, source, texts->paths[ROW_SOURCE]);
+	blame->source_cgroup = name_cgroup(names, source, texts->paths[ROW_SOURCE]);
 	if (wants & WANT_STACK)
 		blame->source_stack = texts->stack = symbols_stack(&names->symbols, source->stack);
 }
 
-const struct work *names_source(struct names *names, const struct party *source)
+const struct work *names_source(struct names *names, const struct actor *source)
 {
 	struct blame_texts texts = { .stack = NULL };
 	struct work pattern = { 0 };
 	const struct work *work;
 
-	spell_source(names, source, &pattern.blame, &texts);
+	name_source(names, source, &pattern.blame, &texts);
 	work = work_intern(&pattern);
 	free(texts.stack);
 	return work;
@@ -143,27 +147,27 @@ const struct work *names_source(struct names *names, const struct party *source)
 const struct work *names_row(struct names *names, uint32_t row)
 {
 	const struct tracer *tracer = names->symbols.tracer;
-	const struct label *label = &tracer->labels[row];
-	bool split = tracer->settings.split & CLASS_BIT(label->name.class);
+	const struct row_info *info = &tracer->row_infos[row];
+	bool split = tracer->settings.split & CLASS_BIT(info->name.class);
 	struct blame_texts texts = { .stack = NULL };
-	struct spelling own, parent;
+	struct named_work own, parent;
 	struct blame *blame = &own.work.blame;
 	const struct work *work;
 
-	spell(names, &label->name, &own);
-	if (label->is_part) {
-		spell(names, &tracer->labels[label->parent].name, &parent);
+	name_work(names, &info->name, &own);
+	if (info->is_part) {
+		name_work(names, &tracer->row_infos[info->parent].name, &parent);
 		own.work.parent =
 			(struct work_ref){ parent.work.class,
-					   label->name.is_other ? OTHER_NAME : parent.work.name };
+					   info->name.is_other ? OTHER_NAME : parent.work.name };
 	}
-	blame->other = split && label->overflow;
-	if (split && !label->overflow) {
-		const struct party *task = tracer_party(tracer, row, ROW_TASK);
+	blame->other = split && info->overflow;
+	if (split && !info->overflow) {
+		const struct actor *task = tracer_actor(tracer, row, ROW_TASK);
 
 		blame->task = names_task(&task->task);
-		blame->cgroup = spell_cgroup(names, task, texts.paths[ROW_TASK]);
-		spell_source(names, tracer_party(tracer, row, ROW_SOURCE), blame, &texts);
+		blame->cgroup = name_cgroup(names, task, texts.paths[ROW_TASK]);
+		name_source(names, tracer_actor(tracer, row, ROW_SOURCE), blame, &texts);
 	}
 	work = work_intern(&own.work);
 	free(texts.stack);

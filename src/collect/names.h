@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the kernel's labels to the model's works. Each work comes with a reference. */
+/* From the kernel's names to the model's works. Each work comes with a reference. */
 #pragma once
 
+#include "collect/cgroups.h"
 #include "collect/symbols.h"
 
 struct names {
 	struct symbols symbols;
-	uint64_t cgroup_dev;
+	struct cgroup_numbers cgroup_devices;
 };
 
 const struct work *names_work(struct names *names, const struct name *name);
@@ -15,7 +16,7 @@ const struct work *names_work(struct names *names, const struct name *name);
 const struct work *names_row(struct names *names, uint32_t row);
 
 /* A work that has nothing but a source in its blame. */
-const struct work *names_source(struct names *names, const struct party *source);
+const struct work *names_source(struct names *names, const struct actor *source);
 
 /* A process, with one name for every CPU's idle task; or a thread. */
 struct task names_task(const struct task_id *id);

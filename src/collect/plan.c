@@ -68,8 +68,8 @@ static int check_pids(const struct scope *scope)
 	return 0;
 }
 
-static int plan_parties(struct settings *settings, const struct collect_config *config,
-			const struct kernel *kernel)
+static int plan_actors(struct settings *settings, const struct collect_config *config,
+		       const struct kernel *kernel)
 {
 	const struct scope *scope = config->scope;
 	struct cgroup_numbers ids = { 0 };
@@ -138,20 +138,20 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 		.nr_cpus = kernel->nr_cpus,
 		.ring_length =
 			config->on_atom ? MAX(RING_SLOTS / kernel->nr_online, MIN_RING_LENGTH) : 1,
-		.nr_meters = config->scope->counters.count,
+		.nr_counters = config->scope->counters.count,
 		.streaming = config->on_atom,
 		.has_snprintf = kernel->has_snprintf,
-		.has_meter_times = true,
+		.has_counter_times = true,
 		.has_string_loads = kernel->has_string_loads,
 		.has_tasklet_argument = tasklet && tasklet->nr_arguments > 1,
 		.slow_cpu_ns = config->slower.cpu_ns,
 		.slow_run_ns = config->slower.run_ns,
 		.slow_delay_ns = config->slower.delay_ns,
 	};
-	err = plan_parties(settings, config, kernel) ?: plan_classes(settings, config, hooks);
+	err = plan_actors(settings, config, kernel) ?: plan_classes(settings, config, hooks);
 	settings->split = config->scope->by & BY_BLAME ? settings->shown : 0;
 	settings->slow_entries =
-		settings->task_wants || settings->split_by_source || settings->nr_meters;
+		settings->task_wants || settings->split_by_source || settings->nr_counters;
 	plan_room(settings, config->max_rows, kernel);
 	return err;
 }

@@ -2,7 +2,7 @@
 /* From what the user asked for to the settings of the BPF programs. */
 #pragma once
 
-#include "collect/collector.h"
+#include "collect/config.h"
 #include "collect/hooks.h"
 
 /* Reports what cannot be done on this kernel. */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "collect/payloads.h"
 #include "util/base.h"
 
 /* Naming a row anew costs the kernel microseconds, so a work's row is kept through long pauses. */
@@ -11,16 +12,17 @@
 /* The entry of its CPU's cache that leads to a row, or NULL. */
 static __u64 *cached_at(const struct tracer *tracer, uint32_t row)
 {
-	const struct label *label = &tracer->labels[row];
-	__u64 *entry = cache_entry(&tracer->cpus[label->cpu], label->id);
+	const struct row_info *info = &tracer->row_infos[row];
+	__u64 *entry = cache_entry(&tracer->cpus[info->cpu], info->id);
 
-	return LOAD(*entry) == (label->id ^ row) ? entry : NULL;
+	return LOAD(*entry) == (info->id ^ row) ? entry : NULL;
 }
 
 /* Makes a row impossible to find. An atom that found it just before may still end up in it. */
 static void retire(struct tracer *tracer, uint32_t row)
 {
-	uint64_t arguments[] = { row, row_key(tracer->labels[row].id, tracer->labels[row].cpu) };
+	uint64_t arguments[] = { row,
+				 row_key(tracer->row_infos[row].id, tracer->row_infos[row].cpu) };
 	__u64 *cached;
 
 	tracer_run(tracer->bpf->progs.query__retire_row, arguments, sizeof(arguments));
@@ -31,15 +33,14 @@ static void retire(struct tracer *tracer, uint32_t row)
 
 static void free_row(struct tracer *tracer, uint32_t row)
 {
-	uint64_t arguments[] = { row, tracer->labels[row].name.class, tracer->labels[row].grain };
+	uint64_t arguments[] = { row, tracer->row_infos[row].name.class,
+				 tracer->row_infos[row].grain };
 
 	if (tracer->settings.split)
-		memset(tracer_party(tracer, row, 0), 0,
-		       ROW_PARTIES * party_size(&tracer->settings));
-	if (tracer->settings.nr_meters)
-		tracer->row_meters[row] = (struct readings){ 0 };
+		memset(tracer_actor(tracer, row, 0), 0, ROW_ACTORS * actor_size(&tracer->settings));
+	payloads_clear(tracer, row);
 	tracer->rows[row] = (struct sums){ 0 };
-	tracer->labels[row] = (struct label){ 0 };
+	tracer->row_infos[row] = (struct row_info){ 0 };
 	tracer_run(tracer->bpf->progs.query__free_row, arguments, sizeof(arguments));
 }
 
@@ -49,7 +50,7 @@ static bool is_unused(const struct row_reader *reader, uint32_t row)
 	const struct row_state *state = &reader->states[row];
 
 	return !cached_at(reader->tracer, row) && !row_state_due_ns(state) &&
-	       LOAD(reader->tracer->rows[row].steps) == state->steps;
+	       LOAD(reader->tracer->rows[row].sequence) == state->sequence;
 }
 
 void recycle_rows(struct row_reader *reader, uint64_t now_ns)
@@ -60,7 +61,7 @@ void recycle_rows(struct row_reader *reader, uint64_t now_ns)
 					  settings->class_reserve) >
 		       settings->max_fine_rows;
 
-	/* A part that is not yet named needs its parent's label. */
+	/* A part that is not yet named needs its parent's name. */
 	if (crowded)
 		row_reader_name_new_rows(reader);
 	for (uint32_t row = 1; row < reader->nr_states; row++) {
@@ -71,7 +72,7 @@ void recycle_rows(struct row_reader *reader, uint64_t now_ns)
 		if (!state->work || !state->active_ns || !idle_ns || state->running ||
 		    !(crowded || state->retiring))
 			continue;
-		grain = tracer->labels[row].grain;
+		grain = tracer->row_infos[row].grain;
 		if (state->retiring && is_unused(reader, row)) {
 			free_row(tracer, row);
 			row_state_free(state);

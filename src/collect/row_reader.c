@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "collect/payloads.h"
 #include "collect/sums.h"
 #include "util/base.h"
 
@@ -35,26 +36,26 @@ struct row_state *row_reader_state(struct row_reader *reader, uint32_t row)
 {
 	const struct tracer *tracer = reader->tracer;
 	struct row_state *state;
-	struct label *label;
+	struct row_info *info;
 
 	if (row >= tracer->nr_rows)
 		return NULL;
 	state = &reader->states[row];
-	label = &tracer->labels[row];
+	info = &tracer->row_infos[row];
 	if (state->work)
 		return state;
-	if (!LOAD(label->id))
+	if (!LOAD(info->id))
 		return NULL;
 
 	state->work = names_row(reader->names, row);
-	state->cpu = (int)label->cpu;
+	state->cpu = (int)info->cpu;
 	state->overflow = work_is_overflow(state->work);
-	state->shown = !label->hidden && (tracer->settings.shown & CLASS_BIT(label->name.class));
-	if (label->name.func && !label->name.symbol[0]) {
+	state->shown = !info->hidden && (tracer->settings.shown & CLASS_BIT(info->name.class));
+	if (info->name.func && !info->name.symbol[0]) {
 		/* For the parts and sources that will be named after it. */
-		snprintf(label->name.symbol, SYMBOL_LEN, "%s",
-			 symbols_function(&reader->names->symbols, label->name.func));
-		label->in_module = state->work->module;
+		snprintf(info->name.symbol, SYMBOL_LEN, "%s",
+			 symbols_function(&reader->names->symbols, info->name.func));
+		info->in_module = state->work->module;
 	}
 	reader->nr_named++;
 	reader->nr_states = MAX(reader->nr_states, row + 1);
@@ -81,10 +82,9 @@ static uint64_t read_new_atoms(struct row_reader *reader, uint32_t index, struct
 	uint64_t count, cpu_ns;
 
 	if (!state->seen)
-		state->seen = seen_new(tracer->settings.nr_meters);
-	count = sums_take(&tracer->rows[index], state->seen, row, &cpu_ns);
-	if (tracer->settings.nr_meters)
-		sums_take_counters(&tracer->row_meters[index], state->seen, row);
+		state->seen = seen_new();
+	count = sums_read(&tracer->rows[index], state->seen, row, &cpu_ns);
+	payloads_read(reader->tracer, index, row);
 	/* Its CPU may have come and gone since the last look. */
 	if (count)
 		cpus_add(&interval->online, state->cpu);
@@ -98,13 +98,13 @@ void row_reader_read(struct row_reader *reader, uint32_t row, struct interval *i
 {
 	struct row_state *state = &reader->states[row];
 	const struct sums *sums = &reader->tracer->rows[row];
-	uint64_t cpu_ns = LOAD(sums->cpu_ns), steps = LOAD(sums->steps);
+	uint64_t cpu_ns = LOAD(sums->cpu_ns), sequence = LOAD(sums->sequence);
 
-	if (steps != state->steps || state->running || !state->active_ns)
+	if (sequence != state->sequence || state->running || !state->active_ns)
 		state->active_ns = now_ns;
-	if (steps != state->steps && state->shown)
+	if (sequence != state->sequence && state->shown)
 		cpu_ns = read_new_atoms(reader, row, interval);
-	state->steps = steps;
+	state->sequence = sequence;
 	state->finished_ns = cpu_ns + LOAD(sums->moved_ns);
 	state->running = false;
 	state->running_ns = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collect/names.h"
+#include "model/interval.h"
 
 /* What the collector knows of one of the kernel's rows. */
 struct row_state {
@@ -12,7 +13,7 @@ struct row_state {
 	bool overflow;
 	bool retiring; /* the hooks can no longer find it */
 	bool running;  /* an atom of it is under way */
-	uint64_t steps;
+	uint64_t sequence;
 	uint64_t finished_ns; /* CPU time of its finished atoms, */
 	uint64_t running_ns;  /* of those under way, */
 	uint64_t credited_ns; /* and how much of the two has gone into intervals */

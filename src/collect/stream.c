@@ -10,7 +10,7 @@
 #define MAX_SOURCES 4096
 
 struct known_source {
-	uint64_t party;
+	uint64_t actor;
 	const struct work *work;
 	UT_hash_handle hh;
 };
@@ -57,23 +57,23 @@ void stream_close(struct stream *stream)
 	free(stream->held);
 }
 
-static const struct blame *find_source(struct stream *stream, uint64_t party)
+static const struct blame *find_source(struct stream *stream, uint64_t actor)
 {
-	const struct bpf_map *parties = stream->reader->tracer->bpf->maps.parties;
+	const struct bpf_map *actors = stream->reader->tracer->bpf->maps.actors;
 	struct known_source *source;
-	struct party details;
+	struct actor details;
 
-	HASH_FIND(hh, stream->sources, &party, sizeof(party), source);
+	HASH_FIND(hh, stream->sources, &actor, sizeof(actor), source);
 	if (source)
 		return &source->work->blame;
-	if (bpf_map_lookup_elem(bpf_map__fd(parties), &party, &details))
+	if (bpf_map_lookup_elem(bpf_map__fd(actors), &actor, &details))
 		return NULL;
 	if (HASH_COUNT(stream->sources) >= MAX_SOURCES)
 		forget_sources(stream);
 	source = xcalloc(1, sizeof(*source));
-	source->party = party;
+	source->actor = actor;
 	source->work = names_source(stream->reader->names, &details);
-	HASH_ADD(hh, stream->sources, party, sizeof(source->party), source);
+	HASH_ADD(hh, stream->sources, actor, sizeof(source->actor), source);
 	return &source->work->blame;
 }
 
@@ -81,7 +81,7 @@ static void deliver(struct stream *stream, const struct slow_atom *slow)
 {
 	const struct row_state *state = row_reader_state(stream->reader, slow->row);
 	const struct blame *blame =
-		slow->source_party ? find_source(stream, slow->source_party) : NULL;
+		slow->source_actor ? find_source(stream, slow->source_actor) : NULL;
 	struct atom atom = {
 		.start_ns = slow->start_ns + stream->reader->tracer->clock_offset_ns,
 		.run_ns = slow->run_ns,

@@ -2,6 +2,7 @@
 /* Slow atoms from all rings, put in the order in which they ended. */
 #pragma once
 
+#include "collect/config.h"
 #include "collect/ring.h"
 #include "collect/row_reader.h"
 

@@ -6,7 +6,6 @@
 
 #include "bpf/ring.h"
 #include "bpf/shared.h"
-#include "collect/collector.h"
 #include "collect/hooks.h"
 #include "kworkbpf.skel.h"
 
@@ -33,30 +32,27 @@ struct tracer {
 	struct hooks hooks;
 	struct bpf_link *symbols_link;
 	struct bpf_link *sleepers_link;
-	int *meter_fds;
-	size_t nr_meter_fds;
+	int *counter_fds;
+	size_t nr_counter_fds;
 	struct mapping *mappings;
 	size_t nr_mappings;
 
 	struct cpu_state *cpus;
 	struct sums *rows;
-	struct label *labels;
-	char *row_parties; /* see tracer_party() */
-	struct readings *row_meters;
+	struct row_info *row_infos;
+	char *row_actors; /* see tracer_actor() */
+	struct counter_values *row_counters;
+	struct counter_values *counters_read; /* what each row held when it was last read */
 	struct pending_set *pending;
 	struct ring_head *ring_heads;
 	struct ring_slot *ring_slots;
 };
 
-static inline struct party *tracer_party(const struct tracer *tracer, size_t row, int which)
+static inline struct actor *tracer_actor(const struct tracer *tracer, size_t row, int which)
 {
-	return (void *)(tracer->row_parties +
-			(row * ROW_PARTIES + which) * party_size(&tracer->settings));
+	return (void *)(tracer->row_actors +
+			(row * ROW_ACTORS + which) * actor_size(&tracer->settings));
 }
-
-/* Reports its own failure, after which the tracer must still be closed. */
-int tracer_open(struct tracer *tracer, const struct collect_config *config);
-void tracer_close(struct tracer *tracer);
 
 /* The kernel's monotonic clock, which every time in src/collect is on until it leaves there. */
 uint64_t tracer_now_ns(const struct tracer *tracer);
@@ -66,6 +62,3 @@ int tracer_run(const struct bpf_program *program, const uint64_t *arguments, siz
 
 /* Runs an iterator, and gives all that it wrote and a NUL, to be freed; or NULL, with errno. */
 void *tracer_iterate(const struct bpf_link *link, size_t *size);
-
-/* Sends libbpf's messages to standard error under -v, and otherwise nowhere. */
-void tracer_route_logs(void);

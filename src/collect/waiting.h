@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collect/names.h"
+#include "model/interval.h"
 
 struct waiting {
 	struct tracer *tracer;

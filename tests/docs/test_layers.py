@@ -35,10 +35,7 @@ def test_no_folder_includes_a_later_one():
             if header.split("/")[0] in ORDER[ORDER.index(path.parts[0]) + 1:]] == []
 
 
-@pytest.mark.parametrize("folder", [
-    pytest.param(folder, marks=pytest.mark.xfail(
-        folder == "collect", strict=True, reason="plan.h includes collector.h for its config"))
-    for folder in ORDER])
+@pytest.mark.parametrize("folder", ORDER)
 def test_no_modules_include_each_other_in_a_circle(folder):
     check_for_circles([(path, header) for path, header in INCLUDES if path.parts[0] == folder])
 

@@ -29,13 +29,13 @@ static void write_atom(struct writer *writer)
 {
 	struct sums *sums = &writer->sums;
 
-	STORE(sums->steps, sums->steps + 1);
+	STORE(sums->sequence, sums->sequence + 1);
 	write_time(&sums->run, sums->run_buckets, &writer->run, random_ns());
 	if (random_below(2)) {
 		STORE(sums->delayed, sums->delayed + 1);
 		write_time(&sums->delay, sums->delay_buckets, &writer->delay, random_ns());
 	}
-	STORE(sums->steps, sums->steps + 1);
+	STORE(sums->sequence, sums->sequence + 1);
 }
 
 static void assert_read_all(struct row *row, struct writer *writer)
@@ -51,14 +51,14 @@ static void assert_read_all(struct row *row, struct writer *writer)
 TEST(each_reading_has_its_own_atoms_and_maxima)
 {
 	static struct writer writer;
-	struct seen *seen = seen_new(false);
+	struct seen *seen = seen_new();
 
 	for (int reading = 0; reading < 300; reading++) {
 		struct row row = { 0 };
 
 		for (uint64_t atoms = random_below(50); atoms; atoms--)
 			write_atom(&writer);
-		sums_take(&writer.sums, seen, &row, &cpu_ns);
+		sums_read(&writer.sums, seen, &row, &cpu_ns);
 		assert_read_all(&row, &writer);
 	}
 	free(seen);
@@ -67,14 +67,14 @@ TEST(each_reading_has_its_own_atoms_and_maxima)
 TEST(a_bucket_may_wrap)
 {
 	static struct sums sums;
-	struct seen *seen = seen_new(false);
+	struct seen *seen = seen_new();
 	struct row row = { 0 };
 
 	for (int reading = 0; reading < 3; reading++) {
-		sums.steps += 2 * 3000000000ULL;
+		sums.sequence += 2 * 3000000000ULL;
 		sums.run_buckets[bucket_of(1000)] += 3000000000U;
 		sums.run.max_ns = 1000;
-		sums_take(&sums, seen, &row, &cpu_ns);
+		sums_read(&sums, seen, &row, &cpu_ns);
 	}
 	assert_int_equal(row.count, 9000000000);
 	assert_int_equal(row.run.histogram.counts[0], 9000000000);
@@ -84,14 +84,14 @@ TEST(a_bucket_may_wrap)
 
 TEST(a_maximum_waits_for_its_atom)
 {
-	static struct sums sums = { .steps = 1, .run = { .total_ns = 5001, .max_ns = 5001 } };
-	struct seen *seen = seen_new(false);
+	static struct sums sums = { .sequence = 1, .run = { .total_ns = 5001, .max_ns = 5001 } };
+	struct seen *seen = seen_new();
 	struct row row = { 0 };
 
-	assert_int_equal(sums_take(&sums, seen, &row, &cpu_ns), 0);
+	assert_int_equal(sums_read(&sums, seen, &row, &cpu_ns), 0);
 	sums.run_buckets[bucket_of(5001)]++;
-	sums.steps++;
-	assert_int_equal(sums_take(&sums, seen, &row, &cpu_ns), 1);
+	sums.sequence++;
+	assert_int_equal(sums_read(&sums, seen, &row, &cpu_ns), 1);
 	assert_int_equal(row.run.total_ns, 5001);
 	assert_int_equal(row.run.max.ns, 5001);
 	row_free(&row);
@@ -111,16 +111,16 @@ static void *write_many(void *context)
 TEST(readings_that_race_with_the_writer_add_up)
 {
 	static struct writer writer;
-	struct seen *seen = seen_new(false);
+	struct seen *seen = seen_new();
 	struct row row = { 0 };
 	pthread_t thread;
 
 	assert_int_equal(pthread_create(&thread, NULL, write_many, &writer), 0);
 	while (!LOAD(writer.done))
-		sums_take(&writer.sums, seen, &row, &cpu_ns);
+		sums_read(&writer.sums, seen, &row, &cpu_ns);
 	pthread_join(thread, NULL);
 	write_atom(&writer);
-	sums_take(&writer.sums, seen, &row, &cpu_ns);
+	sums_read(&writer.sums, seen, &row, &cpu_ns);
 	assert_read_all(&row, &writer);
 	free(seen);
 }

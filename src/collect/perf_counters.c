@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "collect/counters.h"
+#include "collect/perf_counters.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 #include "util/base.h"
 
-_Static_assert(MAX_METERS == MAX_COUNTERS, "a row must hold every counter");
+_Static_assert(MAX_PERF_COUNTERS == MAX_COUNTERS, "a row must hold every counter");
 
 #define HARDWARE(event) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event
 #define SOFTWARE(event) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##event
@@ -70,7 +70,7 @@ static const struct event *find_event(const char *name)
 	return NULL;
 }
 
-int counters_check_names(const struct texts *names)
+int perf_counters_check_names(const struct texts *names)
 {
 	for (size_t i = 0; i < names->count; i++)
 		if (!find_event(names->items[i]))
@@ -105,7 +105,7 @@ static const char *explain(int err)
 	return strerror(-err);
 }
 
-const char *counters_obstacle(const char *name)
+const char *perf_counters_obstacle(const char *name)
 {
 	int fd = open_event(name, sched_getcpu(), false);
 
@@ -115,7 +115,7 @@ const char *counters_obstacle(const char *name)
 	return NULL;
 }
 
-int counters_open(struct tracer *tracer, const struct texts *names)
+int perf_counters_open(struct tracer *tracer, const struct texts *names)
 {
 	struct cpu_set online;
 	struct rlimit files;
@@ -129,15 +129,15 @@ int counters_open(struct tracer *tracer, const struct texts *names)
 	kernel_online_cpus(&online);
 	for (size_t i = 0; i < names->count; i++) {
 		for (int cpu = cpus_next(&online, 0); cpu >= 0; cpu = cpus_next(&online, cpu + 1)) {
-			int fd =
-				open_event(names->items[i], cpu, !tracer->settings.has_meter_times);
+			int fd = open_event(names->items[i], cpu,
+					    !tracer->settings.has_counter_times);
 			uint32_t index = i * tracer->settings.nr_cpus + cpu;
 			int err = fd;
 
 			if (fd >= 0) {
-				*APPEND(tracer->meter_fds, tracer->nr_meter_fds) = fd;
+				*APPEND(tracer->counter_fds, tracer->nr_counter_fds) = fd;
 				err = bpf_map_update_elem(
-					bpf_map__fd(tracer->bpf->maps.meter_events), &index, &fd,
+					bpf_map__fd(tracer->bpf->maps.counter_events), &index, &fd,
 					BPF_ANY);
 			}
 			if (err)

@@ -11,17 +11,17 @@ enum verdict {
 	VERDICT_NO,
 };
 
-struct finding {
+struct feature {
 	const char *subject; /* a class, or a thing such as "privileges" or "counters" */
 	enum verdict verdict;
 	char *detail; /* one line: what it gives, or what is missing and how to get it */
 };
 
-struct survey {
-	struct finding *findings;
-	size_t nr_findings;
+struct support {
+	struct feature *features;
+	size_t nr_features;
 	bool can_trace; /* the default classes work */
 };
 
-void survey_run(struct survey *survey);
-void survey_free(struct survey *survey);
+void support_check(struct support *support);
+void support_free(struct support *support);

@@ -4,8 +4,8 @@
 
 #include "collect/tracer.h"
 
-int counters_check_names(const struct texts *names);
-int counters_open(struct tracer *tracer, const struct texts *names);
+int perf_counters_check_names(const struct texts *names);
+int perf_counters_open(struct tracer *tracer, const struct texts *names);
 
 /* NULL if this counter can be opened; else why not. */
-const char *counters_obstacle(const char *name);
+const char *perf_counters_obstacle(const char *name);

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/loader.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <malloc.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collect/adopt.h"
+#include "collect/perf_counters.h"
+#include "collect/plan.h"
+#include "util/base.h"
+
+#define CLOCK_TRIES 5
+#define BTF_BYTES (4 << 20) /* at least, in a usual kernel */
+
+static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return log_is_verbose() && level != LIBBPF_DEBUG ? vfprintf(stderr, format, args) : 0;
+}
+
+void loader_route_logs(void)
+{
+	libbpf_set_print(print_libbpf);
+}
+
+/* Maps that these settings do not use keep one entry. */
+static void size_maps(struct tracer *tracer, const struct scope *scope)
+{
+	const struct settings *settings = &tracer->settings;
+	typeof(tracer->bpf->maps) *maps = &tracer->bpf->maps;
+	bool actors = settings->task_wants || settings->source_wants;
+	unsigned int cpus = settings->nr_cpus, rows = tracer->nr_rows;
+	unsigned int parked = 4096 + 8 * cpus;
+	/* Each CPU takes 128 entries of an LRU map at a time. */
+	unsigned int lru = 2048 + 128 * cpus;
+	const struct {
+		struct bpf_map *map;
+		unsigned int entries;
+	} sizes[] = {
+		{ maps->cpus, cpus },
+		{ maps->rows, rows },
+		{ maps->row_infos, rows },
+		{ maps->row_ids, 2 * rows },
+		{ maps->free_rows, rows },
+		{ maps->parked, parked },
+		{ maps->pending, settings->delayed & ~CLASS_BIT(CLASS_SOFTIRQ) ? PENDING_SETS : 0 },
+		{ maps->ring_heads, tracer->nr_rings },
+		{ maps->ring_slots, tracer->nr_rings * settings->ring_length },
+		{ maps->overdue_timers, settings->delayed & CLASS_BIT(CLASS_HRTIMER) ? lru : 0 },
+		{ maps->wanted_pids, scope->nr_pids },
+		{ maps->actors, actors ? lru : 0 },
+		{ maps->actor_drafts, actors ? NR_FRAMES : 0 },
+		{ maps->row_actors, settings->split ? rows * ROW_ACTORS : 0 },
+		{ maps->timer_sources, settings->source_wants ? 8192 + lru : 0 },
+		{ maps->pending_sources, settings->source_wants ? PENDING_SETS * PENDING_WAYS : 0 },
+		{ maps->counter_events, settings->nr_counters * cpus },
+		{ maps->row_counters, settings->nr_counters ? rows : 0 },
+		{ maps->parked_counters, settings->nr_counters ? parked : 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		bpf_map__set_max_entries(sizes[i].map, MAX(sizes[i].entries, 1));
+	bpf_map__set_value_size(maps->actors, actor_size(settings));
+	bpf_map__set_value_size(maps->row_actors, actor_size(settings));
+}
+
+static int open_object(struct tracer *tracer, const struct kernel *kernel)
+{
+	hooks_close(&tracer->hooks);
+	kworkbpf_bpf__destroy(tracer->bpf);
+	tracer->bpf = kworkbpf_bpf__open();
+	if (!tracer->bpf)
+		return log_fail(-EIO, "cannot open the BPF programs: %s", strerror(errno));
+	return hooks_open(&tracer->hooks, tracer->bpf->obj, kernel);
+}
+
+static int try_load(struct tracer *tracer, const struct scope *scope, const struct kernel *kernel)
+{
+	tracer->bpf->rodata->settings = tracer->settings;
+	hooks_choose(&tracer->hooks, &tracer->settings);
+	bpf_program__set_autoload(tracer->bpf->progs.query__symbol, kernel->has_snprintf);
+	bpf_program__set_autoload(tracer->bpf->progs.query__symbol_by_iterator,
+				  !kernel->has_snprintf && kernel->has_iterators);
+	bpf_program__set_autoload(tracer->bpf->progs.query__sleepers, kernel->has_iterators);
+	bpf_program__set_autoload(tracer->bpf->progs.query__visit, kernel->has_iterators);
+	size_maps(tracer, scope);
+	return kworkbpf_bpf__load(tracer->bpf);
+}
+
+static int load(struct tracer *tracer, const struct scope *scope, const struct kernel *kernel)
+{
+	int err = try_load(tracer, scope, kernel);
+
+	/* Some stable kernels deny tracing programs the helper that gives a counter's times. */
+	if (err && tracer->settings.nr_counters && !open_object(tracer, kernel)) {
+		tracer->settings.has_counter_times = false;
+		err = try_load(tracer, scope, kernel);
+	}
+	if (err == -ENOMEM || err == -E2BIG)
+		return log_fail(-ENOMEM, "the kernel has no memory for %u rows: lower --max-rows",
+				tracer->settings.max_fine_rows);
+	if (err == -EPERM)
+		return kernel_refusal();
+	if (err)
+		return log_fail(-EIO, "the kernel rejects the BPF programs (%s): -v shows why",
+				strerror(-err));
+	return 0;
+}
+
+static void *map_array(struct tracer *tracer, const struct bpf_map *map, int *err)
+{
+	size_t size = (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
+	void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
+
+	if (address != MAP_FAILED)
+		*APPEND(tracer->mappings, tracer->nr_mappings) = (struct mapping){ address, size };
+	else if (!*err)
+		*err = log_fail(-EIO, "cannot map the BPF array %s: %s", bpf_map__name(map),
+				strerror(errno));
+	return address;
+}
+
+static int prepare_maps(struct tracer *tracer, const struct scope *scope)
+{
+	typeof(tracer->bpf->maps) *maps = &tracer->bpf->maps;
+	int err = 0;
+
+	tracer->cpus = map_array(tracer, maps->cpus, &err);
+	tracer->rows = map_array(tracer, maps->rows, &err);
+	tracer->row_infos = map_array(tracer, maps->row_infos, &err);
+	tracer->row_actors = map_array(tracer, maps->row_actors, &err);
+	tracer->row_counters = map_array(tracer, maps->row_counters, &err);
+	tracer->pending = map_array(tracer, maps->pending, &err);
+	tracer->ring_heads = map_array(tracer, maps->ring_heads, &err);
+	tracer->ring_slots = map_array(tracer, maps->ring_slots, &err);
+	if (err)
+		return err;
+
+	tracer->counters_read =
+		xcalloc(bpf_map__max_entries(maps->row_counters), sizeof(*tracer->counters_read));
+	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
+		tracer->cpus[cpu].context.cpu = cpu;
+		tracer->cpus[cpu].ring = cpu % MAX(tracer->nr_rings, 1);
+	}
+	/* No hook is attached yet, so it is safe to take these maps' locks by system call. */
+	for (uint32_t row = 1; row < tracer->nr_rows && !err; row++)
+		err = bpf_map_update_elem(bpf_map__fd(maps->free_rows), NULL, &row, BPF_ANY);
+	for (size_t i = 0; i < scope->nr_pids && !err; i++)
+		err = bpf_map_update_elem(bpf_map__fd(maps->wanted_pids), &scope->pids[i],
+					  &(uint8_t){ true }, BPF_ANY);
+	return err ? log_fail(-EIO, "cannot fill the BPF maps: %s", strerror(-err)) : 0;
+}
+
+static int attach_iterator(struct bpf_link **link, const struct bpf_program *program,
+			   const struct bpf_map *map)
+{
+	union bpf_iter_link_info over;
+
+	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &over,
+		    .link_info_len = sizeof(over));
+
+	if (!bpf_program__autoload(program))
+		return 0;
+	/* An initialiser may leave the rest of a union unset, and the kernel refuses all but zeros.
+	 */
+	memset(&over, 0, sizeof(over));
+	over.map.map_fd = map ? bpf_map__fd(map) : 0;
+	*link = bpf_program__attach_iter(program, map ? &options : NULL);
+	return *link ? 0 : log_fail(-EIO, "cannot attach a BPF iterator: %s", strerror(errno));
+}
+
+static int attach_iterators(struct tracer *tracer)
+{
+	const struct kworkbpf_bpf *bpf = tracer->bpf;
+	int err = attach_iterator(&tracer->sleepers_link, bpf->progs.query__sleepers, NULL);
+
+	return err
+		       ?: attach_iterator(&tracer->symbols_link,
+					  bpf->progs.query__symbol_by_iterator, bpf->maps.bss);
+}
+
+/*
+ * In a time namespace, this process's monotonic clock is offset from the one that BPF reads.
+ * /proc/self/timens_offsets is no guide, since it is about the namespace of future children. So the
+ * kernel's clock is read between two readings of ours, and if it falls between them there is none.
+ */
+static int measure_clock_offset(struct tracer *tracer)
+{
+	uint64_t narrowest_ns = UINT64_MAX;
+
+	for (int i = 0; i < CLOCK_TRIES; i++) {
+		uint64_t before_ns = clock_ns(CLOCK_MONOTONIC);
+		int err = tracer_run(tracer->bpf->progs.query__clock, NULL, 0);
+		uint64_t width_ns = clock_ns(CLOCK_MONOTONIC) - before_ns;
+		uint64_t later_ns = tracer->bpf->bss->kernel_now_ns - before_ns;
+
+		if (err)
+			return log_fail(-EIO, "cannot run a BPF program: %s", strerror(-err));
+		if (width_ns < narrowest_ns) {
+			narrowest_ns = width_ns;
+			tracer->clock_offset_ns =
+				later_ns <= width_ns ? 0 : width_ns / 2 - later_ns;
+		}
+	}
+	return 0;
+}
+
+static int attach(struct tracer *tracer)
+{
+	int err;
+
+	tracer->bpf->bss->tracing_since_ns = INT64_MAX;
+	err = hooks_attach(&tracer->hooks);
+	tracer->since_ns = tracer_now_ns(tracer);
+	STORE(tracer->bpf->bss->tracing_since_ns, tracer->since_ns);
+	return err ?: adopt_earlier_work(tracer, &tracer->found_too_few);
+}
+
+static int start(struct tracer *tracer, const struct collect_config *config,
+		 const struct kernel *kernel)
+{
+	const struct scope *scope = config->scope;
+	int err = open_object(tracer, kernel);
+
+	err = err ?: plan_settings(&tracer->settings, config, kernel, &tracer->hooks);
+	tracer->nr_rows = plan_nr_rows(&tracer->settings);
+	tracer->nr_rings = config->on_atom ? kernel->nr_online : 0;
+	tracer->interrupts = kernel->interrupts;
+	err = err ?: load(tracer, scope, kernel);
+	err = err ?: prepare_maps(tracer, scope);
+	err = err ?: measure_clock_offset(tracer);
+	err = err ?: perf_counters_open(tracer, &scope->counters);
+	err = err ?: attach_iterators(tracer);
+	return err ?: attach(tracer);
+}
+
+int loader_open(struct tracer *tracer, const struct collect_config *config)
+{
+	struct kernel kernel = { 0 };
+	int err;
+
+	/* Or malloc would keep freed copies of the kernel's BTF while the maps are made. */
+	mallopt(M_MMAP_THRESHOLD, BTF_BYTES);
+	mallopt(M_TRIM_THRESHOLD, BTF_BYTES);
+	loader_route_logs();
+	err = perf_counters_check_names(&config->scope->counters);
+	err = err ?: kernel_probe(&kernel);
+	err = err ?: start(tracer, config, &kernel);
+	kernel_free(&kernel);
+	malloc_trim(0); /* the kernel's BTF, which took megabytes, is no longer needed */
+	return err;
+}
+
+void loader_close(struct tracer *tracer)
+{
+	hooks_close(&tracer->hooks);
+	bpf_link__destroy(tracer->symbols_link);
+	bpf_link__destroy(tracer->sleepers_link);
+	for (size_t i = 0; i < tracer->nr_counter_fds; i++)
+		close(tracer->counter_fds[i]);
+	free(tracer->counter_fds);
+	free(tracer->counters_read);
+	for (size_t i = 0; i < tracer->nr_mappings; i++)
+		munmap(tracer->mappings[i].address, tracer->mappings[i].size);
+	free(tracer->mappings);
+	kworkbpf_bpf__destroy(tracer->bpf);
+}
