@@ -6,6 +6,7 @@
 
 #include "model/counters.h"
 #include "model/figure.h"
+#include "model/profile.h"
 #include "model/work.h"
 
 #define ALL_CPUS (-1)
@@ -18,7 +19,7 @@
  *	write, parse	name_codec, in format/json/name.c
  *	read, clear	in the collector, as it reads a kernel row and as it frees one
  */
-#define ROW_PAYLOADS(X) X(counters)
+#define ROW_PAYLOADS(X) X(counters) X(profile)
 
 #define PAYLOAD_MEMBER(name) struct name *name;
 

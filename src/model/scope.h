@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "model/atom.h"
 #include "model/cpus.h"
 
 /* The room without --max-rows. */
@@ -22,6 +23,17 @@ struct texts {
 	size_t count;
 };
 
+#define EVENT_NAME_LEN 48
+
+/* How the rows' profiles were gathered. */
+struct sampling {
+	bool on;
+	char event[EVENT_NAME_LEN]; /* -e, or "tick"; empty if it is not known */
+	uint64_t rate_hz;	    /* --rate; 0 at the tick */
+	bool only_slow;		    /* --slower: they leave out the atoms that were not slow */
+	struct thresholds slower;
+};
+
 struct scope {
 	unsigned int classes; /* CLASS_BIT() */
 	unsigned int by;      /* BY_* */
@@ -32,6 +44,7 @@ struct scope {
 	size_t nr_pids;
 	char *cgroup;	       /* --cgroup */
 	struct texts counters; /* --counters, in the order of row.counters */
+	struct sampling sampling;
 };
 
 void texts_add(struct texts *texts, const char *text);

@@ -21,8 +21,10 @@ static void add_row(struct interval *to, const struct row *row)
 	struct row *sum = interval_row(to, work, to->scope.by & BY_CPU ? row->cpu : ALL_CPUS);
 
 	row_add(sum, row);
-	if (!to->scope.delay)
+	if (!to->scope.delay) {
 		figure_free(&sum->delay);
+		profile_clear(sum->profile, PROFILE_DELAY);
+	}
 	work_release(work);
 }
 
@@ -92,6 +94,9 @@ void view_gather(struct view *view, const struct interval *interval, const struc
 	for_each_row(row, interval)
 		if (passes(scope, every_cpu, row->work, row->cpu))
 			add_row(to, row);
+	for_each_row(row, to)
+		if (row->profile)
+			profile_fit(row->profile);
 	for (size_t i = 0; i < interval->nr_flights; i++)
 		if (passes(scope, every_cpu, interval->flights[i].work, interval->flights[i].cpu))
 			add_flight(to, &interval->flights[i]);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "format/json/flight.h"
+#include "format/json/profile.h"
 #include "format/json/row.h"
 #include "view/filter.h"
 
@@ -153,6 +154,7 @@ static const struct field scope_fields[] = {
 	{ "pids", &pids_codec, .offset = 0 },
 	{ "cgroup", &path_codec, AT(scope, cgroup) },
 	{ "counters", &texts_codec, AT(scope, counters), .argument = MAX_COUNTERS },
+	{ NULL, &sampling_codec, AT(scope, sampling) },
 	{ 0 },
 };
 

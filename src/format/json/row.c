@@ -247,6 +247,7 @@ static bool read_row(struct coding *coding, struct json_object *json, void *inte
 	if (fields_read(coding, row_fields, json, &record))
 		coding->expected = row_fault(&record, coding->scope);
 	if (!coding->expected) {
+		((struct interval *)interval)->scope.sampling.on |= !!record.row.profile;
 		record.row.work = work_intern(&record.work);
 		row_add(interval_row(interval, record.row.work, record.row.cpu), &record.row);
 	}
