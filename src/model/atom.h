@@ -17,6 +17,7 @@ struct atom {
 	struct task task;
 	struct source source;
 	const char *source_stack; /* as in struct blame; or NULL */
+	const struct work *holder; /* of the delay, as in struct maximum but borrowed; or NULL */
 };
 
 /* When it ended, or UNKNOWN_NS. The start is rounded as in a saved file, so the two agree. */

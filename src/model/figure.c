@@ -51,10 +51,18 @@ void histogram_add(struct histogram *histogram, unsigned int first, const uint64
 		sums[i] += counts[i];
 }
 
+void figure_set_max(struct figure *figure, const struct maximum *max)
+{
+	if (max->holder)
+		work_hold(max->holder);
+	work_release(figure->max.holder);
+	figure->max = *max;
+}
+
 void figure_add(struct figure *sum, const struct figure *figure)
 {
 	if (figure->count && (!sum->count || figure->max.ns > sum->max.ns))
-		sum->max = figure->max;
+		figure_set_max(sum, &figure->max);
 	sum->count += figure->count;
 	sum->total_ns += figure->total_ns;
 	histogram_add(&sum->histogram, figure->histogram.first, figure->histogram.counts,
@@ -63,6 +71,7 @@ void figure_add(struct figure *sum, const struct figure *figure)
 
 void figure_free(struct figure *figure)
 {
+	work_release(figure->max.holder);
 	free(figure->histogram.counts);
 	*figure = (struct figure){ 0 };
 }

@@ -19,6 +19,12 @@ struct maximum {
 	uint64_t start_ns; /* CLOCK_MONOTONIC: the entry for a run, the raise for a delay */
 	int cpu;
 	struct task task;
+	/*
+	 * For a delay, what had the CPU or the queue for most of the wait; or NULL. This interned work
+	 * has only blame.source, and blame.source_stack if it was caught in the kernel. The figure
+	 * owns a reference to it.
+	 */
+	const struct work *holder;
 };
 
 /* A figure whose count is zero is unknown. */
@@ -35,6 +41,9 @@ uint64_t bucket_high_ns(unsigned int bucket); /* not included; INT64_MAX for the
 /* Adds counts[0..length) to the buckets from first on. */
 void histogram_add(struct histogram *histogram, unsigned int first, const uint64_t *counts,
 		   unsigned int length);
+
+/* Replaces the maximum, and takes a reference of its own to the holder. */
+void figure_set_max(struct figure *figure, const struct maximum *max);
 
 void figure_add(struct figure *sum, const struct figure *figure);
 void figure_free(struct figure *figure);

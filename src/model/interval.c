@@ -165,6 +165,7 @@ void interval_add_header(struct interval *sum, const struct interval *next)
 		copy_origin(sum, next);
 	cpus_unite(&sum->online, &next->online);
 	sum->elapsed_ns += next->elapsed_ns;
+	cpu_times_add(&sum->cpu_times, &next->cpu_times);
 	losses_add(&sum->lost, &next->lost);
 	for (size_t i = 0; i < vectors.count; i++)
 		interval_add_untraced(sum, vectors.items[i]);
@@ -229,6 +230,7 @@ void interval_free(struct interval *interval)
 	free(interval->rows);
 	free(interval->index);
 	free_flights(interval);
+	cpu_times_free(&interval->cpu_times);
 	scope_free(&interval->scope);
 	*interval = (struct interval){ 0 };
 }

@@ -2,6 +2,7 @@
 /* An interval: all that is known about a stretch of time. A zeroed one is empty, and ready. */
 #pragma once
 
+#include "model/cpu_times.h"
 #include "model/loss.h"
 #include "model/row.h"
 #include "model/scope.h"
@@ -40,6 +41,7 @@ struct interval {
 	size_t nr_rows;
 	struct flight *flights; /* at its end. With BY_CPU, a work has one for each CPU. */
 	size_t nr_flights;
+	struct cpu_times cpu_times; /* of every CPU: use cpu_times_sum() with scope.cpus */
 	struct losses lost;
 	/*
 	 * The x86 vectors that fire on this machine but have no tracepoint, as /proc/interrupts
