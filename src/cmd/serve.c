@@ -10,6 +10,7 @@
 #include "format/prometheus/exposition.h"
 #include "http/listen.h"
 #include "http/server.h"
+#include "session/damage.h"
 #include "session/feed.h"
 #include "session/signals.h"
 #include "util/base.h"
@@ -21,13 +22,15 @@ struct exporter {
 	int signal_fd;
 	bool scraped; /* since the timer last fired */
 	struct metrics metrics;
+	struct damage damage;
 };
 
 static int read_interval(struct exporter *exporter)
 {
 	struct interval interval = { 0 };
 	struct view view;
-	int more = feed_read(exporter->feed, &interval);
+	int more = exporter->live ? feed_read(exporter->feed, &interval)
+				  : damage_read_until(exporter->feed, &interval, &exporter->damage);
 
 	if (more > 0) {
 		view_build(&view, &interval, feed_scope(exporter->feed), NULL);
@@ -153,7 +156,7 @@ static int start(struct exporter *exporter)
 	err = feed_start(exporter->feed) ?: privilege_drop(0);
 	if (err || exporter->live)
 		return err;
-	/* A saved file is served as the sums at its end. */
+	/* A saved file is served as the sums at its end, or where its damage begins. */
 	do
 		err = read_interval(exporter);
 	while (err > 0);
@@ -163,15 +166,16 @@ static int start(struct exporter *exporter)
 static int serve(struct exporter *exporter, const struct config *config)
 {
 	int fd = listen_open(config->listen);
-	int err;
+	int err, damaged;
 
 	if (fd < 0)
 		return fd;
 	err = start(exporter);
+	damaged = damage_report(&exporter->damage);
 	if (err)
 		close(fd);
 	else
-		err = run_server(exporter, config, fd);
+		err = run_server(exporter, config, fd) ?: damaged;
 	if (exporter->signal_fd >= 0)
 		close(exporter->signal_fd);
 	return err;

@@ -49,8 +49,8 @@ def trace_many_lines(lab):
         lab.sh(play("remove_lines"))
 
 
-def test_room_grows_with_the_interrupt_lines(lab):
-    found = counts(lab.once("many lines", lambda: trace_many_lines(lab)), "report")
+def test_room_grows_with_the_interrupt_lines(lab, output):
+    found = counts(lab.once("many lines", lambda: trace_many_lines(lab)), output)
     assert found["irq", "lab-line"] == NR_LINES
     assert found["softirq", "NET_RX"] > 0 and found["workqueue", "lab_spin"] == 5
     assert not [name for _, name in found if name == "(other)"]

@@ -117,16 +117,46 @@ def test_tasks_that_come_and_go_stay_bounded_and_nothing_falls(export):
                       elapsed_ns=300 * S)
 
     reports = [interval(step) for step in range(24)]
-    seen, counted = {}, 0
+    last, counted, exported = {}, 0, 0
     for step, metrics in enumerate(export(*reports, last=False)):
-        assert not metrics.fallen_since(seen)
+        assert not metrics.fallen_since(last)
         assert len(metrics.select("sched_runs_total")) <= 2001
         assert metrics.sum("work_runs_total", name=f"eth{step}") == 1, "tasks crowded out a work"
-        seen.update(metrics)
+        assert not [labels for labels, _ in metrics.select("sched_runs_total")
+                    if "generation" in labels]
         counted += sum(row["count"] for row in reports[step]["works"][1:])
-    assert sum(value for (name, _), value in seen.items()
-               if name == "kworkbpf_sched_runs_total") == counted
-    assert len({labels.get("generation") for labels, _ in metrics.select("sched_runs_total")}) > 1
+        exported += sum(value - last.get(key, 0) for key, value in metrics.items()
+                        if key[0] == "kworkbpf_sched_runs_total")
+        last = metrics
+    assert exported == counted
+
+
+def test_room_grows_with_the_interrupt_lines(export):
+    metrics = export(report(*(work("irq", f"nvme{i // 128}q{i % 128}", [US], number=30 + i)
+                              for i in range(2560))),
+                     report(work("softirq", "NET_RX", [US], number=3)))
+    assert len(metrics.select("work_runs_total")) == 2561
+    assert not metrics.select("work_runs_total", name="(other)")
+
+
+def test_no_class_crowds_out_another(export):
+    metrics = export(report(*(work("workqueue", f"fn{i}", [US]) for i in range(2500))),
+                     report(work("softirq", "TIMER", [MS]), work("softirq", "NET_RX", [US])))
+    assert metrics.sum("work_runs_total", name="NET_RX") == 1
+
+
+def test_a_heavy_row_takes_the_place_of_an_idle_one(export):
+    def row(pid, ns):
+        return work("softirq", "RCU", [ns], task={"pid": pid, "comm": "job"})
+
+    steady = [row(pid, US) for pid in range(1, 1000)]
+    metrics = export(report(*steady, *(row(pid, US) for pid in range(1000, 2500)), by=["task"]),
+                     report(*steady, *(row(pid, MS) for pid in range(5000, 5043)), row(6000, US),
+                            by=["task"]))
+    runs = {labels["task"]: count for labels, count in metrics.select("work_runs_total")}
+    assert all(runs[f"job:{pid}"] == 1 for pid in range(5000, 5043))
+    assert all(runs[f"job:{pid}"] == 2 for pid in range(1, 1000))
+    assert len(runs) == 2001 and "job:6000" not in runs
 
 
 def test_works_without_room_are_summed_and_counted_as_lost(export):

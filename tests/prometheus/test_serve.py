@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from harness import ROOT, Program, wait_until
 from made_up import US, report, save, work
-from scraping import serving
+from scraping import Exporter, serving
 
 REQUEST = b"GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n"
 NR_WORKS = 2000
@@ -119,6 +119,17 @@ def test_answers_that_are_never_read_do_not_pile_up(exporter):
 def test_scrapes_at_once_get_the_same(exporter):
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(lambda _: exporter.request()[1], range(12)))) == 1
+
+
+def test_a_cut_file_is_served_as_far_as_it_is_whole(kworkbpf, tmp_path):
+    path = save(tmp_path / "cut.json", *[report(work("irq", "eth0", [US]))] * 3)
+    path.write_bytes(path.read_bytes()[:-100])
+    damage = kworkbpf.run("report", "-i", path, status=1).stderr
+    with kworkbpf.start("serve", "-i", path, "--listen", "127.0.0.1:0") as process:
+        assert process.stderr.readline() == damage
+        assert Exporter(process).scrape().sum("work_runs_total") == 2
+        process.terminate()
+        assert process.wait(20) == 1
 
 
 def test_it_stops_after_a_duration(kworkbpf, saved):

@@ -5,39 +5,55 @@
 #include <string.h>
 
 #include "format/prometheus/labels.h"
+#include "model/heavy.h"
 #include "util/base.h"
 #include "view/describe.h"
 
 /* Twice the time for which Prometheus looks back for a sample. */
 #define RETIRE_AFTER_NS (600 * NS_PER_S)
 
-static bool is_full(const struct metrics *metrics, enum pool pool)
+static size_t room_of_pool(const struct metrics *metrics)
 {
-	size_t room = DEFAULT_ROWS;
+	/* A line may have a handler and a thread. */
+	size_t room = DEFAULT_ROWS + 2 * (size_t)metrics->highest_line;
 
 	if (metrics->header.scope.by & BY_CPU)
 		room += (size_t)DEFAULT_ROWS_PER_CPU * metrics->nr_loads;
-	return metrics->nr_series[pool] >= (metrics->max_rows ?: room);
+	return metrics->max_rows ?: room;
 }
 
+static bool is_full(const struct metrics *metrics, enum pool pool)
+{
+	size_t used = 0;
+
+	for_each_class(class, ALL_CLASSES)
+		used += metrics->nr_series[pool][class];
+	return used >= room_of_pool(metrics);
+}
+
+/* The classes divide a further quarter of the room, so that none can crowd out another. */
+static bool has_room(const struct metrics *metrics, enum pool pool, enum work_class class)
+{
+	int nr_classes = __builtin_popcount(metrics->header.scope.classes | CLASS_BIT(class));
+
+	return !is_full(metrics, pool) ||
+	       metrics->nr_series[pool][class] < room_of_pool(metrics) / 4 / nr_classes;
+}
+
+/* If its work comes back, it counts from zero. Prometheus takes that as a counter's reset. */
 static void remove_series(struct metrics *metrics, struct series *series)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow uthash's links */
 	HASH_DEL(metrics->series, series);
-	metrics->nr_series[series->pool]--;
+	metrics->nr_series[series->pool][series->row.work->class]--;
 	row_free(&series->row);
-	free(series->key);
 	free(series->labels);
 	free(series);
 }
 
-/*
- * A full pool drops the series that have not changed for long. If one of those works comes back,
- * it counts from zero. So that no counter seems to fall, later series get a new generation label.
- */
-static void make_room(struct metrics *metrics)
+/* A full pool drops the series that have not changed for long. */
+static void retire_idle_series(struct metrics *metrics)
 {
-	size_t before = HASH_COUNT(metrics->series);
 	struct series *series, *next;
 	bool full[NR_POOLS];
 
@@ -47,7 +63,35 @@ static void make_room(struct metrics *metrics)
 		if (full[series->pool] &&
 		    metrics->header.elapsed_ns - series->active_ns >= RETIRE_AFTER_NS)
 			remove_series(metrics, series);
-	metrics->generation += HASH_COUNT(metrics->series) < before;
+}
+
+static bool is_less_busy(const struct series *a, const struct series *b)
+{
+	return (COMPARE(a->active_ns, b->active_ns) ?: COMPARE(a->last_cpu_ns, b->last_cpu_ns)) < 0;
+}
+
+/* Drops the least busy series of a pool's largest class, unless even that one is heavy now. */
+static bool evict(struct metrics *metrics, enum pool pool)
+{
+	const size_t *counts = metrics->nr_series[pool];
+	struct series *victim = NULL;
+	enum work_class largest = 0;
+
+	for_each_class(class, ALL_CLASSES)
+		if (counts[class] > counts[largest])
+			largest = class;
+	for_each_series(series, metrics) {
+		const struct work *work = series->row.work;
+		bool is_heavy =
+			series->was_heavy && series->active_ns == metrics->header.elapsed_ns;
+
+		if (series->pool == pool && work->class == largest && !is_heavy &&
+		    !work_is_overflow(work) && (!victim || is_less_busy(series, victim)))
+			victim = series;
+	}
+	if (victim)
+		remove_series(metrics, victim);
+	return victim;
 }
 
 static enum series_kind kind_of(const struct work *work, const char *state)
@@ -68,33 +112,47 @@ static enum pool pool_of(const struct work *work, unsigned int by, const char *s
 	return (by & BY_BLAME) && !work->blame.other ? POOL_SPLITS : POOL_WORKS;
 }
 
-/* Finds the work's series, or adds it. With needs_room, it gives NULL if the pool is full. */
+/* What find() does about a series that is not there yet. */
+enum admission {
+	ADMIT_NEVER,
+	ADMIT_IF_ROOM,
+	ADMIT_BY_EVICTING,
+	ADMIT_ALWAYS,
+};
+
+static bool admits(struct metrics *metrics, enum pool pool, enum work_class class,
+		   enum admission admission)
+{
+	if (admission == ADMIT_NEVER)
+		return false;
+	return admission == ADMIT_ALWAYS || has_room(metrics, pool, class) ||
+	       (admission == ADMIT_BY_EVICTING && evict(metrics, pool));
+}
+
+/* Finds the work's series, or adds it, or gives NULL. */
 static struct series *find(struct metrics *metrics, const struct work *work, int cpu,
-			   const char *state, bool needs_room)
+			   const char *state, enum admission admission)
 {
 	unsigned int by = metrics->header.scope.by & (state ? BY_CPU : ~0U);
 	enum pool pool = pool_of(work, by, state);
-	char *key = labels_of(work, cpu, by, state);
+	char *labels = labels_of(work, cpu, by, state);
 	struct series *series;
 
 	/* By labels, not by work: a cgroup that is made again has a new inode but the same path. */
-	HASH_FIND_STR(metrics->series, key, series);
-	if (series || (needs_room && is_full(metrics, pool))) {
-		free(key);
+	HASH_FIND_STR(metrics->series, labels, series);
+	if (series || !admits(metrics, pool, work->class, admission)) {
+		free(labels);
 		return series;
 	}
 	series = xcalloc(1, sizeof(*series));
 	*series = (struct series){
 		.kind = kind_of(work, state),
 		.pool = pool,
-		.key = key,
-		.labels = metrics->generation
-				  ? xasprintf("%s,generation=\"%u\"", key, metrics->generation)
-				  : xstrdup(key),
+		.labels = labels,
 		.row = { .work = work_hold(work), .cpu = cpu },
 	};
-	HASH_ADD_KEYPTR(hh, metrics->series, key, strlen(key), series);
-	metrics->nr_series[pool]++;
+	HASH_ADD_KEYPTR(hh, metrics->series, labels, strlen(labels), series);
+	metrics->nr_series[pool][work->class]++;
 	return series;
 }
 
@@ -104,33 +162,68 @@ static struct series *find_other(struct metrics *metrics, const struct work *wor
 {
 	const struct work *near = work_overflow(work);
 	const struct work *last = work_overflow(near);
-	struct series *series = find(metrics, near, cpu, state, true);
+	struct series *series = find(metrics, near, cpu, state, ADMIT_IF_ROOM);
 
 	if (!series)
-		series = find(metrics, last, cpu, state, false);
+		series = find(metrics, last, cpu, state, ADMIT_ALWAYS);
 	work_release(near);
 	work_release(last);
 	return series;
 }
 
-static void add_row(struct metrics *metrics, const struct row *row)
+static void add_to_series(struct metrics *metrics, struct series *series, const struct row *row,
+			  const struct class_times *times)
 {
-	struct series *series = find(metrics, row->work, row->cpu, NULL, true);
 	struct row figures = *row;
+
+	figures.nr_shares = 0;
+	row_add(&series->row, &figures);
+	series->active_ns = metrics->header.elapsed_ns;
+	series->last_cpu_ns = row->cpu_ns;
+	series->was_heavy = row_is_heavy(row, times);
+}
+
+static void add_new_row(struct metrics *metrics, const struct row *row,
+			const struct class_times *times)
+{
+	struct series *series = find(metrics, row->work, row->cpu, NULL,
+				     row_is_heavy(row, times) ? ADMIT_BY_EVICTING : ADMIT_IF_ROOM);
 
 	if (!series) {
 		series = find_other(metrics, row->work, row->cpu, NULL);
 		metrics->header.lost.overflow += work_is_overflow(row->work) ? 0 : row->count;
 	}
-	figures.nr_shares = 0;
-	row_add(&series->row, &figures);
-	series->active_ns = metrics->header.elapsed_ns;
+	add_to_series(metrics, series, row, times);
+}
+
+/* The rows that have a series go first, so that it is known which series can be spared. */
+static void add_rows(struct metrics *metrics, const struct view *view)
+{
+	struct class_times times = class_times_of(&view->interval);
+	bool *is_new = xcalloc(view->nr_lines, sizeof(*is_new));
+
+	for (size_t i = 0; i < view->nr_lines; i++) {
+		const struct row *row = view->lines[i].row;
+		struct series *series = find(metrics, row->work, row->cpu, NULL, ADMIT_NEVER);
+
+		if (series)
+			add_to_series(metrics, series, row, &times);
+		is_new[i] = !series;
+		if (!class_has(row->work->class, IS_TASK))
+			metrics->highest_line = MAX(metrics->highest_line, row->work->number);
+	}
+	retire_idle_series(metrics);
+	/* In the view's order, so that the last places go to the works that matter most. */
+	for (size_t i = 0; i < view->nr_lines; i++)
+		if (is_new[i])
+			add_new_row(metrics, view->lines[i].row, &times);
+	free(is_new);
 }
 
 static void add_flight(struct metrics *metrics, const struct flight *flight)
 {
 	const char *state = flight_state_name(flight->state);
-	struct series *series = find(metrics, flight->work, flight->cpu, state, true);
+	struct series *series = find(metrics, flight->work, flight->cpu, state, ADMIT_IF_ROOM);
 	enum work_class class = flight->work->class;
 	uint64_t *oldest_ns = &metrics->oldest_ns[flight->state];
 
@@ -168,10 +261,7 @@ void metrics_add(struct metrics *metrics, const struct view *view)
 	interval_add_header(&metrics->header, &view->interval);
 	metrics->nr_online = cpus_count(&view->interval.online);
 	add_loads(metrics, view);
-	make_room(metrics);
-	/* In the view's order, so that the last places go to the works that matter most. */
-	for (size_t i = 0; i < view->nr_lines; i++)
-		add_row(metrics, view->lines[i].row);
+	add_rows(metrics, view);
 	zero_flights(metrics);
 	for (size_t i = 0; i < view->interval.nr_flights; i++)
 		add_flight(metrics, &view->interval.flights[i]);

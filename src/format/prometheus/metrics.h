@@ -29,11 +29,12 @@ enum pool {
 struct series {
 	enum series_kind kind;
 	enum pool pool;
-	char *key;	    /* its labels, as labels_of() spells them */
-	char *labels;	    /* the same and its generation, as they are written */
-	uint64_t active_ns; /* the elapsed time at which it last changed */
-	struct row row;	    /* has no shares. A flight has only its count here. */
-	uint64_t age_ns;    /* a flight's */
+	char *labels;	      /* as labels_of() spells them */
+	uint64_t active_ns;   /* the elapsed time at which it last changed */
+	uint64_t last_cpu_ns; /* what it gained then */
+	bool was_heavy;	      /* in that interval */
+	struct row row;	      /* has no shares. A flight has only its count here. */
+	uint64_t age_ns;      /* a flight's */
 	UT_hash_handle hh;
 };
 
@@ -46,9 +47,9 @@ struct metrics {
 	struct interval header; /* the machine, times, scope and losses; no rows */
 	int nr_online;		/* now */
 	struct series *series;	/* oldest first */
-	size_t nr_series[NR_POOLS];
-	unsigned int generation; /* how often old series were dropped to make room */
-	struct load *loads;	 /* by CPU number */
+	size_t nr_series[NR_POOLS][NR_CLASSES];
+	int highest_line;   /* of the interrupts so far. Room grows with it, in a saved file too. */
+	struct load *loads; /* by CPU number */
 	int nr_loads;
 	uint64_t oldest_ns[FLIGHT_RUNNING + 1]; /* of kernel work in flight, by state */
 };
