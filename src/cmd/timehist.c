@@ -16,7 +16,7 @@ struct timehist {
 	struct output output;
 	struct atom_filter *filter; /* NULL until writing has begun */
 	struct buffer line;
-	struct interval run; /* only for its losses */
+	struct interval run; /* for its losses, its CPU times and its timer interrupts */
 };
 
 static int begin(struct timehist *timehist, const struct config *config, const struct scope *scope,
@@ -47,14 +47,25 @@ static int end(struct timehist *timehist, struct sink *sink, int err)
 	return err ?: sink_commit(sink);
 }
 
+/* The closing lines say what a late timer interrupt can mean. */
+static void note_late_timer(struct interval *run, const struct atom *atom)
+{
+	struct figure delay = { .count = 1, .max = { .ns = atom->delay_ns, .cpu = atom->cpu } };
+
+	if (atom->work->class == CLASS_IRQ && atom->delay_ns != UNKNOWN_NS)
+		figure_add(&interval_row(run, atom->work, ALL_CPUS)->delay, &delay);
+}
+
 /* Errors in writing are left for sink_flush() to find. */
 static void print_atom(const struct atom *atom, void *context)
 {
 	struct timehist *timehist = context;
 	const char *name = timehist->filter ? atom_filter_pass(timehist->filter, atom) : NULL;
 
-	if (name)
-		timehist->format->atom(&timehist->output, &timehist->line, atom, name);
+	if (!name)
+		return;
+	note_late_timer(&timehist->run, atom);
+	timehist->format->atom(&timehist->output, &timehist->line, atom, name);
 }
 
 static void read_losses(struct timehist *timehist, struct feed *feed)

@@ -113,8 +113,8 @@ static void count_flight(struct test *test, struct interval *sums, const struct 
 
 		figure->count++;
 		if (flight->age_ns > figure->max.ns)
-			figure->max =
-				(struct maximum){ .ns = flight->age_ns, .start_ns = UNFINISHED };
+			figure_set_max(figure, &(struct maximum){ .ns = flight->age_ns,
+								  .start_ns = UNFINISHED });
 	}
 	work_release(work);
 }

@@ -56,8 +56,8 @@ struct format {
 
 	/*
 	 * For timehist. The line is an empty buffer to build in. The name is that of the atom's
-	 * work, from atom_filter_pass(). The run has no rows, only losses. atoms_begin() may be
-	 * NULL.
+	 * work, from atom_filter_pass(). The run has rows only for timer interrupts. atoms_begin()
+	 * may be NULL.
 	 */
 	void (*atoms_begin)(const struct output *output);
 	void (*atom)(const struct output *output, struct buffer *line, const struct atom *atom,

@@ -25,6 +25,12 @@ struct cpu_time *cpu_times_at(struct cpu_times *times, int cpu)
 	return &times->of_cpu[cpu];
 }
 
+struct cpu_time cpu_times_of(const struct cpu_times *times, int cpu)
+{
+	return cpu >= 0 && (size_t)cpu < times->nr_cpus ? times->of_cpu[cpu]
+							: (struct cpu_time){ 0 };
+}
+
 struct cpu_time cpu_times_sum(const struct cpu_times *times, const struct cpu_set *cpus)
 {
 	bool all = !cpus_count(cpus);

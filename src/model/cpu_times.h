@@ -24,6 +24,9 @@ uint64_t cpu_time_total_ns(const struct cpu_time *time);
 /* The entry of this CPU, which is added if it is not there. That moves the other entries. */
 struct cpu_time *cpu_times_at(struct cpu_times *times, int cpu);
 
+/* A zeroed entry if this CPU, which may be negative, has none. */
+struct cpu_time cpu_times_of(const struct cpu_times *times, int cpu);
+
 /* The sum over these CPUs. An empty set means all. */
 struct cpu_time cpu_times_sum(const struct cpu_times *times, const struct cpu_set *cpus);
 

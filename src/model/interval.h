@@ -41,7 +41,7 @@ struct interval {
 	size_t nr_rows;
 	struct flight *flights; /* at its end. With BY_CPU, a work has one for each CPU. */
 	size_t nr_flights;
-	struct cpu_times cpu_times; /* of every CPU: use cpu_times_sum() with scope.cpus */
+	struct cpu_times cpu_times; /* of every CPU, whatever the scope */
 	struct losses lost;
 	/*
 	 * The x86 vectors that fire on this machine but have no tracepoint, as /proc/interrupts
@@ -71,6 +71,12 @@ struct texts interval_untraced(const struct interval *interval);
 
 /* Adds an untraced vector, unless it is there already. False if there is no room for it. */
 bool interval_add_untraced(struct interval *interval, const char *vector);
+
+/* The kernel's own accounts, summed over the scope's CPUs. All are zero if they are unknown. */
+static inline struct cpu_time interval_cpu_time(const struct interval *interval)
+{
+	return cpu_times_sum(&interval->cpu_times, &interval->scope.cpus);
+}
 
 /* False if something was lost, or if some interrupts could not be traced. */
 bool interval_is_complete(const struct interval *interval);

@@ -13,6 +13,7 @@
 #include "view/cell.h"
 #include "view/describe.h"
 #include "view/filter.h"
+#include "view/pauses.h"
 #include "view/units.h"
 
 #define MAX_SHARES 8
@@ -173,11 +174,8 @@ static void draw_statistics(struct pen *pen, const struct figure *figure)
 	pen_newline(pen);
 }
 
-static void draw_worst(struct pen *pen, const struct detail *detail, const struct maximum *max,
-		       const char *role)
+static void draw_worst(struct pen *pen, const struct detail *detail, const struct maximum *max)
 {
-	char *task = describe_task(&max->task);
-
 	pen_text(pen, INK_FAINT, "worst  ");
 	pen_text(pen, max->ns >= NS_PER_MS ? INK_WARNING : INK_STRONG,
 		 format_ns(NUMBER_BUFFER, max->ns));
@@ -186,15 +184,46 @@ static void draw_worst(struct pen *pen, const struct detail *detail, const struc
 	if (max->cpu != NO_CPU)
 		pen_printf(pen, INK_PLAIN, " on CPU %d", max->cpu);
 	pen_newline(pen);
-	if (task) {
-		pen_printf(pen, INK_PLAIN, "       %s ", max->task.pid ? role : "after");
-		pen_text_and_free(pen, INK_STRONG, task);
-		pen_newline(pen);
+}
+
+/* Draws a line under the worst case, unless the name is NULL, and frees the name. */
+static void draw_role(struct pen *pen, const char *role, char *name)
+{
+	if (!name)
+		return;
+	pen_printf(pen, INK_PLAIN, "       %s ", role);
+	pen_text_and_free(pen, INK_STRONG, name);
+	pen_newline(pen);
+}
+
+static void draw_displaced(struct pen *pen, const struct task *task)
+{
+	draw_role(pen, task->pid ? "displacing" : "after", describe_task(task));
+}
+
+static void draw_holder(struct pen *pen, const struct detail *detail, const struct row *row)
+{
+	const struct maximum *max = &row->delay.max;
+	char *stack = describe_holder_stack(max->holder);
+
+	draw_role(pen, "behind", describe_holder(max->holder));
+	if (stack) {
+		pen_text(pen, INK_PLAIN, "       in ");
+		pen_wrap(pen, INK_FAINT, stack);
+	}
+	free(stack);
+	if (!max->holder)
+		draw_displaced(pen, &max->task);
+	if (row_is_timer_interrupt(row)) {
+		char *causes = describe_timer_causes(&detail->family, max->cpu);
+
+		pen_wrap(pen, INK_FAINT, causes);
+		free(causes);
 	}
 }
 
-static void draw_figure(struct detail *detail, const char *title, const struct figure *figure,
-			const char *role)
+static void draw_figure(struct detail *detail, const char *title, const struct row *row,
+			const struct figure *figure)
 {
 	struct pen *pen = page_panel(&detail->page, title);
 	bool tall = pen->box.bottom - pen->box.top >= HEIGHT_FOR_TALL_CHARTS;
@@ -205,7 +234,11 @@ static void draw_figure(struct detail *detail, const char *title, const struct f
 	}
 	chart_histogram(pen, class_ink(detail->work->class), figure, tall ? 6 : 3);
 	draw_statistics(pen, figure);
-	draw_worst(pen, detail, &figure->max, role);
+	draw_worst(pen, detail, &figure->max);
+	if (figure == &row->delay)
+		draw_holder(pen, detail, row);
+	else
+		draw_displaced(pen, &figure->max.task);
 }
 
 /* Draws one line of a breakdown of whole_ns, and frees the name. */
@@ -348,12 +381,18 @@ static void draw_split(struct detail *detail, const struct by_key *key)
 	view_free(&view);
 }
 
+/* The timer interrupt has a delay too, but no interrupt has a source. */
+static bool is_raised(const struct work *work)
+{
+	return class_has(work->class, HAS_DELAY) && work->class != CLASS_IRQ;
+}
+
 static void draw_blame(struct detail *detail)
 {
 	const struct player *player = detail->ui->player;
 	unsigned int keys = detail->family.scope.by & BY_BLAME;
 
-	if (!class_has(detail->work->class, HAS_DELAY))
+	if (!is_raised(detail->work))
 		keys &= ~BY_SOURCES;
 	for (enum panel_group group = 0; group < NR_PANEL_GROUPS; group++)
 		for_each_key(key, keys)
@@ -391,9 +430,9 @@ bool detail_draw(struct ui *ui, struct box box)
 	gather_family(&detail);
 	page_begin(&detail.page, box, &ui->page);
 	draw_summary(&detail);
-	draw_figure(&detail, "Run time", &row->run, "displacing");
-	if (ui->scope.delay && class_has(row->work->class, HAS_DELAY))
-		draw_figure(&detail, "Delay", &row->delay, "behind");
+	draw_figure(&detail, "Run time", row, &row->run);
+	if (ui->scope.delay && (is_raised(row->work) || row->delay.count))
+		draw_figure(&detail, "Delay", row, &row->delay);
 	draw_cpus(&detail);
 	draw_parts(&detail);
 	draw_blame(&detail);

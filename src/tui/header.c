@@ -11,6 +11,7 @@
 #include "util/text.h"
 #include "view/describe.h"
 #include "view/filter.h"
+#include "view/pauses.h"
 #include "view/units.h"
 
 #define WIDTH_FOR_BRAND 50
@@ -232,8 +233,13 @@ static void draw_total(const struct ui *ui, struct pen *pen)
 void totals_draw(const struct ui *ui, struct pen *pen)
 {
 	bool complete = interval_is_complete(&ui->view.interval);
+	double steal = notable_steal_percent(&ui->view.interval);
 	struct pen line = *pen;
 
+	/* Steal takes its room first, since it changes what every other figure means. */
+	if (steal)
+		pen_right_and_free(&line, INK_WARNING,
+				   xasprintf(" steal %s%%", format_percent(NUMBER_BUFFER, steal)));
 	if (ui->view.total.work_ns || has_kernel_totals(ui))
 		draw_total(ui, &line);
 	else

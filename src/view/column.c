@@ -139,6 +139,24 @@ static char *get_max_task(const struct cell *cell)
 	return figure_of(cell)->count ? describe_task(&figure_of(cell)->max.task) : NULL;
 }
 
+static char *get_holder(const struct cell *cell)
+{
+	return describe_holder(cell->row->delay.max.holder);
+}
+
+static char *get_holder_stack(const struct cell *cell)
+{
+	return describe_holder_stack(cell->row->delay.max.holder);
+}
+
+static char *get_holder_place(const struct cell *cell)
+{
+	char *stack = get_holder_stack(cell), *text = stack ? xasprintf("in %s", stack) : NULL;
+
+	free(stack);
+	return text;
+}
+
 static long double get_extra(const struct cell *cell)
 {
 	return cell->row->extras[cell->column->argument];

@@ -63,6 +63,12 @@ COLUMN(CPU_AVG, "cpu.avg", "CPU AVG", "The mean CPU time of an atom.",
        NUMBER(UNIT_NS, get_cpu_avg), .flags = COLUMN_IS_DURATION)
 FIGURE_COLUMNS(RUN, "run", "run time", 0)
 FIGURE_COLUMNS(DELAY, "delay", "delay", COLUMN_OF_DELAY)
+COLUMN(DELAY_HOLDER, "delay.holder", "BEHIND",
+       "What had the CPU, or the queue, for most of the longest delay.", TEXT(get_holder),
+       .flags = COLUMN_OF_DELAY)
+COLUMN(DELAY_HOLDER_STACK, "delay.holder-stack", "BEHIND STACK",
+       "The kernel stack that the holder was caught in.", TEXT(get_holder_stack),
+       .full_text = get_holder_place, .flags = COLUMN_OF_DELAY | COLUMN_IS_STACK)
 CLASS_EXTRAS(EXTRA_COLUMN) /* NOLINT(misc-redundant-expression): some have no flags */
 COLUMN(CPI, "cpi", "CPI", "Cycles for each instruction (--counters).",
        NUMBER(UNIT_RATIO, get_cpi), .flags = COLUMN_OF_IPC)

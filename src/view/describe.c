@@ -90,6 +90,16 @@ char *describe_stack(const char *stack)
 	return text;
 }
 
+char *describe_holder(const struct work *holder)
+{
+	return holder ? describe_source(&holder->blame.source) : NULL;
+}
+
+char *describe_holder_stack(const struct work *holder)
+{
+	return holder ? describe_stack(holder->blame.source_stack) : NULL;
+}
+
 char *describe_value(const struct work *work, const struct by_key *key)
 {
 	const void *value = work_value(work, key);

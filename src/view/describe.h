@@ -28,6 +28,8 @@ char *describe_as_perf(const struct work *work);
 char *describe_task(const struct task *task);	    /* "nginx:812", "idle" */
 char *describe_source(const struct source *source); /* a task, or "softirq/TIMER" */
 char *describe_stack(const char *stack);	    /* "inner <- outer" */
+char *describe_holder(const struct work *holder);   /* who it was, as a source */
+char *describe_holder_stack(const struct work *holder);
 char *describe_value(const struct work *work, const struct by_key *key);
 
 /* What tells a row from others of its name, or "": " in NET_RX, CPU 2, task nginx:812". */

@@ -52,7 +52,8 @@ static const struct {
 	{ COL_DELAY_START,      { NEVER, 10,    NEVER } },
 	{ COL_DELAY_END,        { NEVER, 11,    NEVER } },
 	{ COL_DELAY_CPU,        { NEVER, 20,    NEVER } },
-	{ COL_DELAY_TASK,       { 20,    2,     20 } },
+	{ COL_DELAY_TASK,       { NEVER, 23,    NEVER } },
+	{ COL_DELAY_HOLDER,     { 20,    2,     20 } },
 	{ COL_KSOFTIRQD,        { 22,    NEVER, 22 } },
 	{ COL_UNHANDLED,        { 23,    NEVER, 23 } },
 	{ COL_PACKETS_PER_POLL, { 8,     NEVER, 8 } },
@@ -112,7 +113,7 @@ static void show_column(struct layout *layout, const struct column *column, bool
 		layout->ranks[known] = 0;
 		return;
 	}
-	while (in_table_order && at > 0 &&
+	while (in_table_order && !(column->flags & COLUMN_IS_STACK) && at > 0 &&
 	       (MIN(layout->columns[at - 1].id, NR_COLUMNS) > column->id ||
 		(layout->columns[at - 1].flags & COLUMN_IS_STACK)))
 		at--;
@@ -182,6 +183,8 @@ static void add_defaults(struct layout *layout, enum layout_style style, const s
 		if (column->id == COL_CPUS)
 			add_keys(layout, false, scope);
 	}
+	if (style == STYLE_LATENCY)
+		add_default(layout, column_at(COL_DELAY_HOLDER_STACK), 0, scope);
 	add_keys(layout, true, scope);
 }
 

@@ -10,7 +10,7 @@
 void csv_atoms_begin(const struct output *output)
 {
 	fputs("start_s,end_s,cpu,class,name,number,module,queue,parent,run_ns,delay_ns,cpu_ns,"
-	      "task,source,source_stack\n",
+	      "task,source,source_stack,holder,holder_stack\n",
 	      output->file);
 }
 
@@ -47,6 +47,8 @@ void csv_atom(const struct output *output, struct buffer *line, const struct ato
 	put_and_free(line, describe_task(&atom->task));
 	put_and_free(line, describe_source(&atom->source));
 	put_and_free(line, describe_stack(atom->source_stack));
+	put_and_free(line, describe_holder(atom->holder));
+	put_and_free(line, describe_holder_stack(atom->holder));
 	csv_write_line(line, output->file);
 }
 

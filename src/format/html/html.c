@@ -11,6 +11,7 @@
 #include "util/base.h"
 #include "util/text.h"
 #include "view/describe.h"
+#include "view/pauses.h"
 #include "view/units.h"
 
 /* A file's text as a string. The Makefile names the files as prerequisites. */
@@ -86,6 +87,7 @@ static void write_summary(FILE *out, const struct view *view)
 {
 	const struct flight *stuck = oldest_stuck(&view->interval);
 	bool lost = !interval_is_complete(&view->interval);
+	double steal = notable_steal_percent(&view->interval);
 	char note[NUMBER_LEN];
 
 	fputs("<dl id=summary>", out);
@@ -99,6 +101,10 @@ static void write_summary(FILE *out, const struct view *view)
 		snprintf(note, sizeof(note), "of CPU %d", view->busiest_cpu);
 		write_share(out, view, "Busiest CPU", view->loads[view->busiest_cpu].work_ns, note);
 	}
+	if (steal)
+		fprintf(out,
+			"<div><dt>Steal<dd class=bad>%s %%<small>of the CPUs' time</small></div>\n",
+			format_percent(note, steal));
 	if (stuck)
 		fprintf(out,
 			"<div><dt>Not finished<dd class=bad>%s"
@@ -131,6 +137,17 @@ static void write_flights(FILE *out, const struct interval *interval)
 	fputs("</ul></section>\n", out);
 }
 
+static void write_late_timer(FILE *out, const struct interval *interval)
+{
+	char *text = describe_late_timer(interval);
+
+	if (!text)
+		return;
+	fputs("<section id=late-timer><h2>A late timer</h2><p>", out);
+	html_text_and_free(out, text);
+	fputs("</p></section>\n", out);
+}
+
 static void report(struct output *output, const struct view *view)
 {
 	struct scope unsplit = view->interval.scope;
@@ -146,6 +163,7 @@ static void report(struct output *output, const struct view *view)
 	html_heat_map(out, &whole);
 	html_table(out, view, output->layout);
 	write_flights(out, &view->interval);
+	write_late_timer(out, &view->interval);
 	html_histograms(out, view);
 	fputs("<section id=losses><h2>Losses</h2><p>", out);
 	html_text_and_free(out, describe_losses(&view->interval));

@@ -24,6 +24,7 @@ const struct field atom_fields[] = {
 	  .is_null = task_is_null },
 	{ "source", &source_codec, AT(atom_record, atom.source) },
 	{ "source_stack", &stack_codec, AT(atom_record, atom.source_stack) },
+	{ NULL, &holder_codec, AT(atom_record, atom.holder), .members = HOLDER_FIELDS("holder") },
 	{ 0 },
 };
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "format/json/cpu_times.h"
 #include "format/json/flight.h"
 #include "format/json/profile.h"
 #include "format/json/row.h"
@@ -217,6 +218,7 @@ static const struct field header_fields[] = {
 	{ "elapsed_ns", &number_codec, AT(interval, elapsed_ns), .required = true },
 	{ "options", &object_codec, AT(interval, scope), .members = scope_fields,
 	  .required = true },
+	{ "cpu_times", &cpu_times_codec, .offset = 0 },
 	{ 0 },
 };
 
@@ -241,6 +243,7 @@ const struct field report_fields[] = {
 const struct field end_fields[] = {
 	SCHEMA_FIELD,
 	TYPE_FIELD("end"),
+	{ "cpu_times", &cpu_times_codec, .offset = 0 },
 	{ "lost", &losses_codec, AT(interval, lost), .required = true },
 	{ "untraced", &untraced_codec, .offset = 0 },
 	{ 0 },

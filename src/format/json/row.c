@@ -85,6 +85,12 @@ static const struct field figure_fields[] = {
 	{ 0 },
 };
 
+static const struct field delay_fields[] = {
+	{ NULL, &object_codec, .members = figure_fields },
+	{ NULL, &holder_codec, AT(figure, max.holder), .members = HOLDER_FIELDS("max_holder") },
+	{ 0 },
+};
+
 static bool figure_is_null(const void *figure)
 {
 	return !((const struct figure *)figure)->count;
@@ -192,9 +198,8 @@ ROW_PAYLOADS(DECLARE_PAYLOAD)
 /* A payload's codec gets the row's pointer to it, and writes its own keys, if any. */
 #define PAYLOAD_FIELD(name) { NULL, &name##_codec, AT(row_record, row.name) },
 
-#define FIGURE(member)                                                       \
-	&object_codec, AT(row_record, row.member), .members = figure_fields, \
-						   .is_null = figure_is_null
+#define FIGURE(member, fields) \
+	&object_codec, AT(row_record, row.member), .members = (fields), .is_null = figure_is_null
 
 /* clang-format off */
 static const struct field row_fields[] = {
@@ -206,8 +211,8 @@ static const struct field row_fields[] = {
 	  .nullable = true },
 	{ NULL, &extras_codec, .offset = 0 },
 	{ "per_cpu", &shares_codec, AT(row_record, row), .required = true },
-	{ "run", FIGURE(run) },
-	{ "delay", FIGURE(delay) },
+	{ "run", FIGURE(run, figure_fields) },
+	{ "delay", FIGURE(delay, delay_fields) },
 	ROW_PAYLOADS(PAYLOAD_FIELD)
 	{ 0 },
 };

@@ -35,7 +35,7 @@ struct saved {
 	struct interval latest;	     /* the header of the report that is furthest into the file */
 	off_t furthest;		     /* how far reading had got before it went back */
 	struct coding coding;
-	const struct work *atom_work;
+	const struct work *atom_work, *atom_holder;
 	bool ended;	    /* timehist's last line has been read */
 	size_t line;	    /* where reading is; 0 after a seek */
 	size_t object_line; /* where the last object began */
@@ -69,8 +69,9 @@ static void forget_object(struct saved *saved)
 	texts_free(&saved->coding.scratch);
 	free(saved->coding.where);
 	work_release(saved->atom_work);
+	work_release(saved->atom_holder);
 	saved->object = NULL;
-	saved->atom_work = NULL;
+	saved->atom_work = saved->atom_holder = NULL;
 	saved->coding = (struct coding){ 0 };
 }
 
@@ -340,11 +341,11 @@ static int read_end(struct saved *saved, struct interval *sum)
 {
 	struct interval end = { 0 };
 
-	if (!fields_read(&saved->coding, end_fields, saved->object, &end))
-		return fail_field(saved);
-	interval_add_header(sum, &end);
-	saved->ended = true;
-	return 1;
+	saved->ended = fields_read(&saved->coding, end_fields, saved->object, &end);
+	if (saved->ended)
+		interval_add_header(sum, &end);
+	interval_free(&end);
+	return saved->ended ? 1 : fail_field(saved);
 }
 
 int saved_read_atom(struct saved *saved, struct atom *atom, struct interval *sum)
@@ -367,7 +368,9 @@ int saved_read_atom(struct saved *saved, struct atom *atom, struct interval *sum
 				   "not saved by timehist; read it with 'kworkbpf report -i'");
 	if (strcmp(type, "atom") != 0)
 		return fail_foreign(saved);
-	if (!fields_read(&saved->coding, atom_fields, saved->object, &record))
+	more = fields_read(&saved->coding, atom_fields, saved->object, &record);
+	saved->atom_holder = record.atom.holder;
+	if (!more)
 		return fail_field(saved);
 	if (!record.work.name)
 		return fail_object(saved, "name is not text");

@@ -132,6 +132,27 @@ READER(source)
 
 CODEC(source, "a source of kind task or work");
 
+WRITER(holder)
+{
+	const struct work *holder = *(const struct work *const *)value;
+
+	members_write(coding, field->members, holder ? &holder->blame : &(struct blame){ 0 });
+}
+
+READER(holder)
+{
+	struct work holder = { 0 };
+	const struct blame *blame = &holder.blame;
+
+	if (!fields_read(coding, field->members, json, &holder.blame))
+		return false;
+	if (blame->source.work.name || task_is_known(&blame->source.task) || blame->source_stack)
+		*(const struct work **)value = work_intern(&holder);
+	return true;
+}
+
+CODEC(holder, "an object");
+
 #define OTHER "\"" OTHER_NAME "\""
 
 /* How each type of a --by key's value is saved, and what stands for it in an overflow row. */

@@ -12,4 +12,17 @@ extern const struct codec source_codec; /* struct source */
 extern const struct codec comm_codec;	/* of a struct task */
 extern const struct field task_fields[];
 
+/*
+ * A holder, as two members of an object that is open. Reading gives the caller a reference, even
+ * if a later field is bad.
+ */
+extern const struct codec holder_codec; /* const struct work * */
+
+#define HOLDER_FIELDS(key)                                                              \
+	(const struct field[])                                                          \
+	{                                                                               \
+		{ key, &source_codec, AT(blame, source) },                              \
+			{ key "_stack", &stack_codec, AT(blame, source_stack) }, { 0 }, \
+	}
+
 bool task_is_null(const void *task);

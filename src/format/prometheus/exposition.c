@@ -8,6 +8,7 @@
 #include "format/prometheus/labels.h"
 #include "model/extra.h"
 #include "util/base.h"
+#include "view/filter.h"
 #include "view/units.h"
 
 #define SECOND_DIGITS 9
@@ -229,6 +230,22 @@ static void write_loads(const struct metrics *metrics, struct buffer *out)
 	}
 }
 
+static void write_steal(const struct interval *header, struct buffer *out)
+{
+	struct family family = family_of(out, TIME_COUNTER, "steal", "seconds_total",
+					 "Time that a hypervisor took from each CPU");
+	char labels[32];
+
+	for (int cpu = 0; cpu < (int)header->cpu_times.nr_cpus; cpu++) {
+		const struct cpu_time *time = &header->cpu_times.of_cpu[cpu];
+
+		if (!cpu_time_total_ns(time) || !filter_cpu(&header->scope, cpu))
+			continue;
+		snprintf(labels, sizeof(labels), "cpu=\"%d\"", cpu);
+		put(&family, labels, "", time->steal_ns);
+	}
+}
+
 static void write_flights(const struct metrics *metrics, struct buffer *out)
 {
 	struct family runs =
@@ -310,6 +327,7 @@ void metrics_write(const struct metrics *metrics, struct buffer *out)
 	write_untraced(&metrics->header, out);
 	write_flights(metrics, out);
 	write_loads(metrics, out);
+	write_steal(&metrics->header, out);
 	for (const struct extra *extra = extra_table; extra->name; extra++)
 		if (!(extra->flags & EXTRA_IS_MEAN))
 			write_extra(metrics, out, extra);

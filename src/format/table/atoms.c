@@ -8,10 +8,14 @@
 #include "view/describe.h"
 #include "view/units.h"
 
-/* FOLDED has no room for the task and the source, which go on a line of their own. */
+/*
+ * TIGHT has no room for the holder, and FOLDED none for the task and the source either. They go on
+ * lines of their own.
+ */
 enum size {
 	WIDE,
 	NARROW,
+	TIGHT,
 	FOLDED,
 	NR_SIZES,
 };
@@ -26,6 +30,7 @@ enum atom_column {
 	CPU_TIME,
 	TASK,
 	SOURCE,
+	HOLDER,
 	NR_ATOM_COLUMNS,
 };
 
@@ -35,15 +40,16 @@ static const struct {
 	const char *headings[2];
 	int widths[NR_SIZES];
 } columns[NR_ATOM_COLUMNS] = {
-	[START]	   = { { "Runtime start", "" },		  {  15,  15,  14 } },
-	[END]	   = { { "Runtime end", "" },		  {  15,   0,   0 } },
-	[CPU]	   = { { "Cpu", "" },			  {  -6,  -6,  -6 } },
-	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -28 } },
-	[RUN]	   = { { "Runtime", "(msec)" },		  {  10,   8,   8 } },
-	[DELAY]	   = { { "Delaytime", "(msec)" },	  {  10,   9,   9 } },
-	[CPU_TIME] = { { "CPU time", "(msec)" },	  {  10,   8,   8 } },
-	[TASK]	   = { { "Task", "" },			  { -23, -20,   0 } },
-	[SOURCE]   = { { "Source", "" },		  { -23, -20,   0 } },
+	[START]	   = { { "Runtime start", "" },		  {  15,  15,  15,  14 } },
+	[END]	   = { { "Runtime end", "" },		  {  15,   0,   0,   0 } },
+	[CPU]	   = { { "Cpu", "" },			  {  -6,  -6,  -6,  -6 } },
+	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -26, -28 } },
+	[RUN]	   = { { "Runtime", "(msec)" },		  {  10,   8,   8,   8 } },
+	[DELAY]	   = { { "Delaytime", "(msec)" },	  {  10,   9,   9,   9 } },
+	[CPU_TIME] = { { "CPU time", "(msec)" },	  {  10,   8,   8,   8 } },
+	[TASK]	   = { { "Task", "" },			  { -23, -20, -20,   0 } },
+	[SOURCE]   = { { "Source", "" },		  { -23, -20, -20,   0 } },
+	[HOLDER]   = { { "Behind", "" },		  { -23, -20,   0,   0 } },
 };
 /* clang-format on */
 
@@ -73,12 +79,14 @@ static bool fits(enum size size, int room)
 	return room == ANY_WIDTH || offset_of(NR_ATOM_COLUMNS, size) - gap_of(size) <= room;
 }
 
-/* A program that reads a pipe expects one line for each atom, so a pipe is never FOLDED. */
+/* A program that reads a pipe expects one line for each atom, so a pipe gets every column. */
 static enum size size_for(const struct output *output)
 {
 	if (fits(WIDE, output->width))
 		return WIDE;
-	return fits(NARROW, output->width) || !output->on_terminal ? NARROW : FOLDED;
+	if (fits(NARROW, output->width) || !output->on_terminal)
+		return NARROW;
+	return fits(TIGHT, output->width) ? TIGHT : FOLDED;
 }
 
 static void put_cell(const struct printer *printer, enum atom_column column, const char *style,
@@ -90,7 +98,7 @@ static void put_cell(const struct printer *printer, enum atom_column column, con
 	if (!width)
 		return;
 	if (width < 0 && printer->output->on_terminal &&
-	    (printer->size != WIDE || column != SOURCE))
+	    (printer->size != WIDE || column != HOLDER))
 		text = cut = text_cut(text, -width);
 	table_put(printer->line, printer->output->color, style, text, width);
 	buffer_pad(printer->line, gap_of(printer->size));
@@ -128,12 +136,44 @@ static void put_text(const struct printer *printer, enum atom_column column, con
 	free(text);
 }
 
+/* "postgres:811", or with its stack "postgres:811 in xfs_iflush <- xfs_file_fsync"; or NULL. */
+static char *describe_behind(const struct work *holder, bool with_stack)
+{
+	char *text = describe_holder(holder);
+	char *stack = with_stack ? describe_holder_stack(holder) : NULL;
+
+	if (stack)
+		text_append(&text, "%sin %s", text ? " " : "", stack);
+	free(stack);
+	return text;
+}
+
+/* A stack is too long for a cell, but in a pipe only -g may add lines. */
+static bool holder_goes_below(const struct printer *printer, const struct work *holder)
+{
+	const struct output *output = printer->output;
+
+	return holder &&
+	       (!columns[HOLDER].widths[printer->size] ||
+		(holder->blame.source_stack && (output->on_terminal || output->options.stacks)));
+}
+
+static void print_holder(const struct printer *printer, const struct work *holder)
+{
+	char *text = describe_behind(holder, true);
+
+	table_print_text(printer->output, DIM, STACK_INDENT, "behind %s", text ?: "-");
+	free(text);
+}
+
 void table_atom(const struct output *output, struct buffer *line, const struct atom *atom,
 		const char *name)
 {
 	struct printer printer = { output, size_for(output), line };
 	uint64_t end_ns = atom_end_ns(atom);
 	char *task = describe_task(&atom->task), *source = describe_source(&atom->source);
+	bool below = holder_goes_below(&printer, atom->holder);
+	char *holder = describe_behind(atom->holder, !below);
 	char number[NUMBER_LEN];
 
 	put_cell(&printer, START, PLAIN, format_instant(number, atom->start_ns));
@@ -149,18 +189,23 @@ void table_atom(const struct output *output, struct buffer *line, const struct a
 	put_cell(&printer, CPU_TIME, PLAIN, format_ms(number, atom->cpu_ns));
 	put_text(&printer, TASK, task);
 	put_text(&printer, SOURCE, source);
+	put_text(&printer, HOLDER, holder);
 	buffer_write_line(line, output->file);
 	if (printer.size == FOLDED)
 		table_print_text(output, DIM, offset_of(NAME, FOLDED), "task %s%s%s", task ?: "-",
 				 source ? ", source " : "", source ?: "");
 	free(task);
 	free(source);
+	free(holder);
 	if (output->options.stacks)
 		table_print_stack(output, atom->source_stack);
+	if (below)
+		print_holder(&printer, atom->holder);
 }
 
 void table_atoms_end(const struct output *output, const struct interval *run)
 {
 	fputc('\n', output->file);
+	table_print_late_timer(output, run);
 	table_print_losses(output, "", run);
 }

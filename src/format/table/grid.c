@@ -17,8 +17,8 @@ struct grid {
 	const struct view *view;
 	struct layout layout;
 	struct tree tree;
-	const struct column *stack; /* a last column that goes under each row instead; or NULL */
-	char **cells;		    /* a line at a time */
+	size_t nr_stacks; /* columns past the layout's end, which go under each row instead */
+	char **cells;	  /* a line at a time */
 	struct slot slots[MAX_COLUMNS];
 	size_t nr_slots;
 	struct buffer line;
@@ -74,13 +74,17 @@ static const char *cell_style(const struct grid *grid, const struct column *colu
 	return line->kind == LINE_ROOT && column->id == order->keys[0].column.id ? BOLD : PLAIN;
 }
 
-static void print_stack(const struct grid *grid, const struct row *row)
+static void print_stacks(const struct grid *grid, const struct row *row)
 {
-	char *stack = cell_text(grid->stack, grid->view, row);
+	const struct column *columns = grid->layout.columns + grid->layout.nr_columns;
 
-	if (stack)
-		table_print_text(grid->output, DIM, STACK_INDENT, "%s", stack);
-	free(stack);
+	for (size_t i = 0; i < grid->nr_stacks; i++) {
+		char *stack = cell_text(&columns[i], grid->view, row);
+
+		if (stack)
+			table_print_text(grid->output, DIM, STACK_INDENT, "%s", stack);
+		free(stack);
+	}
 }
 
 static void print_line(struct grid *grid, size_t index)
@@ -94,8 +98,8 @@ static void print_line(struct grid *grid, size_t index)
 			 cell_style(grid, &grid->layout.columns[slot->index], line, text), text);
 	}
 	buffer_write_line(&grid->line, grid->output->file);
-	if (grid->stack)
-		print_stack(grid, line->row);
+	if (line->kind != LINE_OWN)
+		print_stacks(grid, line->row);
 }
 
 void table_print_grid(const struct output *output, const struct view *view)
@@ -104,9 +108,11 @@ void table_print_grid(const struct output *output, const struct view *view)
 	struct layout *layout = &grid.layout;
 
 	grid.tree = tree_of(view, layout_has(layout, COLUMN_IS_CPU_TIME));
-	if (layout->nr_columns > 1 &&
-	    (layout->columns[layout->nr_columns - 1].flags & COLUMN_IS_STACK))
-		grid.stack = &layout->columns[--layout->nr_columns];
+	while (layout->nr_columns > 1 &&
+	       (layout->columns[layout->nr_columns - 1].flags & COLUMN_IS_STACK)) {
+		layout->nr_columns--;
+		grid.nr_stacks++;
+	}
 	fill_grid(&grid);
 	for (size_t i = 0; i < grid.nr_slots; i++)
 		put_cell(&grid, &grid.slots[i], BOLD, grid.slots[i].heading);

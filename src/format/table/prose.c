@@ -8,6 +8,7 @@
 #include "view/cell.h"
 #include "view/describe.h"
 #include "view/filter.h"
+#include "view/pauses.h"
 #include "view/units.h"
 
 #define FLIGHTS_ON_TERMINAL 10
@@ -60,6 +61,7 @@ static void print_totals(const struct output *output, const struct view *view)
 {
 	char *first = describe_total(view, output->options.in_intervals);
 	char *second = describe_classes(view), *filters = describe_filters(&view->interval.scope);
+	double steal = notable_steal_percent(&view->interval);
 
 	/* The classes stay together: after the total if they fit there, else below it. */
 	if (*second) {
@@ -74,6 +76,9 @@ static void print_totals(const struct output *output, const struct view *view)
 		text_append(
 			&second, "%sBusiest: CPU %d, %s %%.", *second ? " " : "", view->busiest_cpu,
 			format_share(NUMBER_BUFFER, view, view->loads[view->busiest_cpu].work_ns));
+	if (steal)
+		text_append(&second, "%sSteal: %s %% of the CPUs' time.", *second ? " " : "",
+			    format_percent(NUMBER_BUFFER, steal));
 	if (*filters)
 		text_append(&second, "%sFiltered by%s.", *second ? " " : "", filters);
 	table_print_text(output, PLAIN, 0, "%s", first);
@@ -156,6 +161,7 @@ static void print_search_hint(const struct output *output, const struct scope *s
 void table_print_closing(const struct output *output, const struct view *view)
 {
 	print_flights(output, &view->interval);
+	table_print_late_timer(output, &view->interval);
 	if (shows_scaled(output->layout, view))
 		table_print_text(
 			output, PLAIN, 0,

@@ -6,6 +6,7 @@
 
 #include "util/text.h"
 #include "view/describe.h"
+#include "view/pauses.h"
 
 #define RESET "\033[0m"
 
@@ -58,6 +59,15 @@ void table_print_stack(const struct output *output, const char *stack)
 
 	if (text)
 		table_print_text(output, DIM, STACK_INDENT, "%s", text);
+	free(text);
+}
+
+void table_print_late_timer(const struct output *output, const struct interval *interval)
+{
+	char *text = describe_late_timer(interval);
+
+	if (text)
+		table_print_text(output, PLAIN, 0, "%s", text);
 	free(text);
 }
 

@@ -26,6 +26,9 @@ void table_print_text(const struct output *output, const char *style, int indent
 /* Prints a stack under the line that it belongs to, unless it is NULL or empty. */
 void table_print_stack(const struct output *output, const char *stack);
 
+/* Says what a late timer interrupt can mean, if one came late. */
+void table_print_late_timer(const struct output *output, const struct interval *interval);
+
 /* Prints what was lost, or that nothing was. */
 void table_print_losses(const struct output *output, const char *prefix,
 			const struct interval *interval);

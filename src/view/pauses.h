@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The signs that a CPU stood still: steal time, and a timer interrupt that came late. */
+#pragma once
+
+#include "model/interval.h"
+
+/* Steal time as a percentage of the time of the scope's CPUs, if it is worth showing; else 0. */
+double notable_steal_percent(const struct interval *interval);
+
+/* Of all interrupts only the timer's has a delay: how long after its programmed time it came. */
+static inline bool row_is_timer_interrupt(const struct row *row)
+{
+	return row->work->class == CLASS_IRQ && row->delay.count;
+}
+
+/* The row of the timer interrupt that came latest, if that was late enough to mention; or NULL. */
+const struct row *latest_timer(const struct interval *interval);
+
+/* What can make a timer late, and how much time was stolen from its CPU. Free it. */
+char *describe_timer_causes(const struct interval *interval, int cpu);
+
+/* A few sentences about latest_timer(), to be freed; or NULL if there is none. */
+char *describe_late_timer(const struct interval *interval);
