@@ -76,8 +76,8 @@ def cpu_on_v1(lab):
            timeout_s=60)
 
 
-@pytest.mark.parametrize("runner", ["""unshare -m sh -c 'umount /sys/fs/cgroup; "$@"' -"""],
-                         ids=["alone"])
+@pytest.mark.parametrize("runner", ["", """unshare -m sh -c 'umount /sys/fs/cgroup; "$@"' -"""],
+                         ids=["beside cgroup2", "alone"])
 def test_cgroups_are_the_cpu_controllers_where_that_is_on_v1(lab, cpu_on_v1, runner):
     script = f"{play('tasklet')}\n{IN_V1_POD}\n{play('clear', 'tasklet', 'tasklet')}"
     trace = lab.trace("report --by cgroup,source-cgroup --cgroup /pods", script, before=runner)
