@@ -55,8 +55,9 @@ $(BUILD)/gen/requirements-met:
 			"Install it, or name it with BPFTOOL=FILE." >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
-# html.c includes these with .incbin, which -MD does not see.
+# The page includes these with .incbin, which -MD does not see.
 $(BUILD)/src/format/html/html.o: src/format/html/page.css src/format/html/page.js
+$(BUILD)/src/format/html/flames.o: src/format/html/flames.css src/format/html/flames.js
 
 $(filter $(BUILD)/src/collect/%,$(OBJECTS)): | $(SKELETON)
 

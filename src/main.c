@@ -19,7 +19,7 @@ static int run(const struct config *config)
 		[CMD_TOP] = cmd_top,	    [CMD_REPORT] = cmd_report,
 		[CMD_LATENCY] = cmd_report, [CMD_TIMEHIST] = cmd_timehist,
 		[CMD_SERVE] = cmd_serve,    [CMD_DIFF] = cmd_diff,
-		[CMD_CHECK] = cmd_check,
+		[CMD_CHECK] = cmd_check,    [CMD_PROFILE] = cmd_report,
 	};
 
 	log_set_verbose(config->given[OPT_VERBOSE]);

@@ -13,6 +13,7 @@ enum subcommand {
 	CMD_REPORT,
 	CMD_LATENCY,
 	CMD_TIMEHIST,
+	CMD_PROFILE,
 	CMD_SERVE,
 	CMD_DIFF,
 	CMD_CHECK,
@@ -37,6 +38,9 @@ enum option_id {
 	OPT_FIELDS,
 	OPT_HIST,
 	OPT_COUNTERS,
+	OPT_OF,
+	OPT_RATE,
+	OPT_EVENT,
 	OPT_SLOWER,
 	OPT_CALL_GRAPH,
 	OPT_FORMAT,
@@ -74,6 +78,7 @@ struct config {
 	struct texts sort;   /* column names, which layout_init() resolves */
 	struct texts fields; /* the same */
 	bool histograms;
+	enum profile_figure figure;  /* --of */
 	const struct format *format; /* the table, if none was named */
 	bool format_named;
 	const char *output;

@@ -12,7 +12,8 @@
 
 #define DEFAULT_COUNTERS "cycles,instructions"
 
-#define SUMMARIES (CMD_BIT(CMD_REPORT) | CMD_BIT(CMD_LATENCY))
+#define SUMMARIES (CMD_BIT(CMD_REPORT) | CMD_BIT(CMD_LATENCY) | CMD_BIT(CMD_PROFILE))
+#define SAMPLERS (CMD_BIT(CMD_PROFILE) | CMD_BIT(CMD_TOP))
 #define TABLES (SUMMARIES | CMD_BIT(CMD_TOP))
 #define STREAMS (SUMMARIES | CMD_BIT(CMD_TIMEHIST))
 #define TIMED (TABLES | CMD_BIT(CMD_TIMEHIST))
@@ -25,6 +26,8 @@ const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS] = {
 	[CMD_TOP] = { "top", NULL, "live full-screen view", true },
 	[CMD_REPORT] = { "report", NULL, "summary, by CPU time", true },
 	[CMD_LATENCY] = { "latency", NULL, "summary, by worst delay", true },
+	[CMD_PROFILE] = { "profile", NULL, "the functions, sleeps and waits inside each work",
+			  true },
 	[CMD_TIMEHIST] = { "timehist", NULL, "a line for each slow atom, as it happens", true },
 	[CMD_SERVE] = { "serve", NULL, "Prometheus exporter", false },
 	[CMD_DIFF] = { "diff", "A B", "compare two saved reports", false },
@@ -137,11 +140,28 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 		.subcommands = TABLES | CMD_BIT(CMD_SERVE), .set_each = set_counter,
 		.help = "performance counters for each work, by perf's names; the default is " DEFAULT_COUNTERS,
 	},
+	[OPT_OF] = {
+		.section = "Profiles",
+		.name = "of", .argument = "FIGURE", .kind = ARG_CHOICE, .choice = profile_figure_name,
+		.subcommands = CMD_BIT(CMD_PROFILE) | CMD_BIT(CMD_DIFF), .set_each = set_figure,
+		.help = "open only this figure",
+	},
+	[OPT_RATE] = {
+		.name = "rate", .argument = "HZ", .kind = ARG_TEXT, .subcommands = SAMPLERS,
+		.set = set_rate,
+		.help = "samples a second on each CPU; the default is 499",
+	},
+	[OPT_EVENT] = {
+		.name = "event", .letter = 'e', .argument = "NAME", .kind = ARG_TEXT,
+		.subcommands = SAMPLERS, .set = set_event,
+		.help = "the perf event that takes samples; the default is " DEFAULT_EVENT ", and cycles sees into interrupts",
+	},
 	[OPT_SLOWER] = {
 		.section = "Slow atoms",
 		.name = "slower", .argument = "[FIGURE:]TIME", .kind = ARG_TEXT,
-		.repeatable = true, .subcommands = CMD_BIT(CMD_TIMEHIST), .set = set_slower,
-		.help = "timehist's threshold on cpu, run or delay; the default is cpu or delay over 1ms, and 0 shows every atom",
+		.repeatable = true, .subcommands = CMD_BIT(CMD_TIMEHIST) | CMD_BIT(CMD_PROFILE),
+		.set = set_slower,
+		.help = "only atoms whose cpu, run or delay is this long; timehist's default is cpu or delay over 1ms, and 0 shows every atom",
 	},
 	[OPT_CALL_GRAPH] = {
 		.name = "call-graph", .letter = 'g', .subcommands = CMD_BIT(CMD_TIMEHIST),
@@ -215,6 +235,7 @@ const struct example examples[] = {
 	{ "--irq --softirq", "watch interrupts and softirqs live" },
 	{ "report -d 5", "where did five seconds go?" },
 	{ "latency -C 0 -d 5", "what waited longest on CPU 0?" },
+	{ "profile -n NET_RX -d 5", "which functions take its time?" },
 	{ "--workqueue --by source -d 5", "who keeps the kworkers busy?" },
 	{ "-k softirq,timer,napi -d 5", "which timers and devices?" },
 	{ "timehist --slower delay:5ms -g", "each long wait, and who raised it" },

@@ -25,6 +25,16 @@ static const struct option_spec *unsupported_option(const struct config *config,
 	return NULL;
 }
 
+/* Only profile samples from the start. top does once a key asks it to. */
+static void fill_sampling(struct config *config)
+{
+	struct sampling *sampling = &config->scope.sampling;
+
+	sampling->on = config->subcommand == CMD_PROFILE;
+	sampling->only_slow = sampling->on && config->given[OPT_SLOWER];
+	sampling->slower = config->slower;
+}
+
 static void fill_defaults(struct config *config, bool on_terminal)
 {
 	const char *const *given = config->given;
@@ -40,6 +50,7 @@ static void fill_defaults(struct config *config, bool on_terminal)
 		config->interval_ns = NS_PER_S;
 	if (!given[OPT_SLOWER])
 		config->slower.cpu_ns = config->slower.delay_ns = DEFAULT_SLOWER_NS;
+	fill_sampling(config);
 	config->scope.delay = !given[OPT_NO_DELAY];
 	config->histograms = given[OPT_HIST];
 	config->stacks = given[OPT_CALL_GRAPH];
@@ -54,7 +65,8 @@ static bool can_write(enum subcommand subcommand, const struct format *format)
 		return format->atom;
 	if (subcommand == CMD_DIFF)
 		return format->diff;
-	return format->report;
+	return format->report &&
+	       (subcommand == CMD_PROFILE || !(format->flags & FORMAT_NEEDS_PROFILES));
 }
 
 static int refuse_format(const struct config *config)
@@ -70,12 +82,13 @@ static int refuse_format(const struct config *config)
 	return -EINVAL;
 }
 
-static int refuse_fields(void)
+static int refuse_fields(const struct config *config)
 {
 	char *names = NULL;
 
 	for (size_t i = 0; format_at(i); i++)
-		if (!(format_at(i)->flags & FORMAT_HAS_COLUMNS))
+		if (!(format_at(i)->flags & FORMAT_HAS_COLUMNS) &&
+		    can_write(config->subcommand, format_at(i)))
 			text_append(&names, "%s%s", names ? " and " : "", format_name(i));
 	log_note("-F chooses columns, which %s do not have", names);
 	free(names);
@@ -91,7 +104,7 @@ static int check_format_options(const struct config *config)
 			-EINVAL,
 			"-H draws histograms in a table only; json, html and prometheus always have them");
 	if (config->given[OPT_FIELDS] && !(flags & FORMAT_HAS_COLUMNS))
-		return refuse_fields();
+		return refuse_fields(config);
 	if (config->given[OPT_SORT] && !(flags & FORMAT_HAS_ORDER))
 		return log_fail(-EINVAL, "%s has no order for -s to set", config->format->name);
 	return 0;
@@ -134,6 +147,12 @@ static int check_contradictions(const struct config *config)
 		  "-g needs the raise hooks, which --no-delay turns off" },
 		{ no_delay && config->slower_names_delay,
 		  "--slower delay: needs delays, which --no-delay turns off" },
+		{ no_delay && config->figure == PROFILE_DELAY,
+		  "--of delay needs delays, which --no-delay turns off" },
+		{ config->input && (given[OPT_RATE] || given[OPT_EVENT]),
+		  "--rate and -e act while tracing, so not on -i" },
+		{ config->input && scope->sampling.only_slow,
+		  "--slower acts while tracing, so not on profile -i" },
 		{ (scope->by & BY_QUEUE) && !(scope->classes & CLASS_BIT(CLASS_WORKQUEUE)),
 		  "--by queue sums workqueue items, which are not selected; add --workqueue" },
 		{ config->input && config->command,

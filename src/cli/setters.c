@@ -167,6 +167,34 @@ int set_counter(struct config *config, const char *name)
 	return 0;
 }
 
+int set_figure(struct config *config, const char *name)
+{
+	int figure = find_choice(profile_figure_name, "figure", name);
+
+	config->figure = MAX(figure, 0);
+	return MIN(figure, 0);
+}
+
+int set_rate(struct config *config, const char *number)
+{
+	if (parse_number(number, 1, MAX_RATE_HZ, &config->scope.sampling.rate_hz))
+		return log_fail(-EINVAL, "--rate: '%s' is not a number from 1 to %d", number,
+				MAX_RATE_HZ);
+	return 0;
+}
+
+/* The collector knows the events, and checks the name. */
+int set_event(struct config *config, const char *name)
+{
+	char *event = config->scope.sampling.event;
+
+	if (snprintf(event, EVENT_NAME_LEN, "%s", name) >= EVENT_NAME_LEN || !*name)
+		return log_fail(-EINVAL, "-e: '%s' is not an event, such as cycles", name);
+	for (; *event; event++)
+		*event = (char)tolower((unsigned char)*event);
+	return 0;
+}
+
 static int set_threshold(struct config *config, const char *figure, const char *time)
 {
 	struct thresholds *slower = &config->slower;

@@ -12,13 +12,18 @@ struct comparison;
 
 /* The options that change what a format writes, besides the columns. */
 struct output_options {
-	bool from_file;	       /* -i */
-	bool in_intervals;     /* -I */
-	bool classes_named;    /* -k, or an option such as --irq */
-	bool delays_only;      /* the subcommand is latency */
-	bool histograms;       /* -H */
-	bool stacks;	       /* -g */
-	unsigned int max_rows; /* --max-rows, or 0 */
+	bool from_file;		    /* -i */
+	bool in_intervals;	    /* -I */
+	bool classes_named;	    /* -k, or an option such as --irq */
+	bool delays_only;	    /* the subcommand is latency */
+	bool histograms;	    /* -H */
+	bool profiles;		    /* the subcommand is profile */
+	bool columns_named;	    /* -F */
+	bool order_named;	    /* -s */
+	bool figure_named;	    /* --of */
+	enum profile_figure figure; /* that figure, or else CPU time */
+	bool stacks;		    /* -g */
+	unsigned int max_rows;	    /* --max-rows, or 0 */
 };
 
 struct output {
@@ -33,13 +38,14 @@ struct output {
 };
 
 /* Flags of a format. */
-#define FORMAT_HAS_COLUMNS (1U << 0) /* -F applies */
-#define FORMAT_HAS_ORDER (1U << 1)   /* -s applies */
-#define FORMAT_DRAWS_BARS (1U << 2)  /* -H applies */
-#define FORMAT_IS_DATA (1U << 3)     /* programs read it, so it has more columns by default */
-#define FORMAT_HAS_HEADING (1U << 4) /* its first line names the columns of all the others */
-#define FORMAT_ONCE (1U << 5)	     /* there is one report, of the whole run, even with -I */
-#define FORMAT_REPLACES (1U << 6)    /* each report replaces the file of -o, atomically */
+#define FORMAT_HAS_COLUMNS (1U << 0)	/* -F applies */
+#define FORMAT_HAS_ORDER (1U << 1)	/* -s applies */
+#define FORMAT_DRAWS_BARS (1U << 2)	/* -H applies */
+#define FORMAT_IS_DATA (1U << 3)	/* programs read it, so it has more columns by default */
+#define FORMAT_HAS_HEADING (1U << 4)	/* its first line names the columns of all the others */
+#define FORMAT_ONCE (1U << 5)		/* there is one report, of the whole run, even with -I */
+#define FORMAT_REPLACES (1U << 6)	/* each report replaces the file of -o, atomically */
+#define FORMAT_NEEDS_PROFILES (1U << 7) /* it writes nothing else */
 
 /* A format can be chosen for a subcommand if it has report(), atom() or diff(), respectively. */
 struct format {

@@ -24,11 +24,17 @@ struct texts {
 };
 
 #define EVENT_NAME_LEN 48
+#define DEFAULT_EVENT "cpu-clock"
+#define AT_THE_TICK "tick" /* in place of an event, where perf events are not allowed */
+
+/* It is prime, so that it does not keep step with the tick or other periodic work. */
+#define DEFAULT_RATE_HZ 499
+#define MAX_RATE_HZ 20000
 
 /* How the rows' profiles were gathered. */
 struct sampling {
 	bool on;
-	char event[EVENT_NAME_LEN]; /* -e, or "tick"; empty if it is not known */
+	char event[EVENT_NAME_LEN]; /* -e, or AT_THE_TICK; empty if it is not known */
 	uint64_t rate_hz;	    /* --rate; 0 at the tick */
 	bool only_slow;		    /* --slower: they leave out the atoms that were not slow */
 	struct thresholds slower;

@@ -85,6 +85,12 @@ static int check_figures(const struct scope *scope, const struct config *config)
 		return log_fail(-EINVAL,
 				"%s was saved with --no-delay, so it has no latency to show",
 				config->input);
+	if (!scope->sampling.on && (config->subcommand == CMD_PROFILE || config->given[OPT_OF]))
+		return log_fail(-EINVAL, "%s has no profiles; save one with kworkbpf profile -j",
+				config->input);
+	if (!scope->delay && config->figure == PROFILE_DELAY)
+		return log_fail(-EINVAL, "%s was saved with --no-delay, so it has no delay to open",
+				config->input);
 	for (size_t i = 0; i < counters->count; i++)
 		if (counter_find(scope, counters->items[i]) < 0)
 			return log_fail(-EINVAL, "%s was saved without the counter %s",

@@ -64,7 +64,7 @@ workqueue  wb_workfn (writeback)  0,5       12    144 ms   2.9    61 ms   61 ms 
     88 us   88 us   88 us
 
 Nothing was lost.
-To see inside NET_RX, trace with -k irq,softirq,workqueue,napi
+To see inside NET_RX: kworkbpf profile -n NET_RX
 """
 
 
@@ -98,7 +98,7 @@ def test_parts_are_a_tree_and_are_in_no_total(show):
     text = show("-F name,cpu", WORKS + parts)
     assert cells(text)[1:6] == [["NET_RX", "800 ms"], ["├─ eth0", "500 ms"], ["├─ eth1", "200 ms"],
                                 ["└─ (own)", "100 ms"], ["eth0:41", "190 ms"]]
-    assert "took 22.7 %" in text and "To see inside" not in text
+    assert "took 22.7 %" in text
     assert cells(show("-F name", WORKS + parts))[2:5] == [["├─ eth0"], ["└─ eth1"], ["eth0:41"]]
     assert cells(show("-F name -n eth1", WORKS + parts))[1:] == [["eth1 in NET_RX"]]
 
@@ -126,6 +126,7 @@ Still running: flush_to_ldisc (events_unbound), for at least 2.1 s, on CPU 1, kw
 Still pending: vmstat_update (mm_percpu_wq), 3 of them, the oldest for 5.0 us
 ~ marks a counter that ran only part of the time, and is scaled up.
 Lost: 4 atoms summed in (other), so totals are right but other rows are low (raise --max-rows).
+To see inside NET_RX: kworkbpf profile -n NET_RX
 """)
 
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --format html: one page that needs nothing else. Its script only sorts the table. */
+/* --format html: one page that needs nothing else. */
 #include <stdlib.h>
 
+#include "format/html/flames.h"
 #include "format/html/heat_map.h"
 #include "format/html/histograms.h"
 #include "format/html/markup.h"
@@ -13,12 +14,6 @@
 #include "view/describe.h"
 #include "view/pauses.h"
 #include "view/units.h"
-
-/* A file's text as a string. The Makefile names the files as prerequisites. */
-#define EMBED(name, path)                                                                 \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
-		".incbin \"" path "\"\n.byte 0\n.popsection");                            \
-	extern const char(name)[]
 
 EMBED(html_style, "src/format/html/page.css");
 EMBED(html_script, "src/format/html/page.js");
@@ -159,6 +154,7 @@ static void report(struct output *output, const struct view *view)
 	view_build(&whole, &view->interval, &unsplit, NULL);
 	write_head(out, &view->interval);
 	write_summary(out, view);
+	html_flames(output, view);
 	timeline_draw(out, output->state, &whole);
 	html_heat_map(out, &whole);
 	html_table(out, view, output->layout);

@@ -6,6 +6,12 @@
 
 #include "model/row.h"
 
+/* A file's text as a string. The Makefile names the files as prerequisites. */
+#define EMBED(name, path)                                                                 \
+	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
+		".incbin \"" path "\"\n.byte 0\n.popsection");                            \
+	extern const char(name)[]
+
 /* Writes users' text, as an element's content or a quoted attribute. */
 void html_text(FILE *out, const char *raw);
 

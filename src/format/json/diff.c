@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "diff/functions.h"
 #include "format/json/report.h"
 #include "view/column_name.h"
 
@@ -46,6 +47,38 @@ static void put_side(struct buffer *line, const struct comparison *comparison, e
 	buffer_put(line, "}");
 }
 
+static void put_function(struct buffer *line, const struct function_change *change)
+{
+	const double *percents = change->percents;
+
+	token_put(line, "{");
+	token_key(line, "class");
+	token_text(line, class_name(change->work->class));
+	token_key(line, "name");
+	token_text(line, change->work->name);
+	token_key(line, "function");
+	token_text(line, change->function);
+	token_key(line, "percent");
+	token_put(line, "{");
+	for (int i = 0; i < NR_PAIR_VALUES; i++)
+		put_number(line, pair_value_keys[i],
+			   i < NR_SIDES ? percents[i] : percents[AFTER] - percents[BEFORE]);
+	buffer_put(line, "}}");
+}
+
+static void put_functions(struct buffer *line, const struct comparison *comparison,
+			  enum profile_figure figure)
+{
+	struct function_changes changes = function_changes(comparison, figure);
+
+	token_key(line, "functions");
+	token_put(line, "[");
+	for (size_t i = 0; i < changes.count; i++)
+		put_function(line, &changes.all[i]);
+	buffer_put(line, "]");
+	function_changes_free(&changes);
+}
+
 void json_diff(const struct output *output, const struct comparison *comparison)
 {
 	const struct layout *layout = output->layout;
@@ -68,7 +101,11 @@ void json_diff(const struct output *output, const struct comparison *comparison)
 			put_cell(&line, comparison, &comparison->pairs[i], &layout->columns[k]);
 		buffer_put(&line, "}");
 	}
-	buffer_put(&line, "]}");
+	buffer_put(&line, "]");
+	if (comparison->views[BEFORE].interval.scope.sampling.on &&
+	    comparison->views[AFTER].interval.scope.sampling.on)
+		put_functions(&line, comparison, output->options.figure);
+	buffer_put(&line, "}");
 	buffer_write_line(&line, output->file);
 	free(line.data);
 }

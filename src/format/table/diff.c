@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "format/table/profile.h"
 #include "format/table/style.h"
 #include "util/text.h"
 #include "view/cell.h"
@@ -206,6 +207,7 @@ void table_diff(const struct output *output, const struct comparison *comparison
 		print_pairs(output, comparison);
 	else
 		fputs("No work of that kind ran.\n", output->file);
+	table_print_function_changes(output, comparison);
 	fputc('\n', output->file);
 	table_print_losses(output, "A: ", &views[BEFORE].interval);
 	table_print_losses(output, "B: ", &views[AFTER].interval);

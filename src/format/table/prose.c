@@ -129,23 +129,42 @@ static bool shows_scaled(const struct layout *layout, const struct view *view)
 	return false;
 }
 
-/* The hint lists every class, since naming one turns the default ones off. */
+/* A name is quoted unless a shell, and then the glob of -n, would leave it alone. */
+static char *quote_name(const char *name)
+{
+	char *text;
+
+	if (!name[strcspn(name, " !\"#$&'()*;<>?[\\]`{|}~")])
+		return xstrdup(name);
+	text = xstrdup("'");
+	for (; *name; name++)
+		text_append(&text, "%s%c",
+			    *name == '\''	     ? "'\\'"
+			    : strchr("*?[\\", *name) ? "\\"
+						     : "",
+			    *name);
+	text_append(&text, "'");
+	return text;
+}
+
 static void print_hint(const struct output *output, const struct view *view)
 {
 	const struct work *top = view->lines[0].row->work;
-	unsigned int classes = view->interval.scope.classes, parts = part_classes(top);
-	char *text, *before = " -k ";
+	char *name;
 
-	if (!parts || (classes & parts) || output->nr_reports)
+	if (output->nr_reports || output->options.profiles || !top->name || work_is_overflow(top))
 		return;
-	classes &= ~companion_classes(classes);
-	text = xasprintf("To see inside %s, trace with", top->name);
-	for_each_class(class, classes | parts) {
-		text_append(&text, "%s%s", before, class_name(class));
-		before = ",";
+	if (view->interval.scope.sampling.on) {
+		table_print_text(output, DIM, 0,
+				 "This file has profiles: kworkbpf profile -i shows them.");
+		return;
 	}
-	table_print_text(output, DIM, 0, "%s", text);
-	free(text);
+	name = quote_name(top->name);
+	table_print_text(output, DIM, 0, "To see inside %s: kworkbpf profile%s%s%s -n %s",
+			 top->name, output->options.delays_only ? " --of delay" : "",
+			 class_has(top->class, IS_DEFAULT) ? "" : " -k ",
+			 class_has(top->class, IS_DEFAULT) ? "" : class_name(top->class), name);
+	free(name);
 }
 
 /* A name that found nothing may be that of a work in another class. */

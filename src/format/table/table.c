@@ -4,7 +4,20 @@
 #include "format/table/diff.h"
 #include "format/table/grid.h"
 #include "format/table/histogram.h"
+#include "format/table/profile.h"
 #include "format/table/prose.h"
+
+static void print_rows(const struct output *output, const struct view *view)
+{
+	const struct output_options *options = &output->options;
+
+	if (!options->profiles || options->columns_named)
+		table_print_grid(output, view);
+	if (options->profiles && options->columns_named)
+		fputc('\n', output->file);
+	if (options->profiles)
+		table_print_profiles(output, view);
+}
 
 static void report(struct output *output, const struct view *view)
 {
@@ -13,7 +26,7 @@ static void report(struct output *output, const struct view *view)
 	table_print_summary(output, view);
 	fputc('\n', output->file);
 	if (view->nr_lines)
-		table_print_grid(output, view);
+		print_rows(output, view);
 	else
 		fputs("No work of that kind ran.\n", output->file);
 	if (output->options.histograms)
