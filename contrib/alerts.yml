@@ -5,7 +5,7 @@ groups:
   - name: kworkbpf
     rules:
       - alert: KernelWorkStuck
-        expr: kworkbpf_in_flight_age_seconds{class!="sched", state="running"} > 60
+        expr: kworkbpf_in_flight_age_seconds{class!~"sched|thread", state="running"} > 60
         for: 2m
         labels:
           severity: warning
@@ -62,6 +62,33 @@ groups:
             {{ $value | humanizePercentage }} of {{ $labels.name }} softirqs on
             {{ $labels.instance }} wait over 16.8 ms
           description: "`kworkbpf latency --softirq -d 10` names the task that keeps them waiting."
+
+      - alert: KernelThreadBusy
+        expr: rate(kworkbpf_work_cpu_seconds_total{class="thread"}[5m]) > 0.5
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The kernel thread {{ $labels.name }} on {{ $labels.instance }} takes
+            {{ $value | humanizePercentage }} of a CPU
+          description: "`kworkbpf profile -k thread -d 10` on that machine shows what it is doing."
+
+      # Of all interrupts, only the timer's has a delay.
+      - alert: TimerInterruptLate
+        expr: >-
+          increase(kworkbpf_work_delay_seconds_count{class="irq"}[10m]) - ignoring (le)
+          increase(kworkbpf_work_delay_seconds_bucket{class="irq", le="0.067108864"}[10m]) > 3
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The timer interrupt on {{ $labels.instance }} came over 67 ms late
+            {{ $value | humanize }} times in ten minutes
+          description: >-
+            Either interrupts were off, or a hypervisor or the firmware paused a CPU. Compare
+            kworkbpf_steal_seconds_total. `kworkbpf latency --irq -d 60` names what was running.
 
       - alert: KworkbpfOutOfRoom
         expr: rate(kworkbpf_lost_total{reason=~"overflow|delays"}[5m]) > 0

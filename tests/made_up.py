@@ -25,6 +25,23 @@ def work(work_class, name, runs, delays=(), on=0, **keys):
             **keys}
 
 
+def task(comm, pid):
+    """A task as a source or a holder."""
+    return {"kind": "task", "pid": pid, "comm": comm}
+
+
+def held(row, holder, stack=None):
+    """The row, with this holder of its longest delay."""
+    return {**row, "delay": {**row["delay"], "max_holder": holder, "max_holder_stack": stack}}
+
+
+def cpu_times(*cpus):
+    """The kernel's accounts, from each CPU's times that are not zero."""
+    keys = "user_ns", "system_ns", "idle_ns", "steal_ns"
+    each = [{"cpu": cpu, **dict.fromkeys(keys, 0), **times} for cpu, times in enumerate(cpus)]
+    return {**{key: sum(one[key] for one in each) for key in keys}, "per_cpu": each}
+
+
 def flight(name, state, age_ns, **keys):
     return generate.flight(name, age_ns, state=state, queue="events", **keys)
 

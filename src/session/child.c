@@ -2,8 +2,8 @@
 #include "session/child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,26 +12,50 @@
 
 #define SIGNAL_STATUS 128
 
+/* Runs in the child. If the command cannot be started, the errno value goes down the pipe. */
+static _Noreturn void execute(char **argv, int error_fd)
+{
+	sigset_t none;
+
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execvp(argv[0], argv);
+	_exit(write(error_fd, &errno, sizeof(errno)) < 0);
+}
+
+/*
+ * Gives the child's pid, or a negative errno value. posix_spawn() will not do: its child shares our
+ * memory, which Linux up to 6.1 refuses when the child is to enter a new time namespace.
+ */
+static pid_t spawn(char **argv)
+{
+	int errors[2], err;
+	pid_t pid;
+
+	if (pipe2(errors, O_CLOEXEC))
+		return -errno;
+	pid = fork();
+	if (!pid)
+		execute(argv, errors[1]);
+	err = pid < 0 ? errno : 0;
+	close(errors[1]);
+	if (!err && TEMP_FAILURE_RETRY(read(errors[0], &err, sizeof(err))) > 0)
+		waitpid(pid, NULL, 0);
+	close(errors[0]);
+	return err ? -err : pid;
+}
+
 int child_start(struct child *child, char **argv)
 {
-	posix_spawnattr_t attributes;
-	sigset_t signals;
 	pid_t pid;
-	int err;
 
 	/* If our parent left this ignored, the kernel would throw the status away. */
 	signal(SIGCHLD, SIG_DFL);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
-	sigaddset(&signals, SIGPIPE);
-	sigaddset(&signals, SIGXFSZ);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-	err = posix_spawnp(&pid, argv[0], NULL, &attributes, argv, environ);
-	posix_spawnattr_destroy(&attributes);
-	if (err)
-		return log_fail(-ENOEXEC, "cannot run %s: %s", argv[0], strerror(err));
+	pid = spawn(argv);
+	if (pid < 0)
+		return log_fail(-ENOEXEC, "cannot run %s: %s", argv[0], strerror(-pid));
 	*child = (struct child){ .pid = pid };
 	return 0;
 }

@@ -97,7 +97,7 @@ def report(works, cpus=2, index=0, elapsed_ns=10**9, in_flight=(), lost=(), **op
             "start_s": round(START_S + gone_s, 6), "elapsed_ns": elapsed_ns,
             "options": {"classes": classes, "by": [], "delay": True, "cpus": None, "names": [],
                         "pids": [], "cgroup": None, "counters": [], **options},
-            "works": works, "in_flight": list(in_flight), "untraced": [],
+            "cpu_times": None, "works": works, "in_flight": list(in_flight), "untraced": [],
             "lost": {"overflow": 0, "unpaired": 0, "recursion": 0, "delays": 0, "excess_ns": 0,
                      **dict(lost)}}
 
@@ -127,6 +127,7 @@ def random_row(rng, kind, on, start_s, seconds):
     run, delay = (figure(spread(rng, count, ns), round(start_s + rng.random() * seconds, 6),
                          rng.choice(on), rng.choice(TASKS))
                   for ns in (typical_ns, rng.choice([400, 3000, 50000])))
+    delay.update(max_holder={"kind": "task", **delay["max_task"]}, max_holder_stack=None)
     return row(class_, name, count, run["total_ns"] * 9 // 10, on, run=run,
                delay=None if class_ in NO_DELAY else delay, **identity)
 

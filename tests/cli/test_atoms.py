@@ -17,12 +17,13 @@ def test_table_begins_with_the_columns_of_perf(kworkbpf):
     lines = [" ".join(line.split()) for line in
              kworkbpf.run("timehist", "-gi", SAMPLE).stdout.splitlines()]
     assert lines[0] == ("Runtime start Runtime end Cpu Kwork name Runtime Delaytime "
-                        "CPU time Task Source")
+                        "CPU time Task Source Behind")
     assert lines[3:] == [
-        "86012.120004 86012.121314 [0002] (s)NET_RX:3 1.310 0.000 1.290 nginx:812 irq/eth0",
+        "86012.120004 86012.121314 [0002] (s)NET_RX:3 1.310 0.000 1.290 nginx:812 irq/eth0 -",
         "__napi_schedule <- e1000_intr",
-        "86012.500000 86012.502000 [0000] eth0:41 2.000 - 2.000 idle -",
-        "86013.000001 86013.061001 [0001] (w)wb_workfn 61.000 5.500 0.090 postgres:1290 nginx:812",
+        "86012.500000 86012.502000 [0000] eth0:41 2.000 - 2.000 idle - -",
+        "86013.000001 86013.061001 [0001] (w)wb_workfn 61.000 5.500 0.090 postgres:1290 nginx:812 "
+        "-",
         "",
         "Lost: 7 lines that came too fast to be listed (raise --slower)."]
 
@@ -56,7 +57,7 @@ def test_80_columns_keep_the_task_and_the_source(kworkbpf, tmp_path):
         "  86012.500000 [0000] eth0:41                         2.000         -    2.000",
         "                      task idle"]
     piped = kworkbpf.run("timehist", "-i", path, env=environment(COLUMNS="80")).stdout
-    assert piped.splitlines()[3].split()[-3:] == ["1.290", "nginx:812", "irq/eth0"]
+    assert piped.splitlines()[3].split()[-4:] == ["1.290", "nginx:812", "irq/eth0", "-"]
 
 
 @pytest.mark.parametrize("columns", [80, 132, 200])

@@ -69,11 +69,11 @@ To see inside NET_RX: kworkbpf profile -n NET_RX
 
 
 def test_latency_has_what_perf_shows_and_names_the_task(show):
-    headings, worst, *rest = cells(show("latency"))
+    headings, worst, *rest = cells(show("latency -F +delay.task"))
     assert dict(zip(headings, worst, strict=True)) == {
         "CLASS": "softirq", "NAME": "NET_RX", "CPUS": "2-3", "COUNT": "400000",
         "DELAY AVG": "410 ns", "P50": "400 ns", "P99": "400 ns", "MAX": "4.2 ms",
-        "START": "86012.120004", "END": "86012.124204", "TASK": "nginx:812"}
+        "START": "86012.120004", "END": "86012.124204", "TASK": "nginx:812", "BEHIND": "-"}
     assert [line[1] for line in rest] == ["wb_workfn (writeback)", "eth0:41"]
 
 

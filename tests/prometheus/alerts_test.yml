@@ -18,6 +18,14 @@ tests:
         values: 0+1000x120
       - series: kworkbpf_work_delay_seconds_bucket{class="softirq",name="NET_RX",number="3",le="0.016777216"}
         values: 0+995x60 60650+950x60
+      - series: kworkbpf_in_flight_age_seconds{class="thread",name="kswapd0",number="87",state="running"}
+        values: 0+60x120
+      - series: kworkbpf_work_cpu_seconds_total{class="thread",name="kswapd0",number="87"}
+        values: 0+20x60 1240+40x60
+      - series: kworkbpf_work_delay_seconds_count{class="irq",name="local_timer",number="236"}
+        values: 0+1000x120
+      - series: kworkbpf_work_delay_seconds_bucket{class="irq",name="local_timer",number="236",le="0.067108864"}
+        values: 0+1000x60 60999+999x60
       - series: kworkbpf_lost_total{reason="overflow"}
         values: 5x60 10+5x60
     promql_expr_test:
@@ -32,4 +40,6 @@ tests:
           - {labels: '{alertname="CpuBusyWithKernelWork"}', value: 1}
           - {labels: '{alertname="UnhandledInterruptStorm"}', value: 1}
           - {labels: '{alertname="SoftirqDelayed"}', value: 1}
+          - {labels: '{alertname="KernelThreadBusy"}', value: 1}
+          - {labels: '{alertname="TimerInterruptLate"}', value: 1}
           - {labels: '{alertname="KworkbpfOutOfRoom"}', value: 1}

@@ -110,7 +110,11 @@ def test_each_alert_fires_when_it_should(kworkbpf, tmp_path):
     # The cases prove nothing unless their series are ones that kworkbpf really writes.
     saved = save(tmp_path / "in.json", report(
         work("softirq", "NET_RX", [US], [US], number=3), work("irq", "eth0", [US], number=41),
-        in_flight=[flight("fn", "running", US), flight("fn", "pending", US)]))
+        work("irq", "local_timer", [US], [US], number=236),
+        work("thread", "kswapd0", [US], number=87),
+        in_flight=[flight("fn", "running", US), flight("fn", "pending", US),
+                   {**flight("kswapd0", "running", US, number=87), "class": "thread",
+                    "queue": None}]))
     real = Metrics(kworkbpf.run("-i", saved, "--format", "prometheus").stdout)
     for case in yaml.safe_load(cases.read_text())["tests"]:
         for series in case["input_series"]:

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from cli.generate import figure, flight, report, reports, row
+from made_up import cpu_times, held, task
 
 MS = 10**6
 FAINT, HOTTEST = 244, 196
@@ -160,14 +161,27 @@ def test_detail_has_the_parts(replay):
         top.wait_for(part)
 
 
+def test_a_late_timer_has_its_stack_and_steal_beside_it(replay):
+    timer = held(row("irq", "local_timer", number=236, delay=figure({100 * MS: 1})),
+                 task("postgres", 811), ["xfs_iflush", "do_fsync"])
+    top = replay([{**report([timer], cpus=1),
+                   "cpu_times": cpu_times({"idle_ns": 970 * MS, "steal_ns": 30 * MS})}])
+    top.wait_for("steal 3.0%")
+    top.press("Enter")
+    for text in "behind postgres:811", "in xfs_iflush <- do_fsync", "Either interrupts were off":
+        top.wait_for(text)
+
+
 def test_detail_has_distributions_the_worst_atom_and_cpus(replay):
     work = row("softirq", "NET_RX", 100, 30 * MS, on=[0, 2, 3], number=3,
                run=figure({2000: 99, 700000: 1}, 86013.0, 2, {"pid": 812, "comm": "nginx"}),
-               delay=figure({300: 99, 4 * MS: 1}, 86015.0, 3, {"pid": 77, "comm": "spinner"}))
+               delay=figure({300: 99, 4 * MS: 1}, 86015.0, 3, {"pid": 77, "comm": "bystander"}))
+    work = held(work, task("spinner", 78))
     top = replay([report([work], cpus=4)], size=(80, 24))
     top.press("Enter")
     top.wait_for("worst +700 us at 06:55:0[89] on CPU 2 +worst +4.0 ms at 06:55:1[01] on CPU 3")
-    top.wait_for("displacing nginx:812 +behind spinner:77")
+    top.wait_for("displacing nginx:812 +behind spinner:78")
+    assert "bystander" not in top.text()
     assert re.findall(r"CPU (\d) .* 10 ms +33.3%", top.text()) == ["0", "2", "3"]
 
     # The peak and the one slow atom lie at the right places on the axis.
