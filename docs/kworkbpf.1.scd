@@ -12,8 +12,8 @@ kworkbpf - show where the kernel spends time on its own work
 
 # DESCRIPTION
 
-*kworkbpf* shows where Linux spends time on interrupts, softirqs and workqueue items, how long that
-work waited, and who caused it. BPF programs add the figures up inside the kernel, so every
+*kworkbpf* shows where Linux spends time on interrupts, softirqs, workqueue items and kernel threads,
+how long that work waited, and who caused it. BPF programs add the figures up inside the kernel, so every
 occurrence is counted and no trace file is written.
 
 It needs Linux 5.10 or later with BTF, and root or *CAP_BPF* and *CAP_PERFMON*. Reading a saved
@@ -30,7 +30,9 @@ An atom's _source_ raised it, and its _task_ had the CPU before it.
 	The wall time from entry to exit.
 
 *delay*
-	The time from the raise to the entry. Where no raise was seen it is unknown, not zero.
+	The time from the raise to the entry. Where no raise was seen it is unknown, not zero. Its
+	_holder_ is what had the CPU, or the queue, for most of that time. The timer interrupt's delay
+	is how late it came: interrupts were off, or a hypervisor or the firmware paused the CPU.
 
 # SUBCOMMANDS
 
