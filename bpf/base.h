@@ -31,6 +31,9 @@
 		asm volatile(""); \
 	else
 
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+
 #define ONCE(lvalue) (*(volatile typeof(lvalue) *)&(lvalue))
 
 /* The collector sets max_entries where it is 1 here. */
@@ -60,6 +63,14 @@ INLINE void *element(void *array, __u32 index)
 INLINE struct cpu_state *this_cpu(void)
 {
 	return element(&cpus, bpf_get_smp_processor_id());
+}
+
+/* One BPF object serves both architectures, so this is known only at load time. */
+INLINE bool is_arm64(void)
+{
+	struct task_struct *task = NULL;
+
+	return bpf_core_field_exists(task->thread_info.preempt_count);
 }
 
 INLINE struct task_struct *current_task(void)
@@ -105,6 +116,11 @@ INLINE bool is_delayed(enum work_class class)
 	return settings.delayed & CLASS_BIT(class);
 }
 
+INLINE bool finds_holders(void)
+{
+	return settings.history_length;
+}
+
 INLINE bool is_split(enum work_class class)
 {
 	return settings.split & CLASS_BIT(class);
@@ -122,6 +138,22 @@ INLINE __u32 classes_with(__u32 trait)
 INLINE bool class_has(enum work_class class, __u32 trait)
 {
 	return classes_with(trait) & CLASS_BIT(class);
+}
+
+/* Unlike kernel threads, these come and go by the thousand, and need every context switch. */
+INLINE __u32 classes_of_user_tasks(void)
+{
+	return classes_with(IS_TASK) & ~classes_with(IS_KERNEL_WORK);
+}
+
+INLINE bool user_tasks_are_traced(void)
+{
+	return settings.traced & classes_of_user_tasks();
+}
+
+INLINE bool is_user_task(enum work_class class)
+{
+	return classes_of_user_tasks() & CLASS_BIT(class);
 }
 
 /* The verifier forbids arithmetic on a pointer, but not on one read back from a map. */
@@ -153,6 +185,25 @@ INLINE __u64 mix_name(__u64 hash, const char *name)
 	const __u64 *words = words_of(name);
 
 	return mix(mix(hash, words[0]), words[1]);
+}
+
+INLINE __u64 hash_stack(const __u64 *stack)
+{
+	__u64 hash = 0;
+
+	for (int i = 0; i < STACK_FRAMES; i++)
+		hash = hash * GOLDEN_RATIO + stack[i];
+	return hash;
+}
+
+INLINE __u64 earlier(__u64 a_ns, __u64 b_ns)
+{
+	return a_ns < b_ns ? a_ns : b_ns;
+}
+
+INLINE __u64 later(__u64 a_ns, __u64 b_ns)
+{
+	return a_ns > b_ns ? a_ns : b_ns;
 }
 
 INLINE __u64 elapsed(__u64 from_ns, __u64 to_ns)

@@ -25,7 +25,7 @@ enum {
 
 /* X(constant, name, traits, description). The name is also the prefix of its BPF programs. */
 #define WORK_CLASSES(X)                                                                        \
-	X(IRQ, irq, INTERRUPT_TRAITS | HAS_NUMBER | IS_DEFAULT,                                \
+	X(IRQ, irq, INTERRUPT_TRAITS | HAS_DELAY | HAS_NUMBER | IS_DEFAULT,                    \
 	  "interrupt handlers and system vectors")                                             \
 	X(SOFTIRQ, softirq, INTERRUPT_TRAITS | HAS_DELAY | HAS_NUMBER | IS_DEFAULT,            \
 	  "softirq vectors")                                                                   \
@@ -33,6 +33,7 @@ enum {
 	X(IRQ_THREAD, irq_thread, THREADED_TRAITS | HAS_NUMBER | FOLLOWS_SWITCHES,             \
 	  "threaded interrupt handlers")                                                       \
 	X(KTHREAD, kthread, THREADED_TRAITS, "kthread_work items")                             \
+	X(THREAD, thread, TASK_TRAITS | IS_KERNEL_WORK | IS_DEFAULT, "other kernel threads")   \
 	X(TIMER, timer, CALLBACK_TRAITS, "timer callbacks")                                    \
 	X(HRTIMER, hrtimer, CALLBACK_TRAITS | HAS_DELAY, "high-resolution timer callbacks")    \
 	X(TASKLET, tasklet, CALLBACK_TRAITS, "tasklet callbacks")                              \

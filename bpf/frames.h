@@ -36,8 +36,7 @@ struct entry {
 	struct raise raise;
 };
 
-/* Both clocks at this time. The own clock is wrong if other work has run since: see was_paused().
- */
+/* Both clocks at this time. The own clock is wrong if was_paused() since. */
 INLINE struct instant clocks_at(struct cpu_state *cpu, __u64 now_ns)
 {
 	const volatile __u64 *spent_ns = cpu->context.spent_ns;
@@ -176,13 +175,15 @@ INLINE void open_frame(struct cpu_state *cpu, struct frame *frame, __u64 slot, s
 
 /* Ends a frame's time. Unless it is a part, its CPU time is taken off whatever it interrupted. */
 INLINE void close_frame(struct cpu_state *cpu, struct frame *frame, __u32 kind, __u64 now_ns,
-			__u64 cpu_ns)
+			__u64 run_ns, __u64 cpu_ns)
 {
 	__u64 level = kind >> 8 & 0xffff; /* out of range for a part, too */
 
 	if (level < LEVEL_NONE) {
 		ONCE(cpu->context.spent_ns[level]) += cpu_ns;
 		ONCE(cpu->context.paused_ns) = now_ns;
+		if (likely(finds_holders()))
+			add_work_span(cpu, frame->row, now_ns, run_ns);
 	}
 	ONCE(frame->start_ns) = 0;
 }
@@ -213,7 +214,12 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 	times.delay_ns = frame->raised_ns ? elapsed(frame->raised_ns, times.start_ns) : 0;
 	if (has_counters(frame->class))
 		update_counters(slot, COUNTER_LEAVE);
-	close_frame(cpu, frame, frame->kind, now_ns, times.cpu_ns);
+	if (finds_holders() && !frame->is_part && slot != SLICE) {
+		add_open_spans(slot, times.start_ns);
+		if (frame->level == LEVEL_THREAD)
+			add_queue_span(cpu, frame, times.start_ns, now_ns, times.cpu_ns);
+	}
+	close_frame(cpu, frame, frame->kind, now_ns, span_length(0, times.run_ns), times.cpu_ns);
 
 	sums = sums_of(frame);
 	if (!sums)
@@ -223,8 +229,7 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 	return 0;
 }
 
-/* The same, on the fast path. False unless the atom is of this kind, ran undisturbed and is no
- * maximum. */
+/* The fast path, for an atom of this kind that ran undisturbed and is no maximum; or false. */
 INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kind, __u64 now_ns)
 {
 	struct sums *sums = sums_of(frame);
@@ -247,7 +252,7 @@ INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kin
 			return false;
 		add_delay(sums, &times);
 	}
-	close_frame(cpu, frame, kind, now_ns, times.cpu_ns);
+	close_frame(cpu, frame, kind, now_ns, times.run_ns, times.cpu_ns);
 	add_run(sums, &times);
 	end_update(sums);
 	return true;

@@ -15,9 +15,9 @@
 /* x86's NMIs have a hook of their own. arm64's come through the hooks of ordinary handlers. */
 INLINE bool in_nmi(const struct cpu_state *cpu)
 {
-	struct task_struct *task = NULL;
+	struct task_struct *task;
 
-	if (!bpf_core_field_exists(task->thread_info.preempt_count))
+	if (!is_arm64())
 		return cpu->in_nmi;
 	task = current_task();
 	return BPF_CORE_READ(task, thread_info.preempt_count) & NMI_MASK;

@@ -8,6 +8,7 @@
 #include "bpf/frames.h"
 
 #define PARKED_HINTS 4096
+#define LONG_SLEEP_NS (2 * NS_PER_MS)
 
 MAP(HASH, parked, __u32, struct parked, 1, 0); /* by thread id */
 
@@ -37,7 +38,7 @@ INLINE void remove_parked(__u32 tid)
 		__sync_fetch_and_add(parked_hint(tid), -1);
 }
 
-SLOW_PATH int park(__u32 tid, __u64 now_ns)
+SLOW_PATH int park(__u32 tid, __u32 sleeps, __u64 now_ns)
 {
 	struct cpu_state *cpu = this_cpu();
 	struct context *context;
@@ -48,6 +49,10 @@ SLOW_PATH int park(__u32 tid, __u64 now_ns)
 	context->paused_ns = now_ns;
 	for (__u32 slot = 0; slot < PARKED_DEPTH && slot < context->depth; slot++)
 		learn_task(cpu, &cpu->frames[slot]);
+	if (sleeps && !(cpu->frames[0].flags & FRAME_SLEPT)) {
+		cpu->frames[0].flags |= FRAME_SLEPT;
+		cpu->frames[0].sleep_holder = 0;
+	}
 	if (*parked_hint(tid))
 		remove_parked(tid); /* a mark for adoption, which its real frames replace */
 	if (tid && context->depth <= PARKED_DEPTH && add_parked(tid, (struct parked *)cpu))
@@ -64,25 +69,27 @@ SLOW_PATH int park(__u32 tid, __u64 now_ns)
 SLOW_PATH int migrate_frame(__u32 slot, __u64 own_ns)
 {
 	struct cpu_state *cpu = this_cpu();
+	struct frame *frame = cpu ? frame_at(cpu, slot) : NULL;
 
-	if (cpu && frame_at(cpu, slot)->start_ns) {
-		credit_time_so_far(frame_at(cpu, slot), own_ns);
-		assign_row(slot);
-	}
+	if (!frame || !frame->start_ns)
+		return 0;
+	credit_time_so_far(frame, own_ns);
+	assign_row(slot);
 	return 0;
 }
 
 enum {
 	NOT_PARKED,
-	RESUMED,
 	MARKED_FOR_ADOPTION,
+	RESUMED,
+	RESUMED_AFTER_LONG_SLEEP,
 };
 
 SLOW_PATH int resume(__u32 tid, __u64 now_ns)
 {
 	struct parked *state = bpf_map_lookup_elem(&parked, &tid);
 	struct cpu_state *cpu = this_cpu();
-	__u64 own_ns;
+	__u64 own_ns, away_ns;
 	bool moved;
 
 	if (!state || !cpu)
@@ -93,19 +100,23 @@ SLOW_PATH int resume(__u32 tid, __u64 now_ns)
 	}
 	moved = state->context.cpu != cpu->context.cpu;
 	state->context.cpu = cpu->context.cpu;
+	state->context.nr_spans = cpu->context.nr_spans;
 	/* The depth goes first, so that an NMI keeps clear of the frames. */
 	ONCE(cpu->context.depth) = state->context.depth;
 	barrier();
 	*(struct parked *)cpu = *state;
 	remove_parked(tid);
 	now_ns = now_ns ?: bpf_ktime_get_ns();
-	cpu->context.spent_ns[LEVEL_HARD] += now_ns - cpu->context.paused_ns;
+	away_ns = now_ns - cpu->context.paused_ns;
+	cpu->context.spent_ns[LEVEL_HARD] += away_ns;
 	cpu->context.paused_ns = now_ns;
 	resume_counters(tid);
 	own_ns = clocks_at(cpu, now_ns).own_ns;
 	for (__u32 slot = 0; moved && slot < PARKED_DEPTH; slot++)
 		migrate_frame(slot, own_ns);
-	return RESUMED;
+	return away_ns >= LONG_SLEEP_NS && (cpu->frames[0].flags & FRAME_SLEPT)
+		       ? RESUMED_AFTER_LONG_SLEEP
+		       : RESUMED;
 }
 
 /*
@@ -117,7 +128,7 @@ SLOW_PATH int resume_unseen(__u64 now_ns)
 	__u32 tid = bpf_get_current_pid_tgid();
 	struct cpu_state *cpu = this_cpu();
 
-	if (cpu && *parked_hint(tid) && resume(tid, now_ns) == RESUMED)
+	if (cpu && *parked_hint(tid) && resume(tid, now_ns) >= RESUMED)
 		COUNT_FAULT(cpu, switches);
 	return 0;
 }

@@ -2,8 +2,8 @@
 /* Adding a finished atom to its row, and passing it on if it was slow. */
 #pragma once
 
+#include "bpf/holders.h"
 #include "bpf/ring.h"
-#include "bpf/rows.h"
 
 #define RING_TRIES 8
 
@@ -114,16 +114,18 @@ INLINE void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const str
 	slot->atom.cpu_ns = times->cpu_ns;
 	slot->atom.raised_ns = frame->raised_ns;
 	slot->atom.source_actor = frame->source_actor;
+	slot->atom.holder = holder_of(frame);
 	slot->atom.task = frame->task;
 	slot->atom.row = frame->row;
 	ONCE(slot->seal) = ring_seal(slot, claimed - 1);
 }
 
 INLINE void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 start_ns,
-		     const struct frame *frame)
+		     const struct frame *frame, __u64 holder)
 {
 	peak->start_ns = start_ns;
 	peak->task = frame->task;
+	peak->holder = holder;
 	barrier();
 	ONCE(tally->max_ns) = ns;
 }
@@ -150,9 +152,10 @@ INLINE void record_slowly(struct cpu_state *cpu, struct frame *frame, struct sum
 	if (slow || here.run_ns > run_max_ns || here.delay_ns > delay_max_ns)
 		learn_task(cpu, frame);
 	if (here.run_ns > run_max_ns)
-		set_peak(&sums->run, &sums->run_peak, here.run_ns, here.start_ns, frame);
+		set_peak(&sums->run, &sums->run_peak, here.run_ns, here.start_ns, frame, 0);
 	if (here.delay_ns > delay_max_ns)
-		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame);
+		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame,
+			 holder_of(frame));
 	barrier();
 	add_run(sums, &here);
 	if (frame->raised_ns)

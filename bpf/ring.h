@@ -22,6 +22,7 @@ struct slow_atom {
 	__u64 cpu_ns;
 	__u64 raised_ns;
 	__u64 source_actor;
+	__u64 holder;
 	struct task_id task;
 	__u64 row;
 };

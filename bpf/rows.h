@@ -93,7 +93,7 @@ INLINE bool copy_actor(__u32 row, __u32 which, __u64 id)
 /* Where a row of this class and grain is counted. */
 INLINE __u64 *row_count(enum work_class class, enum grain grain)
 {
-	__u64 index = grain == GRAIN_FINE && !class_has(class, IS_TASK) ? SPLIT_ROWS : class;
+	__u64 index = grain == GRAIN_FINE && !is_user_task(class) ? SPLIT_ROWS : class;
 
 	barrier_var(index);
 	return &rows_in_use.of[index < SPLIT_ROWS ? index : SPLIT_ROWS];
@@ -103,7 +103,7 @@ INLINE __u64 *row_count(enum work_class class, enum grain grain)
 SLOW_PATH int has_room(__u32 class, __u32 grain)
 {
 	__u64 limit = grain == GRAIN_FINE ? settings.max_fine_rows : settings.max_work_rows;
-	bool has_reserve = grain == GRAIN_WORK || class_has(class, IS_TASK);
+	bool has_reserve = grain == GRAIN_WORK || is_user_task(class);
 
 	return grain == GRAIN_CLASS ||
 	       (has_reserve && *row_count(class, grain) < settings.class_reserve) ||
@@ -116,6 +116,8 @@ INLINE void fill_row_info(struct row_info *info, __u32 row, struct frame *frame,
 	info->name.is_other = grain == GRAIN_CLASS;
 	info->is_part = frame->is_part;
 	info->grain = grain;
+	info->key = frame->key;
+	info->since_ns = bpf_ktime_get_ns();
 	info->hidden = is_refused(frame);
 	if (grain != GRAIN_CLASS) {
 		__sync_fetch_and_add(row_count(frame->class, grain), 1);
@@ -140,7 +142,7 @@ SLOW_PATH __u32 new_row(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 	struct row_info *info;
 	__u32 row = 0;
 
-	if (!cpu || !has_room(frame_at(cpu, slot)->class, grain) || !begin_locking(cpu))
+	if (!cpu || !begin_locking(cpu))
 		return 0;
 	bpf_map_pop_elem(&free_rows, &row);
 	info = element(&row_infos, row);
@@ -161,12 +163,15 @@ SLOW_PATH __u32 row_with_id(__u32 slot, __u64 id, __u32 grain, __u32 overflow)
 {
 	__u64 key = row_key(id, bpf_get_smp_processor_id());
 	__u32 *known = bpf_map_lookup_elem(&row_ids, &key);
+	struct cpu_state *cpu = this_cpu();
 	__u32 row = known ? *known : 0;
 	struct row_info *info = element(&row_infos, row);
 
 	if (row && info && !(info->in_module && info->modules_freed != modules_freed))
 		return row;
-	return new_row(slot, id, grain, overflow);
+	return cpu && has_room(frame_at(cpu, slot)->class, grain)
+		       ? new_row(slot, id, grain, overflow)
+		       : 0;
 }
 
 /*
@@ -192,7 +197,7 @@ SLOW_PATH int assign_row(__u32 slot)
 		return 0;
 	frame = frame_at(cpu, slot);
 	split = !is_refused(frame) && is_split(frame->class);
-	is_task = class_has(frame->class, IS_TASK);
+	is_task = is_user_task(frame->class);
 	id = finest_id(frame);
 
 	frame->row = row_with_id(slot, id, split || is_task ? GRAIN_FINE : GRAIN_WORK, false);

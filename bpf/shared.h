@@ -61,12 +61,14 @@ struct settings {
 	__u32 max_work_rows;
 	__u32 class_reserve; /* rows that each traced class can count on */
 	__u32 ring_length;
+	__u32 history_length; /* a power of two; 0 if no holders are wanted */
 	__u32 cpu_controller; /* its index among the cgroup controllers */
 	__u32 nr_cpus;
 	__u32 nr_counters;
 	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
 	bool split_by_source;
 	bool streaming;
+	bool sees_wakeups; /* see run_queue.h */
 	bool has_snprintf;
 	bool has_counter_times;
 	bool has_string_loads;
@@ -74,6 +76,8 @@ struct settings {
 	bool has_cpu_cgroup_v1;
 	__u64 cgroup_v1_id; /* what --cgroup names in each hierarchy, or 0 */
 	__u64 cgroup_v2_id;
+	__s64 tick_device_offset; /* from a CPU's run queue to its struct tick_device, or 0 */
+	__s64 long_delay_ns;	  /* from this on, every delay has its holder looked for */
 	__u64 slow_cpu_ns;
 	__u64 slow_run_ns;
 	__u64 slow_delay_ns;
@@ -94,6 +98,7 @@ struct task_id {
 struct peak {
 	__u64 start_ns;
 	struct task_id task;
+	__u64 holder; /* of a delay: see holders.h */
 };
 
 struct tally {
@@ -138,7 +143,9 @@ enum grain {
 
 /* What a row is about. It is written once, when the row is handed out. */
 struct row_info {
-	__u64 id; /* of its work and splits; written last, and 0 while the row is free */
+	__u64 id;  /* of its work and splits; written last, and 0 while the row is free */
+	__u64 key; /* of its work alone */
+	__u64 since_ns;
 	struct name name;
 	__u32 modules_freed; /* as of when it was named */
 	__u32 cpu;
@@ -199,6 +206,15 @@ static inline __u32 actor_size(const struct settings *settings)
 				   : __builtin_offsetof(struct actor, cgroup_names);
 }
 
+/* Who made an atom wait, and the kernel stack that it was caught in, if any. */
+struct holder {
+	bool is_work;
+	bool is_asleep; /* the stack is where it slept, and not where a tick interrupted it */
+	struct task_id task;
+	struct name work;
+	__u64 stack[STACK_FRAMES];
+};
+
 /* row_actors has two entries for each row. */
 enum {
 	ROW_TASK,
@@ -222,6 +238,7 @@ enum {
 	FRAME_UNTIMED = 1 << 2,	  /* it began before start_ns, at some unknown time */
 	FRAME_UNCOUNTED = 1 << 3, /* only its CPU time counts */
 	FRAME_SLOW_EXIT = 1 << 4, /* any flag keeps its exit off the fast path; this does no more */
+	FRAME_SLEPT = 1 << 5,
 };
 
 /* An atom that has entered and not yet left. */
@@ -243,11 +260,15 @@ struct frame {
 		};
 		__u32 kind;
 	};
+	__u32 holder_check; /* the low half of raised_ns, if holder is for this atom */
 
 	__u64 moved_ns CACHE_ALIGNED; /* with FRAME_MOVED: CPU time credited to earlier rows */
 	__u64 task_actor;
 	__u64 source_actor;
 	struct task_id task; /* with FRAME_HAS_TASK */
+	__u64 holder;
+	__u64 sleep_holder; /* with FRAME_SLEPT: itself as a holder, where it last slept long; or 0
+			     */
 };
 
 #define MAX_DEPTH 7
@@ -265,8 +286,8 @@ struct context {
 	__u64 paused_ns; /* when the own clock last stood still */
 	__u8 depth;
 	__u8 role;
-	bool adopt; /* set by the collector: look at what was running before the hooks were */
-	__u32 cpu;
+	__u16 cpu;
+	__u32 nr_spans; /* ever written to the CPU's history. It is here to share the cache line. */
 	struct task_id thread; /* with a thread id; zero for a user's task while it runs */
 };
 
@@ -303,6 +324,7 @@ enum role {
 	ROLE_WORKER,
 	ROLE_IRQ_THREAD,
 	ROLE_SOFTIRQ_THREAD,
+	ROLE_UNKNOWN, /* set by the collector: adopt what was running before the hooks were */
 };
 
 struct memo {
@@ -315,6 +337,44 @@ struct faults {
 	__u64 switches; /* that must have happened, and were not passed on */
 	__u64 delays;
 	__u64 lines;
+};
+
+/* A stretch of time that a work or a task had: see spans.h. */
+struct span {
+	__u64 end_ns;
+	__u32 length_ns;
+	__u32 who; /* a work's row, or SPAN_OF_TASK and a pid */
+	union {
+		__u64 comm_words[2]; /* of a task */
+		__u64 sleep_holder;  /* of an item, in its queue's ring */
+	};
+};
+
+#define SPAN_OF_TASK (1U << 31)
+#define MAX_SPAN_NS 0xffffffffU
+#define HISTORY_LENGTH 128
+#define NR_SAMPLES 256
+#define NR_CAUGHT 8
+
+/* A stack that was taken at a tick. The span's length is how late the tick was. */
+struct caught {
+	struct span when;
+	__u64 stack[STACK_FRAMES];
+};
+
+/* The last context switch that was looked at, and the task that it brought. */
+struct last_switch {
+	__u64 ns;
+	__u64 queued_ns; /* when that task was put on this CPU's run queue, or 0 */
+	__u32 tid;
+	bool can_move; /* to another CPU */
+};
+
+struct last_search {
+	__u64 key;
+	__u64 from_ns;
+	__u64 to_ns;
+	__u64 holder;
 };
 
 /* An entry of the row cache is a row's id ^ its number: one word, which no interrupt can tear. */
@@ -333,6 +393,23 @@ struct cpu_state {
 	bool in_nmi;
 	__u8 too_deep; /* atoms under way for which there was no frame */
 	__u32 ring;
+	struct last_switch last_switch;
+	__u64 run_queue;       /* its address, once known */
+	__s64 clock_offset_ns; /* from the scheduler's clock to ours */
+	__u64 clock_offset_at_ns;
+
+	__u64 timer_device; /* the address of its struct clock_event_device, or 0 */
+	__u64 tick_ns;	    /* when the last sample was taken, and how two clocks stood then */
+	__u64 scheduler_at_tick_ns;
+	__u64 interrupts_at_tick_ns;
+	__u32 nr_samples;
+	__u32 nr_caught;
+
+	/* Set by the collector: how much of the slice with this start it has put in an interval. */
+	struct {
+		__u64 start_ns;
+		__u64 cpu_ns;
+	} reported_slice;
 
 	struct {
 		__u64 address;
@@ -351,8 +428,17 @@ struct cpu_state {
 
 	struct vector vectors[NR_VECTORS];
 	struct memo memos[NR_MEMOS];
+	struct last_search last_searches[LEVEL_NONE + 1];
+	struct caught caught[NR_CAUGHT];
+	struct span samples[NR_SAMPLES];
 	__u64 row_cache[ROW_CACHE_LEN];
+	struct span history[] CACHE_ALIGNED; /* settings.history_length of them */
 };
+
+static inline __u32 cpu_state_size(const struct settings *settings)
+{
+	return sizeof(struct cpu_state) + settings->history_length * sizeof(struct span);
+}
 
 static inline __u64 *cache_entry(struct cpu_state *cpu, __u64 id)
 {

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Time slices, which are the atoms of tasks. The current task's is in the frame SLICE, beside the
- * stack. Splits and filters see the task itself, while a maximum names the task before it.
+ * stack. For a user task, splits and filters see the task itself, and a maximum names the task
+ * before it. For a kernel thread, as for all kernel work, both see the task that it displaced.
  */
 #pragma once
 
-#include "bpf/engine.h"
-
-#define SLICE_CLASS ((enum work_class)__builtin_ctz(classes_with(IS_TASK)))
-#define SLICE_KIND KIND(SLICE_CLASS, LEVEL_NONE, false, FRAME_HAS_TASK)
+#include "bpf/run_queue.h"
 
 INLINE bool slices_are_traced(void)
 {
@@ -24,9 +22,10 @@ INLINE struct instant slice_clocks(struct cpu_state *cpu, __u64 now_ns)
 	return clocks_at(cpu, now_ns);
 }
 
-INLINE struct entry slice_entry(__u32 tid, const char *name, __u64 name_address)
+INLINE struct entry slice_entry(enum work_class class, __u32 tid, const char *name,
+				__u64 name_address)
 {
-	return (struct entry){ .class = SLICE_CLASS,
+	return (struct entry){ .class = class,
 			       .level = LEVEL_NONE,
 			       .number = tid,
 			       .text = name_address,
@@ -45,10 +44,14 @@ INLINE struct entry untimed_entry(struct cpu_state *cpu, __u64 task, __u64 now_n
 	struct entry entry;
 
 	read_thread(&thread, (struct task_struct *)task);
-	entry = slice_entry(thread.pid, thread.comm, comm_address(task));
+	entry = slice_entry(read_class((struct task_struct *)task), thread.pid, thread.comm,
+			    comm_address(task));
 	entry.flags = FRAME_UNTIMED;
 	if (settings.task_wants)
-		cpu->frames[SLICE].task_actor = current_actor(cpu, settings.task_wants, 0, now_ns);
+		cpu->frames[SLICE].task_actor =
+			is_user_task(entry.class)
+				? current_actor(cpu, settings.task_wants, 0, now_ns)
+				: 0;
 	return entry;
 }
 
@@ -62,7 +65,8 @@ SLOW_PATH int adopt_slice(void)
 	if (!cpu || cpu->frames[SLICE].start_ns)
 		return 0;
 	entry = untimed_entry(cpu, bpf_get_current_task(), now_ns);
-	enter_past(cpu, SLICE, &entry, slice_clocks(cpu, now_ns));
+	if (is_traced(entry.class))
+		enter_past(cpu, SLICE, &entry, slice_clocks(cpu, now_ns));
 	return 0;
 }
 
@@ -76,7 +80,8 @@ INLINE void rename_slice(struct cpu_state *cpu, const struct entry *entry)
 /*
  * The current task is not the one that was last switched to, so the kernel withheld a switch. Each
  * of the two tasks counts one slice of unknown length. The time since the last switch goes to the
- * current one, unless the CPU has been offline, which is no task's time.
+ * current one, unless the CPU has been offline, which is no task's time. Returns whether it
+ * has closed the slice, so that the current task needs a new one.
  */
 SLOW_PATH int hand_over_slice(void)
 {
@@ -95,11 +100,19 @@ SLOW_PATH int hand_over_slice(void)
 		return 0;
 	COUNT_FAULT(cpu, switches);
 	add_untimed(sums);
-	if (may_be_offline(&cpu->context, frame)) {
-		ONCE(frame->start_ns) = 0;
-		return adopt_slice();
-	}
 	entry = untimed_entry(cpu, task, bpf_ktime_get_ns());
+	/* Time that an interval already has under the first task stays there. */
+	if (cpu->reported_slice.start_ns == frame->start_ns) {
+		__u64 moved_ns = frame->flags & FRAME_MOVED ? frame->moved_ns : 0;
+
+		credit_time_so_far(frame, frame->base_ns + moved_ns + cpu->reported_slice.cpu_ns);
+		cpu->reported_slice.start_ns = 0;
+	}
+	if (may_be_offline(&cpu->context, frame) || !is_traced(entry.class)) {
+		ONCE(frame->start_ns) = 0;
+		return true;
+	}
+	entry.flags |= frame->flags & FRAME_MOVED;
 	rename_slice(cpu, &entry);
 	return 0;
 }
@@ -107,44 +120,61 @@ SLOW_PATH int hand_over_slice(void)
 /* Makes sure that the open slice is that of the current thread, which has this id. */
 INLINE void check_slice(const struct cpu_state *cpu, __u32 tid)
 {
-	if_unlikely(cpu->frames[SLICE].number != tid)
-		hand_over_slice();
+	if_unlikely(cpu->frames[SLICE].number != tid && cpu->frames[SLICE].start_ns)
+		if (hand_over_slice())
+			adopt_slice();
 }
 
-INLINE void leave_slice(struct cpu_state *cpu, struct task_struct *task, bool sleeps, __u64 now_ns)
+INLINE void leave_slice(struct cpu_state *cpu, struct task_struct *task, __u64 now_ns)
 {
 	struct frame *frame = &cpu->frames[SLICE];
 
-	if (likely(frame->start_ns)) {
-		check_slice(cpu, task->pid);
-		if_unlikely(cpu->context.depth || !finish_quickly(cpu, frame, SLICE_KIND, now_ns))
-			finish_slowly(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns,
-				      EXTRA_NOTHING);
+	check_slice(cpu, task->pid);
+	if_unlikely(!frame->start_ns) {
+		/* One that was seen to come has only since become a task of this class. */
+		if (!is_traced(class_of(task)) || cpu->context.role == ROLE_UNKNOWN ||
+		    cpu->last_switch.tid == (__u32)task->pid)
+			return;
+		/* The switch to it was withheld. It counts one slice of unknown length. */
+		COUNT_FAULT(cpu, switches);
+		adopt_slice();
 	}
-	/* It may have been woken before it got to sleep, and then it never waited. */
-	if (!sleeps)
-		consume_raise(SLICE_CLASS, address_of(task, &cpu->switch_scratch), now_ns,
-			      ITEM_IDLE);
+	if_unlikely(cpu->context.depth ||
+		    !finish_quickly(cpu, frame,
+				    KIND(frame->class, LEVEL_NONE, false, FRAME_HAS_TASK), now_ns))
+		finish_slowly(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, EXTRA_NOTHING);
 }
 
 INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next,
 			__u64 now_ns)
 {
-	__u64 address = address_of(next, &cpu->switch_scratch);
 	struct frame *frame = &cpu->frames[SLICE];
-	struct raise raise = consume_raise(SLICE_CLASS, address, now_ns, ITEM_IDLE);
-	struct entry entry = slice_entry(next->pid, next->comm, comm_address(address));
+	enum work_class class = class_of(next);
+	struct entry entry;
+	__u64 address;
 
-	entry.raise = raise;
+	if (!is_traced(class))
+		return;
+	address = address_of(next, &cpu->switch_scratch);
+	entry = slice_entry(class, next->pid, next->comm, comm_address(address));
+	entry.raise = end_wait(cpu, class, next, address, now_ns);
 	entry.flags = FRAME_HAS_TASK;
-	load_task_id(&frame->task, prev->tgid, prev->group_leader);
-	if_unlikely(settings.task_wants) {
-		__u64 cgroups = has_cgroups() ? address_of(next->cgroups, &cpu->switch_scratch) : 0;
+	if (!is_user_task(class)) {
+		frame->task = cpu->displaced;
+		frame->task_actor = cpu->displaced_actor;
+	} else {
+		load_task_id(&frame->task, prev->tgid, prev->group_leader);
+		if_unlikely(settings.task_wants) {
+			__u64 cgroups =
+				has_cgroups() ? address_of(next->cgroups, &cpu->switch_scratch) : 0;
 
-		frame->task_actor = recall_actor(cpu, settings.task_wants, address, 0,
-						 mix(address, cgroups) + entry.number, now_ns);
+			frame->task_actor =
+				recall_actor(cpu, settings.task_wants, address, 0,
+					     mix(address, cgroups) + entry.number, now_ns);
+		}
 	}
 	enter_past(cpu, SLICE, &entry, slice_clocks(cpu, now_ns));
+	learn_holder_if_needed(frame, SLICE, entry.raise.ns, now_ns);
 }
 
 /* After an exec, the rest of the slice belongs under the new name. */
@@ -161,7 +191,7 @@ int BPF_PROG(slices__watch_renames, __u64 task, const char *new_name)
 	frame = &cpu->frames[SLICE];
 	bpf_probe_read_kernel_str(thread.comm, sizeof(thread.comm), new_name);
 	credit_time_so_far(frame, steady_clocks(cpu, bpf_ktime_get_ns()).own_ns);
-	entry = slice_entry(thread.pid, thread.comm, (__u64)new_name);
+	entry = slice_entry(frame->class, thread.pid, thread.comm, (__u64)new_name);
 	entry.flags = frame->flags;
 	entry.raise = (struct raise){ frame->raised_ns, frame->source_actor };
 	rename_slice(cpu, &entry);

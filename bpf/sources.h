@@ -11,14 +11,11 @@ MAP(LRU_HASH, timer_sources, __u64, __u64, 1, 0);
 INLINE __u64 draft_stack(void *ctx, struct cpu_state *cpu)
 {
 	struct actor *actor = element(&actor_drafts, cpu->context.depth);
-	__u64 hash = 0;
 
 	if (!actor)
 		return 0;
 	bpf_get_stack(ctx, actor->stack, sizeof(actor->stack), 0);
-	for (int i = 0; i < STACK_FRAMES; i++)
-		hash = hash * GOLDEN_RATIO + actor->stack[i];
-	return hash;
+	return hash_stack(actor->stack);
 }
 
 /* Who is raising a work now: the innermost work under way, or else the current task. */

@@ -15,7 +15,7 @@ INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct ta
 		cpu->context.thread.pid = 0;
 		return;
 	}
-	if (cpu->context.role == ROLE_TASK) {
+	if (cpu->context.role == ROLE_TASK || !(prev->flags & PF_KTHREAD)) {
 		load_task_id(&cpu->displaced, prev->tgid, prev->group_leader);
 		if (settings.task_wants)
 			cpu->displaced_actor =
@@ -27,16 +27,62 @@ INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct ta
 
 /* Parks the work of the task that leaves, and resumes that of the one that comes. */
 INLINE void switch_work(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next,
-			__u64 now_ns)
+			bool sleeps, __u64 now_ns)
 {
 	if_unlikely(cpu->context.depth) {
 		load_task_id(&cpu->context.thread, prev->pid, prev);
-		park(prev->pid, now_ns ?: bpf_ktime_get_ns());
+		park(prev->pid, sleeps, now_ns ?: bpf_ktime_get_ns());
 	}
 	note_next(cpu, prev, next);
-	if_unlikely(*parked_hint(next->pid))
-		if (resume(next->pid, now_ns) == MARKED_FOR_ADOPTION)
+	if_unlikely(*parked_hint(next->pid)) {
+		int found = resume(next->pid, now_ns);
+
+		if (found == MARKED_FOR_ADOPTION)
 			adopt_work(address_of(next, &cpu->switch_scratch));
+		if (found == RESUMED_AFTER_LONG_SLEEP && finds_holders())
+			catch_sleeper(cpu, next, now_ns);
+	}
+}
+
+INLINE __u64 scheduler_clock_of(struct task_struct *task)
+{
+	return has_scheduler_times() ? task->se.cfs_rq->rq->clock : 0;
+}
+
+/* Ends the history of the task that leaves. */
+INLINE void add_switch_spans(struct cpu_state *cpu, struct task_struct *prev, bool sleeps,
+			     __u64 now_ns)
+{
+	__u64 since_ns = now_ns;
+	struct task_id process;
+
+	/* Taking a task off the run queue has brought the scheduler's clock up to date. */
+	if (sleeps && has_scheduler_times())
+		measure_clock_offset(cpu, scheduler_clock_of(prev), now_ns);
+	if (came_at_last_switch(cpu, prev->pid, prev->flags))
+		since_ns = cpu->last_switch.ns ?: now_ns;
+	else if (has_scheduler_times() && prev->pid)
+		since_ns = prev->sched_info.last_arrival +
+			   clock_offset_ns(cpu, scheduler_clock_of(prev), now_ns);
+	if_unlikely(cpu->context.depth)
+		add_open_spans(cpu->context.depth, now_ns);
+	load_task_id(&process, prev->tgid, prev->group_leader);
+	add_task_span(cpu, &process, since_ns, now_ns);
+}
+
+/* The scheduler clears the time at which a task was queued only after this tracepoint. */
+INLINE void note_switch(struct cpu_state *cpu, struct task_struct *next, __u64 now_ns)
+{
+	__u64 queued_ns = has_scheduler_times() ? next->sched_info.last_queued : 0;
+
+	cpu->last_switch.ns = now_ns;
+	cpu->last_switch.tid = next->pid;
+	cpu->last_switch.can_move =
+		bpf_core_field_exists(next->nr_cpus_allowed) && next->nr_cpus_allowed > 1;
+	if (queued_ns)
+		queued_ns = earlier(
+			now_ns, queued_ns + clock_offset_ns(cpu, scheduler_clock_of(next), now_ns));
+	cpu->last_switch.queued_ns = queued_ns;
 }
 
 #define CALL_IF_IT_FOLLOWS(constant, traits, callback)                  \
@@ -50,24 +96,35 @@ INLINE void switch_work(struct cpu_state *cpu, struct task_struct *prev, struct 
 SEC("?tp_btf/sched_switch")
 int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct task_struct *next)
 {
-	bool may_have_work = is_preempt_rt() || ((prev->flags | next->flags) & PF_KTHREAD);
+	bool has_kernel_thread = (prev->flags | next->flags) & PF_KTHREAD;
 	const struct task_switch change = { prev, next, preempted };
 	struct cpu_state *cpu;
 	__u64 now_ns = 0;
+	bool sleeps;
 
-	if (likely(!may_have_work && !slices_are_traced()))
+	/* On PREEMPT_RT, any task may be in the middle of a softirq. */
+	if (likely(!has_kernel_thread && !user_tasks_are_traced() && !is_preempt_rt()))
 		return 0;
 	cpu = this_cpu();
-	if (!cpu)
+	if (!cpu || (!has_kernel_thread && !user_tasks_are_traced() && !cpu->context.depth &&
+		     !*parked_hint(next->pid)))
 		return 0;
+	sleeps = !preempted && state_of(prev) != TASK_RUNNING;
 
 	WORK_CLASSES(SWITCH_OUT)
-	if (slices_are_traced()) {
+	if (slices_are_traced() || finds_holders())
 		now_ns = bpf_ktime_get_ns();
-		leave_slice(cpu, prev, !preempted && state_of(prev) != TASK_RUNNING, now_ns);
+	if (finds_holders())
+		add_switch_spans(cpu, prev, sleeps, now_ns);
+	if (slices_are_traced()) {
+		leave_slice(cpu, prev, now_ns);
+		begin_wait(cpu, prev, sleeps, now_ns);
 	}
-	if (may_have_work || cpu->context.role != ROLE_TASK || cpu->context.depth)
-		switch_work(cpu, prev, next, now_ns);
+	if (has_kernel_thread || is_preempt_rt() || cpu->context.role != ROLE_TASK ||
+	    cpu->context.depth)
+		switch_work(cpu, prev, next, sleeps, now_ns);
+	if (now_ns)
+		note_switch(cpu, next, now_ns);
 	if (slices_are_traced())
 		enter_slice(cpu, prev, next, now_ns);
 	WORK_CLASSES(SWITCH_IN)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "bpf/slices.h"
+#include "bpf/ticks.h"
 
 /* What a context switch tells a class. */
 struct task_switch {
@@ -75,10 +76,14 @@ SLOW_PATH int adopt_current(void)
 	/* An NMI must not touch the map of parked work. */
 	if (!cpu || cpu->context.depth || in_nmi(cpu))
 		return 0;
-	cpu->context.adopt = false;
 	cpu->context.role = read_role(task);
 	if (slices_are_traced())
 		adopt_slice();
+	if (finds_holders()) {
+		cpu->last_switch = (struct last_switch){ .ns = bpf_ktime_get_ns(),
+							 .tid = BPF_CORE_READ(task, pid) };
+		cpu->timer_device = find_timer_device(cpu);
+	}
 	if ((BPF_CORE_READ(task, flags) & PF_KTHREAD) && BPF_CORE_READ(task, pid)) {
 		read_thread(&cpu->context.thread, task);
 		remove_parked(cpu->context.thread.pid);
@@ -90,7 +95,7 @@ SLOW_PATH int adopt_current(void)
 /* Pushes a frame for an interrupt. The first one adopts, since a CPU hog may never be switched. */
 INLINE bool push_interrupt(struct cpu_state *cpu, __u64 *slot)
 {
-	if_unlikely(cpu->context.adopt)
+	if_unlikely(cpu->context.role == ROLE_UNKNOWN)
 		adopt_current();
 	return push(cpu, slot);
 }

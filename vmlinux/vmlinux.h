@@ -22,7 +22,11 @@
 #define IRQ_WAKE_THREAD 2
 #define IRQTF_RUNTHREAD 0x1
 
+#define LOCAL_TIMER_VECTOR 0xec
+#define TICKDEV_MODE_ONESHOT 1
+
 #define NET_RX_SOFTIRQ 3
+#define NR_SOFTIRQS 10
 
 #define WORK_STRUCT_PENDING 0x1
 #define WORK_STRUCT_PWQ 0x4
@@ -64,6 +68,25 @@ struct thread_info {
 	__u64 preempt_count; /* arm64 only */
 };
 
+struct rq {
+	unsigned int nr_running;
+	__u64 clock;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+};
+
+struct sched_entity {
+	struct cfs_rq *cfs_rq; /* with CONFIG_FAIR_GROUP_SCHED, for a task of any policy */
+};
+
+struct sched_info {
+	__u64 run_delay;
+	__u64 last_arrival;
+	__u64 last_queued;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int __state;
@@ -71,6 +94,9 @@ struct task_struct {
 	int on_cpu;
 	int on_rq;
 	int wake_cpu;
+	int nr_cpus_allowed;
+	struct sched_entity se;
+	struct sched_info sched_info;
 	int pid;
 	int tgid;
 	struct task_struct *group_leader;
@@ -173,6 +199,20 @@ struct hrtimer {
 	int (*function)(struct hrtimer *timer);
 	struct hrtimer_clock_base *base;
 	__u8 is_soft;
+};
+
+struct clock_event_device {
+	__s64 next_event;
+	unsigned int next_event_forced;
+};
+
+enum tick_device_mode {
+	TICKDEV_MODE_PERIODIC
+};
+
+struct tick_device {
+	struct clock_event_device *evtdev;
+	enum tick_device_mode mode;
 };
 
 struct net_device {

@@ -9,20 +9,39 @@
 	",call_function_single" end ",irq_work" end ",x86_platform_ipi" end ",spurious_apic" end \
 	",error_apic" end ",thermal_apic" end ",threshold_apic" end ",deferred_error_apic" end
 
+/* On arm64 the timer interrupt is an ordinary handler. On x86 it is a vector. */
+INLINE bool is_timer_handler(__u64 name_hash)
+{
+	const __u64 name[] = { 0x6d69745f68637261ULL, 0x7265 }; /* "arch_timer", as it loads */
+
+	return is_arm64() && finds_holders() && name_hash == mix(mix(0, name[0]), name[1]);
+}
+
+/* Only the timer interrupt has a delay, since only its raise has a known time. */
+INLINE __u64 raise_of_timer(void *ctx, struct cpu_state *cpu, __u32 slot, __u64 now_ns)
+{
+	__u64 due_ns = enter_timer_interrupt(ctx, cpu, slot, now_ns);
+
+	return is_delayed(CLASS_IRQ) ? due_ns : 0;
+}
+
 SEC("?tp_btf/irq_handler_entry")
 int BPF_PROG(irq__enter, int line, struct irqaction *action)
 {
 	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD, .number = line };
 	struct cpu_state *cpu = this_cpu();
 	const char *name = action->name;
-	__u64 slot;
+	__u64 slot, now_ns;
 
 	if (!cpu || !push_interrupt(cpu, &slot))
 		return 0;
 	entry.text = address_of(name, &frame_at(cpu, slot)->text);
 	entry.hash =
 		settings.has_string_loads ? hash_text(words_of(name)) : read_text_hash(entry.text);
-	enter(cpu, slot, &entry, bpf_ktime_get_ns());
+	now_ns = bpf_ktime_get_ns();
+	if_unlikely(is_timer_handler(entry.hash))
+		entry.raise.ns = raise_of_timer(ctx, cpu, slot, now_ns);
+	enter(cpu, slot, &entry, now_ns);
 	return 0;
 }
 
@@ -41,7 +60,11 @@ SEC("?tp_btf/irq_handler_exit")
 int BPF_PROG(irq__leave, int line, struct irqaction *action, int result)
 {
 	if (likely(result == IRQ_HANDLED)) {
-		leave(this_cpu(), CLASS_IRQ, LEVEL_HARD, false);
+		struct cpu_state *cpu = this_cpu();
+
+		leave(cpu, CLASS_IRQ, LEVEL_HARD, false);
+		if (is_arm64() && cpu)
+			leave_timer_interrupt(cpu);
 		return 0;
 	}
 	if (is_delayed(CLASS_IRQ_THREAD) && result == IRQ_WAKE_THREAD)
@@ -56,7 +79,7 @@ int BPF_PROG(irq__enter_vector, int vector)
 {
 	struct entry entry = { .class = CLASS_IRQ, .level = LEVEL_HARD, .number = vector };
 	struct cpu_state *cpu = this_cpu();
-	__u64 slot;
+	__u64 slot, now_ns;
 
 	if (!cpu)
 		return 0;
@@ -64,16 +87,24 @@ int BPF_PROG(irq__enter_vector, int vector)
 	 * Notices a withheld switch before the task leaves again. A handler's entry does not do
 	 * this, since on arm64 it may be an NMI in the middle of a switch.
 	 */
-	if_unlikely(slices_are_traced())
+	if (user_tasks_are_traced() || (slices_are_traced() && cpu->context.thread.pid))
 		check_slice(cpu, bpf_get_current_pid_tgid());
-	if (push_interrupt(cpu, &slot))
-		enter(cpu, slot, &entry, bpf_ktime_get_ns());
+	if (!push_interrupt(cpu, &slot))
+		return 0;
+	now_ns = bpf_ktime_get_ns();
+	if (vector == LOCAL_TIMER_VECTOR && finds_holders())
+		entry.raise.ns = raise_of_timer(ctx, cpu, slot, now_ns);
+	enter(cpu, slot, &entry, now_ns);
 	return 0;
 }
 
 SEC(VECTOR_TRACEPOINTS("_exit"))
-int irq__leave_vector(void *ctx)
+int BPF_PROG(irq__leave_vector, int vector)
 {
-	leave(this_cpu(), CLASS_IRQ, LEVEL_HARD, false);
+	struct cpu_state *cpu = this_cpu();
+
+	leave(cpu, CLASS_IRQ, LEVEL_HARD, false);
+	if (vector == LOCAL_TIMER_VECTOR && cpu)
+		leave_timer_interrupt(cpu);
 	return 0;
 }

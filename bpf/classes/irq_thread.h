@@ -43,12 +43,11 @@ SLOW_PATH int enter_irq_thread(__u64 thread)
 	return 0;
 }
 
-SLOW_PATH int leave_irq_thread(void)
+INLINE void leave_irq_thread(void)
 {
 	leave_slowly(CLASS_IRQ_THREAD, bpf_ktime_get_ns(), EXTRA_NOTHING);
 	/* A wake-up that came while it ran has been served already. */
 	consume_raise(CLASS_IRQ_THREAD, bpf_get_current_task(), ANY_TIME, ITEM_IDLE);
-	return 0;
 }
 
 INLINE void irq_thread_switch_out(struct cpu_state *cpu, const struct task_switch *change)

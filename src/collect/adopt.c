@@ -16,8 +16,8 @@
 
 struct search {
 	struct tracer *tracer;
-	struct visit *starts; /* heads of lists, and tasks */
-	size_t nr_starts;
+	struct visit *visits; /* those made, and then those to make */
+	size_t nr_visits;
 	void *seen; /* a tsearch() tree of addresses */
 	size_t nr_nodes;
 	bool list_changed;
@@ -40,51 +40,48 @@ static bool is_new(struct search *search, uint64_t address)
 	       tsearch(key, &search->seen, compare_addresses);
 }
 
+/* Takes up a task, or a list that has not been seen yet. */
 static void add_start(struct search *search, const struct visit *start)
 {
 	if (start->address && (!start->head || is_new(search, start->head)))
-		*APPEND(search->starts, search->nr_starts) = *start;
+		*APPEND(search->visits, search->nr_visits) = *start;
 }
 
-/* Visits a task, or a list from its head to its end. */
-static int walk(struct search *search, struct visit visit)
+static int visit_next(struct search *search, struct visit visit)
 {
 	struct kworkbpf_bpf *bpf = search->tracer->bpf;
 	const struct visit_result *result = &bpf->bss->visit_result;
+	int err;
 
-	while (search->nr_nodes <= MAX_NODES) {
-		int err;
-
-		bpf->bss->visit = visit;
-		err = tracer_run(bpf->progs.query__visit, NULL, 0);
-		if (err < 0)
-			return log_fail(-EIO, "cannot look for waiting work: %s", strerror(-err));
-		add_start(search, &result->other);
-		search->list_changed |= result->list_changed;
-		visit = result->next;
-		if (!visit.address)
-			break;
-		/* A node that has moved to another list leads round that one. */
-		if (!is_new(search, visit.address)) {
-			search->list_changed = true;
-			break;
-		}
+	bpf->bss->visit = visit;
+	err = tracer_run(bpf->progs.query__visit, NULL, 0);
+	if (err < 0)
+		return log_fail(-EIO, "cannot look for waiting work: %s", strerror(-err));
+	add_start(search, &result->other);
+	search->list_changed |= result->list_changed;
+	if (!result->next.address)
+		return 0;
+	/* A node that has moved to another list leads round that one. */
+	if (is_new(search, result->next.address)) {
+		*APPEND(search->visits, search->nr_visits) = result->next;
 		search->nr_nodes++;
+	} else {
+		search->list_changed = true;
 	}
 	return 0;
 }
 
-/* Walks these, and the lists that they lead to. */
+/* The lists take turns, so that a very long one does not hide the others. */
 static int search_from(struct search *search, const struct visit *starts, size_t count)
 {
 	int err = 0;
 
 	for (size_t i = 0; i < count; i++)
 		add_start(search, &starts[i]);
-	for (size_t i = 0; i < search->nr_starts && !err; i++)
-		err = walk(search, search->starts[i]);
+	for (size_t i = 0; i < search->nr_visits && search->nr_nodes <= MAX_NODES && !err; i++)
+		err = visit_next(search, search->visits[i]);
 	tdestroy(search->seen, keep_address);
-	free(search->starts);
+	free(search->visits);
 	return err;
 }
 
@@ -118,7 +115,7 @@ int adopt_earlier_work(struct tracer *tracer, bool *incomplete)
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
 		LIBBPF_OPTS(bpf_test_run_opts, on_cpu, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
 
-		STORE(tracer->cpus[cpu].context.adopt, true);
+		STORE(tracer_cpu(tracer, cpu)->context.role, ROLE_UNKNOWN);
 		bpf_prog_test_run_opts(bpf_program__fd(tracer->bpf->progs.query__clock), &on_cpu);
 	}
 	return err;

@@ -9,6 +9,7 @@
 
 #include "collect/loader.h"
 #include "collect/plan.h"
+#include "collect/proc_stat.h"
 #include "collect/recycle.h"
 #include "collect/running.h"
 #include "collect/stream.h"
@@ -33,9 +34,10 @@ struct collector {
 	struct stream stream;
 	int timer_fd;
 	struct scope scope;
-	struct interval interval; /* so far */
-	struct losses lost;	  /* as of its start */
-	uint64_t read_ns;	  /* its end so far */
+	struct interval interval;   /* so far */
+	struct cpu_times cpu_times; /* these two as of its start */
+	struct losses lost;
+	uint64_t read_ns; /* its end so far */
 };
 
 static uint64_t read_period_ns(const struct collector *collector)
@@ -107,7 +109,7 @@ static void count_losses(struct collector *collector, struct losses *gained)
 	struct losses lost = { .recursion = hooks_recursion_misses(&tracer->hooks) };
 
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
-		const struct faults *faults = &tracer->cpus[cpu].faults;
+		const struct faults *faults = &tracer_cpu(tracer, cpu)->faults;
 
 		lost.recursion += LOAD(faults->switches);
 		lost.unpaired += LOAD(faults->unpaired);
@@ -139,6 +141,7 @@ void collector_read(struct collector *collector, struct interval *interval)
 	interval_join_flights(&collector->interval);
 	*interval = collector->interval;
 	count_losses(collector, &interval->lost);
+	interval->cpu_times = proc_stat_read(&collector->cpu_times);
 	shift_instants(interval, collector->tracer.clock_offset_ns);
 	begin_interval(collector);
 	set_timer(collector);
@@ -168,6 +171,7 @@ static void read_baseline(struct collector *collector)
 		if (tracer_now_ns(&collector->tracer) - collector->read_ns < NS_PER_MS)
 			break;
 	}
+	collector->interval.cpu_times = proc_stat_read(&collector->cpu_times);
 	interval_free(&collector->interval);
 	begin_interval(collector);
 	set_timer(collector);
@@ -213,6 +217,7 @@ void collector_close(struct collector *collector)
 		return;
 	close(collector->timer_fd);
 	interval_free(&collector->interval);
+	cpu_times_free(&collector->cpu_times);
 	scope_free(&collector->scope);
 	stream_close(&collector->stream);
 	row_reader_close(&collector->reader);

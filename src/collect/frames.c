@@ -122,7 +122,7 @@ static int compare_atoms(const void *left, const void *right)
 static void add_cpus(struct open_atoms *atoms, const struct tracer *tracer, uint64_t now_ns)
 {
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++)
-		add_cpu(atoms, &tracer->cpus[cpu], now_ns);
+		add_cpu(atoms, tracer_cpu(tracer, cpu), now_ns);
 }
 
 static struct open_atoms sorted(struct open_atoms atoms)

@@ -40,6 +40,11 @@ static bool with_tasks(const struct settings *settings)
 	return settings->traced & classes_with(IS_TASK);
 }
 
+static bool with_wakeups(const struct settings *settings)
+{
+	return settings->sees_wakeups;
+}
+
 /* The parts of the engine that have programs of their own, and when those are needed. */
 static const struct engine_part {
 	const char *name;
@@ -51,6 +56,7 @@ static const struct engine_part {
 	{ "actor", with_actors },
 	{ "delayed", with_sources_of_items },
 	{ "slices", with_tasks },
+	{ "wakeups", with_wakeups },
 };
 
 #define for_each_hook(hook, hooks) \

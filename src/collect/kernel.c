@@ -122,6 +122,62 @@ static int16_t field_offset(const struct btf *btf, const char *name, const char 
 	return -1;
 }
 
+/* A per-CPU variable's place among them, or -1. */
+static int64_t per_cpu_offset(const struct btf *btf, const char *variable)
+{
+	const struct btf_type *section = btf__type_by_id(
+		btf, btf__find_by_name_kind(btf, ".data..percpu", BTF_KIND_DATASEC));
+
+	for (int i = 0; section && i < btf_vlen(section); i++) {
+		const struct btf_var_secinfo *each = &btf_var_secinfos(section)[i];
+
+		if (!strcmp(btf__name_by_offset(btf, btf__type_by_id(btf, each->type)->name_off),
+			    variable))
+			return each->offset;
+	}
+	return -1;
+}
+
+/* For kernels whose BTF has no variables. It gives 0 unless addresses may be seen. */
+static int64_t distance_in_kallsyms(const char *from, const char *to)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	uint64_t addresses[2] = { 0 };
+	char *line = NULL;
+	size_t size;
+	int found = 0;
+
+	/* On x86 the per-CPU variables come first. */
+	while (file && found < 2 && getline(&line, &size, file) > 0) {
+		const char *name = strrchr(line, ' ');
+
+		line[strcspn(line, "\n")] = '\0';
+		if (name && (!strcmp(name + 1, from) || !strcmp(name + 1, to))) {
+			addresses[!strcmp(name + 1, to)] = strtoull(line, NULL, 16);
+			found++;
+		}
+	}
+	free(line);
+	if (file)
+		fclose(file);
+	return found == 2 ? (int64_t)(addresses[1] - addresses[0]) : 0;
+}
+
+/* The hooks find a CPU's run queue through the current task, and its timer from there. */
+static void probe_scheduler(struct kernel *kernel, const struct btf *btf)
+{
+	int64_t run_queue = per_cpu_offset(btf, "runqueues");
+	int64_t tick_device = per_cpu_offset(btf, "tick_cpu_device");
+
+	kernel->has_scheduler_times = field_offset(btf, "sched_info", "last_queued") >= 0 &&
+				      field_offset(btf, "sched_entity", "cfs_rq") >= 0;
+	if (kernel->has_scheduler_times)
+		kernel->tick_device_offset =
+			run_queue >= 0 && tick_device >= 0
+				? tick_device - run_queue
+				: distance_in_kallsyms("runqueues", "tick_cpu_device");
+}
+
 static int enum_value(const struct btf *btf, const char *name, const char *constant)
 {
 	const struct btf_type *type =
@@ -194,6 +250,7 @@ int kernel_probe(struct kernel *kernel)
 			strerror(errno));
 	} else {
 		list_tracepoints(kernel, btf);
+		probe_scheduler(kernel, btf);
 		interrupts_read(&kernel->interrupts);
 		kernel->cpu_controller = enum_value(btf, "cgroup_subsys_id", "cpu_cgrp_id");
 		kernel->has_iterators = has_iterators(btf);

@@ -46,10 +46,11 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->row_ids, 2 * rows },
 		{ maps->free_rows, rows },
 		{ maps->parked, parked },
-		{ maps->pending, settings->delayed & ~CLASS_BIT(CLASS_SOFTIRQ) ? PENDING_SETS : 0 },
+		{ maps->pending, settings->delayed & ~classes_with(INTERRUPTS) ? PENDING_SETS : 0 },
 		{ maps->ring_heads, tracer->nr_rings },
 		{ maps->ring_slots, tracer->nr_rings * settings->ring_length },
 		{ maps->overdue_timers, settings->delayed & CLASS_BIT(CLASS_HRTIMER) ? lru : 0 },
+		{ maps->holders, settings->history_length ? 1024 + 128 * cpus : 0 },
 		{ maps->wanted_pids, scope->nr_pids },
 		{ maps->actors, actors ? lru : 0 },
 		{ maps->actor_drafts, actors ? NR_FRAMES : 0 },
@@ -63,6 +64,7 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
 		bpf_map__set_max_entries(sizes[i].map, MAX(sizes[i].entries, 1));
+	bpf_map__set_value_size(maps->cpus, cpu_state_size(settings));
 	bpf_map__set_value_size(maps->actors, actor_size(settings));
 	bpf_map__set_value_size(maps->row_actors, actor_size(settings));
 }
@@ -99,7 +101,7 @@ static int load(struct tracer *tracer, const struct scope *scope, const struct k
 		tracer->settings.has_counter_times = false;
 		err = try_load(tracer, scope, kernel);
 	}
-	if (err == -ENOMEM || err == -E2BIG)
+	if (err == -ENOMEM)
 		return log_fail(-ENOMEM, "the kernel has no memory for %u rows: lower --max-rows",
 				tracer->settings.max_fine_rows);
 	if (err == -EPERM)
@@ -142,8 +144,8 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 	tracer->counters_read =
 		xcalloc(bpf_map__max_entries(maps->row_counters), sizeof(*tracer->counters_read));
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
-		tracer->cpus[cpu].context.cpu = cpu;
-		tracer->cpus[cpu].ring = cpu % MAX(tracer->nr_rings, 1);
+		tracer_cpu(tracer, cpu)->context.cpu = cpu;
+		tracer_cpu(tracer, cpu)->ring = cpu % MAX(tracer->nr_rings, 1);
 	}
 	/* No hook is attached yet, so it is safe to take these maps' locks by system call. */
 	for (uint32_t row = 1; row < tracer->nr_rows && !err; row++)

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "collect/stacks.h"
 #include "model/vectors.h"
 #include "util/base.h"
 
@@ -129,7 +130,8 @@ static void name_source(struct names *names, const struct actor *source, struct 
 	blame->source.task = names_task(&source->task);
 	blame->source_cgroup = name_cgroup(names, source, texts->paths[ROW_SOURCE]);
 	if (wants & WANT_STACK)
-		blame->source_stack = texts->stack = symbols_stack(&names->symbols, source->stack);
+		blame->source_stack = texts->stack =
+			stacks_text(&names->symbols, source->stack, STACK_OF_HOOK);
 }
 
 const struct work *names_source(struct names *names, const struct actor *source)
@@ -141,6 +143,25 @@ const struct work *names_source(struct names *names, const struct actor *source)
 	name_source(names, source, &pattern.blame, &texts);
 	work = work_intern(&pattern);
 	free(texts.stack);
+	return work;
+}
+
+const struct work *names_holder(struct names *names, const struct holder *holder)
+{
+	char *stack = stacks_text(&names->symbols, holder->stack,
+				  holder->is_asleep ? STACK_OF_SLEEPER : STACK_OF_INTERRUPT);
+	struct work pattern = { .blame.source_stack = stack };
+	struct named_work named;
+	const struct work *work;
+
+	if (holder->is_work) {
+		name_work(names, &holder->work, &named);
+		pattern.blame.source.work = (struct work_ref){ named.work.class, named.work.name };
+	} else {
+		pattern.blame.source.task = names_task(&holder->task);
+	}
+	work = work_intern(&pattern);
+	free(stack);
 	return work;
 }
 

@@ -18,5 +18,8 @@ const struct work *names_row(struct names *names, uint32_t row);
 /* A work that has nothing but a source in its blame. */
 const struct work *names_source(struct names *names, const struct actor *source);
 
+/* The same for a holder, which takes the place of the source. */
+const struct work *names_holder(struct names *names, const struct holder *holder);
+
 /* A process, with one name for every CPU's idle task; or a thread. */
 struct task names_task(const struct task_id *id);

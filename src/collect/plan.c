@@ -10,11 +10,20 @@
 #include "collect/cgroups.h"
 #include "util/base.h"
 
+/* Every delay this long gets its holder. In timehist, any atom may yet turn out slow. */
+#define LONG_DELAY_NS (2 * NS_PER_MS)
+#define LONG_DELAY_OF_LINES_NS (200 * NS_PER_US)
+
 /* All rings together have about this many slots, unless that would leave each too few. */
 #define RING_SLOTS 49152U
 #define MIN_RING_LENGTH 1024U
 
 _Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
+
+static unsigned int user_task_classes(void)
+{
+	return classes_with(IS_TASK) & ~classes_with(IS_KERNEL_WORK);
+}
 
 static int plan_classes(struct settings *settings, const struct collect_config *config,
 			const struct hooks *hooks)
@@ -36,10 +45,13 @@ static int plan_classes(struct settings *settings, const struct collect_config *
 		return -EOPNOTSUPP;
 
 	/* A figure means the same whatever is selected, so what it depends on is traced unseen. */
-	if (asked & classes_with(IS_TASK))
+	if (asked & user_task_classes())
 		helpers = classes_with(OWNS_THREAD);
 	else if (settings->source_wants || (asked & CLASS_BIT(CLASS_IPI)))
 		helpers = classes_with(OWNS_THREAD) & ~CLASS_BIT(CLASS_IPI);
+	/* But a kernel thread's row keeps its items' time unless they have rows to show it in. */
+	if (asked & CLASS_BIT(CLASS_THREAD))
+		helpers &= ~CLASS_BIT(CLASS_KTHREAD);
 	settings->shown = asked & available;
 	settings->traced = (asked | helpers | classes_with(INTERRUPTS)) & available;
 	settings->delayed = config->scope->delay ? settings->shown & classes_with(HAS_DELAY) : 0;
@@ -95,7 +107,7 @@ static int plan_actors(struct settings *settings, const struct collect_config *c
 
 bool plan_has_fine_rows(const struct settings *settings)
 {
-	return settings->split || (settings->traced & classes_with(IS_TASK));
+	return settings->split || (settings->traced & user_task_classes());
 }
 
 static void plan_room(struct settings *settings, unsigned int max_rows, const struct kernel *kernel)
@@ -139,6 +151,7 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 		.ring_length =
 			config->on_atom ? MAX(RING_SLOTS / kernel->nr_online, MIN_RING_LENGTH) : 1,
 		.nr_counters = config->scope->counters.count,
+		.tick_device_offset = kernel->tick_device_offset,
 		.streaming = config->on_atom,
 		.has_snprintf = kernel->has_snprintf,
 		.has_counter_times = true,
@@ -149,6 +162,13 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 		.slow_delay_ns = config->slower.delay_ns,
 	};
 	err = plan_actors(settings, config, kernel) ?: plan_classes(settings, config, hooks);
+	settings->history_length = settings->delayed ? HISTORY_LENGTH : 0;
+	settings->long_delay_ns =
+		(int64_t)(config->on_atom ? MIN(config->slower.delay_ns, LONG_DELAY_OF_LINES_NS)
+					  : LONG_DELAY_NS);
+	settings->sees_wakeups = (settings->delayed & user_task_classes()) ||
+				 ((settings->delayed & classes_with(IS_TASK)) &&
+				  (settings->source_wants || !kernel->has_scheduler_times));
 	settings->split = config->scope->by & BY_BLAME ? settings->shown : 0;
 	settings->slow_entries =
 		settings->task_wants || settings->split_by_source || settings->nr_counters;

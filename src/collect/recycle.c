@@ -13,7 +13,7 @@
 static __u64 *cached_at(const struct tracer *tracer, uint32_t row)
 {
 	const struct row_info *info = &tracer->row_infos[row];
-	__u64 *entry = cache_entry(&tracer->cpus[info->cpu], info->id);
+	__u64 *entry = cache_entry(tracer_cpu(tracer, info->cpu), info->id);
 
 	return LOAD(*entry) == (info->id ^ row) ? entry : NULL;
 }

@@ -12,6 +12,7 @@ void row_reader_open(struct row_reader *reader, struct tracer *tracer, struct na
 	*reader = (struct row_reader){
 		.tracer = tracer,
 		.names = names,
+		.actors.names = names,
 		.states = xcalloc(tracer->nr_rows, sizeof(*reader->states)),
 		.budgets = xcalloc(tracer->settings.nr_cpus, sizeof(*reader->budgets)),
 	};
@@ -28,6 +29,7 @@ void row_reader_close(struct row_reader *reader)
 {
 	for (uint32_t row = 0; row < reader->nr_states; row++)
 		row_state_free(&reader->states[row]);
+	actors_free(&reader->actors);
 	free(reader->states);
 	free(reader->budgets);
 }
@@ -83,7 +85,7 @@ static uint64_t read_new_atoms(struct row_reader *reader, uint32_t index, struct
 
 	if (!state->seen)
 		state->seen = seen_new();
-	count = sums_read(&tracer->rows[index], state->seen, row, &cpu_ns);
+	count = sums_read(&tracer->rows[index], state->seen, &reader->actors, row, &cpu_ns);
 	payloads_read(reader->tracer, index, row);
 	/* Its CPU may have come and gone since the last look. */
 	if (count)

@@ -2,7 +2,7 @@
 /* Reads the kernel's rows. It remembers what each held, so that a reading adds only what is new. */
 #pragma once
 
-#include "collect/names.h"
+#include "collect/actors.h"
 #include "model/interval.h"
 
 /* What the collector knows of one of the kernel's rows. */
@@ -30,6 +30,7 @@ struct cpu_budget {
 struct row_reader {
 	struct tracer *tracer;
 	struct names *names;
+	struct actors actors;
 	struct row_state *states;
 	uint32_t nr_states; /* rows from this one on have never been used */
 	uint64_t nr_named;  /* since the start */

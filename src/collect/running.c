@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "collect/frames.h"
+#include "collect/stacks.h"
 #include "util/base.h"
 
 /* Finding a stack means walking every task, which is worth it only for an atom this old. */
@@ -75,7 +76,8 @@ static void add_flight(struct row_reader *reader, struct interval *interval,
 		flight.thread = names_task(&sleeper->item.thread);
 	}
 	if (sleeper)
-		flight.stack = symbols_stack(&reader->names->symbols, sleeper->stack);
+		flight.stack =
+			stacks_text(&reader->names->symbols, sleeper->stack, STACK_OF_SLEEPER);
 	interval_add_flight(interval, &flight);
 	work_release(flight.work);
 	free(flight.stack);
@@ -84,7 +86,7 @@ static void add_flight(struct row_reader *reader, struct interval *interval,
 static bool is_on_a_cpu(const struct tracer *tracer, int tid)
 {
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++)
-		if (LOAD(tracer->cpus[cpu].context.thread.pid) == (uint32_t)tid)
+		if (LOAD(tracer_cpu(tracer, cpu)->context.thread.pid) == (uint32_t)tid)
 			return true;
 	return false;
 }
@@ -104,6 +106,14 @@ static bool credit_running(struct row_reader *reader, const struct open_atom *at
 	if (!state)
 		return false;
 	row_reader_add_running(reader, atom->row, kind == READING_MIDWAY ? 0 : atom->cpu_ns);
+	/* If this slice turns out to have been another task's, that one gets only the rest of it.
+	 */
+	if (kind != READING_MIDWAY && class_has(atom->class, IS_TASK)) {
+		struct cpu_state *cpu = tracer_cpu(reader->tracer, atom->cpu);
+
+		STORE(cpu->reported_slice.cpu_ns, atom->cpu_ns);
+		STORE(cpu->reported_slice.start_ns, atom->start_ns);
+	}
 	return state->shown && !class_has(atom->class, IS_TASK);
 }
 

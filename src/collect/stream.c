@@ -1,19 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/stream.h"
 
-#include <bpf/bpf.h>
+#include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
 #include "util/base.h"
-
-#define MAX_SOURCES 4096
-
-struct known_source {
-	uint64_t actor;
-	const struct work *work;
-	UT_hash_handle hh;
-};
 
 static uint64_t end_ns(const struct slow_atom *atom)
 {
@@ -36,52 +27,16 @@ void stream_open(struct stream *stream, struct row_reader *reader,
 						  .length = length };
 }
 
-static void forget_sources(struct stream *stream)
-{
-	struct known_source *source = stream->sources;
-
-	HASH_CLEAR(hh, stream->sources);
-	while (source) {
-		struct known_source *next = source->hh.next;
-
-		work_release(source->work);
-		free(source);
-		source = next;
-	}
-}
-
 void stream_close(struct stream *stream)
 {
-	forget_sources(stream);
 	free(stream->rings);
 	free(stream->held);
-}
-
-static const struct blame *find_source(struct stream *stream, uint64_t actor)
-{
-	const struct bpf_map *actors = stream->reader->tracer->bpf->maps.actors;
-	struct known_source *source;
-	struct actor details;
-
-	HASH_FIND(hh, stream->sources, &actor, sizeof(actor), source);
-	if (source)
-		return &source->work->blame;
-	if (bpf_map_lookup_elem(bpf_map__fd(actors), &actor, &details))
-		return NULL;
-	if (HASH_COUNT(stream->sources) >= MAX_SOURCES)
-		forget_sources(stream);
-	source = xcalloc(1, sizeof(*source));
-	source->actor = actor;
-	source->work = names_source(stream->reader->names, &details);
-	HASH_ADD(hh, stream->sources, actor, sizeof(source->actor), source);
-	return &source->work->blame;
 }
 
 static void deliver(struct stream *stream, const struct slow_atom *slow)
 {
 	const struct row_state *state = row_reader_state(stream->reader, slow->row);
-	const struct blame *blame =
-		slow->source_actor ? find_source(stream, slow->source_actor) : NULL;
+	const struct work *source = actors_source(&stream->reader->actors, slow->source_actor);
 	struct atom atom = {
 		.start_ns = slow->start_ns + stream->reader->tracer->clock_offset_ns,
 		.run_ns = slow->run_ns,
@@ -89,15 +44,16 @@ static void deliver(struct stream *stream, const struct slow_atom *slow)
 		.delay_ns = slow->raised_ns ? slow->start_ns - MIN(slow->raised_ns, slow->start_ns)
 					    : UNKNOWN_NS,
 		.task = names_task(&slow->task),
+		.holder = actors_holder(&stream->reader->actors, slow->holder),
 	};
 
 	if (!state || end_ns(slow) < stream->from_ns)
 		return;
 	atom.work = state->work;
 	atom.cpu = state->cpu;
-	if (blame) {
-		atom.source = blame->source;
-		atom.source_stack = blame->source_stack;
+	if (source) {
+		atom.source = source->blame.source;
+		atom.source_stack = source->blame.source_stack;
 	}
 	stream->on_atom(&atom, stream->context);
 }

@@ -15,7 +15,6 @@ struct stream {
 	struct slow_atom *held; /* in order */
 	size_t nr_held;
 	size_t room;
-	struct known_source *sources;
 };
 
 void stream_open(struct stream *stream, struct row_reader *reader,

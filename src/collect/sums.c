@@ -11,6 +11,7 @@ struct seen_figure {
 	uint64_t count;
 	uint64_t total_ns;
 	struct maximum early; /* taken from an atom that was not yet in its bucket */
+	uint64_t early_holder;
 	uint32_t buckets[HIST_BUCKETS];
 };
 
@@ -28,6 +29,7 @@ struct delta {
 	const __u32 *buckets;
 	struct seen_figure *seen;
 	struct figure figure;
+	uint64_t holder; /* of its maximum */
 	uint64_t counts[HIST_BUCKETS];
 };
 
@@ -46,10 +48,12 @@ static void read_and_clear_maximum(struct delta *delta)
 
 		if (!SWAP_IF(delta->tally->max_ns, ns, 0))
 			continue;
-		if (ns > delta->figure.max.ns)
-			delta->figure.max = (struct maximum){ .ns = ns,
-							      .start_ns = peak.start_ns,
-							      .task = names_task(&peak.task) };
+		if (ns <= delta->figure.max.ns)
+			return;
+		delta->holder = peak.holder;
+		delta->figure.max = (struct maximum){ .ns = ns,
+						      .start_ns = peak.start_ns,
+						      .task = names_task(&peak.task) };
 		return;
 	}
 }
@@ -98,7 +102,7 @@ static void read_delta_regardless(struct delta *delta)
 	read_tally(delta);
 }
 
-static void add_delta(struct delta *delta, int cpu, struct figure *to)
+static void add_delta(struct delta *delta, struct actors *actors, int cpu, struct figure *to)
 {
 	struct figure *figure = &delta->figure;
 	const struct histogram *histogram = &figure->histogram;
@@ -108,7 +112,9 @@ static void add_delta(struct delta *delta, int cpu, struct figure *to)
 	delta->seen->early = (struct maximum){ 0 };
 	if (!figure->count || bucket_of(figure->max.ns) > top) {
 		delta->seen->early = figure->max;
+		delta->seen->early_holder = delta->holder;
 		figure->max = (struct maximum){ 0 };
+		delta->holder = 0;
 	}
 	if (!figure->count)
 		return;
@@ -118,6 +124,8 @@ static void add_delta(struct delta *delta, int cpu, struct figure *to)
 	delta->seen->count += figure->count;
 	delta->seen->total_ns += figure->total_ns;
 	figure->max.cpu = cpu;
+	if (!to->count || figure->max.ns > to->max.ns)
+		figure->max.holder = actors_holder(actors, delta->holder);
 	figure_add(to, figure);
 }
 
@@ -128,10 +136,12 @@ static void open_delta(struct delta *delta, struct tally *tally, const struct pe
 	delta->peak = peak;
 	delta->buckets = buckets;
 	delta->seen = seen;
+	delta->holder = seen->early.ns ? seen->early_holder : 0;
 	delta->figure = (struct figure){ .max = seen->early };
 }
 
-uint64_t sums_read(struct sums *sums, struct seen *seen, struct row *row, uint64_t *cpu_ns)
+uint64_t sums_read(struct sums *sums, struct seen *seen, struct actors *actors, struct row *row,
+		   uint64_t *cpu_ns)
 {
 	struct cpu_share share = { .cpu = row->cpu };
 	struct delta run, delay;
@@ -158,8 +168,8 @@ uint64_t sums_read(struct sums *sums, struct seen *seen, struct row *row, uint64
 	seen->untimed = untimed;
 	row->count += share.count;
 	row_add_share(row, &share);
-	add_delta(&run, row->cpu, &row->run);
-	add_delta(&delay, row->cpu, &row->delay);
+	add_delta(&run, actors, row->cpu, &row->run);
+	add_delta(&delay, actors, row->cpu, &row->delay);
 	for (int i = 0; i < NR_EXTRAS; i++) {
 		uint64_t extra = LOAD(sums->extras[i]);
 

@@ -110,6 +110,19 @@ static void check_stuck_work(struct support *support, const struct kernel *kerne
 		add(support, "stuck work", VERDICT_YES, xstrdup(gift));
 }
 
+static void check_holders(struct support *support, const struct kernel *kernel)
+{
+	if (!kernel->has_scheduler_times)
+		add(support, "holders", VERDICT_PARTLY,
+		    xstrdup("late timers, and most tasks as holders, need a kernel with CONFIG_SCHED_INFO and CONFIG_FAIR_GROUP_SCHED"));
+	else if (!kernel->tick_device_offset)
+		add(support, "holders", VERDICT_PARTLY,
+		    xstrdup("late timers need per-CPU variables in the kernel's BTF, or else their addresses in /proc/kallsyms, which takes CAP_SYSLOG"));
+	else
+		add(support, "holders", VERDICT_YES,
+		    xstrdup("who made work wait, and late timers"));
+}
+
 static void check_counters(struct support *support)
 {
 	const char *software = perf_counters_obstacle("cpu-clock");
@@ -144,6 +157,7 @@ void support_check(struct support *support)
 		check_classes(support, &kernel);
 		check_stuck_work(support, &kernel);
 		check_blame(support);
+		check_holders(support, &kernel);
 		check_counters(support);
 	}
 	kernel_free(&kernel);

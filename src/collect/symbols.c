@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/symbols.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <uthash.h>
 
 #include "util/base.h"
-#include "util/text.h"
 
 #define MAX_KNOWN 16384
 
@@ -55,7 +53,7 @@ static char *ask_kernel(struct tracer *tracer, uint64_t return_address)
 	return xreallocarray(text, strlen(text) + 1, 1);
 }
 
-static const char *look_up(struct symbols *symbols, uint64_t return_address)
+const char *symbols_caller(struct symbols *symbols, uint64_t return_address)
 {
 	uint64_t modules_freed = LOAD(symbols->tracer->bpf->bss->modules_freed);
 	struct symbol *symbol;
@@ -76,30 +74,5 @@ static const char *look_up(struct symbols *symbols, uint64_t return_address)
 
 const char *symbols_function(struct symbols *symbols, uint64_t address)
 {
-	return look_up(symbols, address + 1);
-}
-
-static bool is_tracing_frame(const char *name)
-{
-	/* A program that the kernel does not list among its symbols is a bare address. */
-	static const char *const patterns[] = { "bpf_*", "__bpf_*", "__traceiter_*", "trace_*",
-						"0x*" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (!fnmatch(patterns[i], name, 0))
-			return true;
-	return false;
-}
-
-char *symbols_stack(struct symbols *symbols, const __u64 stack[STACK_FRAMES])
-{
-	char *names = NULL;
-
-	for (int i = 0; i < STACK_FRAMES && stack[i]; i++) {
-		const char *name = look_up(symbols, stack[i]);
-
-		if (names || !is_tracing_frame(name))
-			text_append(&names, "%.*s\n", (int)strcspn(name, " "), name);
-	}
-	return names;
+	return symbols_caller(symbols, address + 1);
 }

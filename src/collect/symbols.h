@@ -13,7 +13,7 @@ struct symbols {
 /* "function" or "function [module]", valid until the next call. */
 const char *symbols_function(struct symbols *symbols, uint64_t address);
 
-/* Function names, each with a newline, less the tracer's own; or NULL. To be freed. */
-char *symbols_stack(struct symbols *symbols, const __u64 stack[STACK_FRAMES]);
+/* The same for the function that a return address leads back into. */
+const char *symbols_caller(struct symbols *symbols, uint64_t return_address);
 
 void symbols_free(struct symbols *symbols);

@@ -37,7 +37,7 @@ struct tracer {
 	struct mapping *mappings;
 	size_t nr_mappings;
 
-	struct cpu_state *cpus;
+	char *cpus; /* see tracer_cpu() */
 	struct sums *rows;
 	struct row_info *row_infos;
 	char *row_actors; /* see tracer_actor() */
@@ -47,6 +47,11 @@ struct tracer {
 	struct ring_head *ring_heads;
 	struct ring_slot *ring_slots;
 };
+
+static inline struct cpu_state *tracer_cpu(const struct tracer *tracer, size_t cpu)
+{
+	return (void *)(tracer->cpus + cpu * cpu_state_size(&tracer->settings));
+}
 
 static inline struct actor *tracer_actor(const struct tracer *tracer, size_t row, int which)
 {

@@ -53,7 +53,8 @@ static void list_softirqs(struct waiting *waiting, struct interval *interval, ui
 
 	for (int cpu = cpus_next(online, 0); cpu >= 0; cpu = cpus_next(online, cpu + 1)) {
 		for (uint32_t number = 0; number < NR_VECTORS; number++) {
-			const struct vector *vector = &waiting->tracer->cpus[cpu].vectors[number];
+			const struct vector *vector =
+				&tracer_cpu(waiting->tracer, cpu)->vectors[number];
 			uint64_t raised_ns = LOAD(vector->first.ns);
 
 			if (raised_ns > LOAD(vector->served_ns) && raised_ns <= now_ns)
@@ -179,7 +180,7 @@ static void note_refused_raises(struct waiting *waiting, uint64_t now_ns)
 	uint64_t refused = 0;
 
 	for (uint32_t cpu = 0; cpu < waiting->tracer->settings.nr_cpus; cpu++)
-		refused += LOAD(waiting->tracer->cpus[cpu].faults.delays);
+		refused += LOAD(tracer_cpu(waiting->tracer, cpu)->faults.delays);
 	if (refused != waiting->refused)
 		waiting->missed_until_ns = now_ns;
 	waiting->refused = refused;

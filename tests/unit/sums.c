@@ -58,7 +58,7 @@ TEST(each_reading_has_its_own_atoms_and_maxima)
 
 		for (uint64_t atoms = random_below(50); atoms; atoms--)
 			write_atom(&writer);
-		sums_read(&writer.sums, seen, &row, &cpu_ns);
+		sums_read(&writer.sums, seen, NULL, &row, &cpu_ns);
 		assert_read_all(&row, &writer);
 	}
 	free(seen);
@@ -74,7 +74,7 @@ TEST(a_bucket_may_wrap)
 		sums.sequence += 2 * 3000000000ULL;
 		sums.run_buckets[bucket_of(1000)] += 3000000000U;
 		sums.run.max_ns = 1000;
-		sums_read(&sums, seen, &row, &cpu_ns);
+		sums_read(&sums, seen, NULL, &row, &cpu_ns);
 	}
 	assert_int_equal(row.count, 9000000000);
 	assert_int_equal(row.run.histogram.counts[0], 9000000000);
@@ -88,10 +88,10 @@ TEST(a_maximum_waits_for_its_atom)
 	struct seen *seen = seen_new();
 	struct row row = { 0 };
 
-	assert_int_equal(sums_read(&sums, seen, &row, &cpu_ns), 0);
+	assert_int_equal(sums_read(&sums, seen, NULL, &row, &cpu_ns), 0);
 	sums.run_buckets[bucket_of(5001)]++;
 	sums.sequence++;
-	assert_int_equal(sums_read(&sums, seen, &row, &cpu_ns), 1);
+	assert_int_equal(sums_read(&sums, seen, NULL, &row, &cpu_ns), 1);
 	assert_int_equal(row.run.total_ns, 5001);
 	assert_int_equal(row.run.max.ns, 5001);
 	row_free(&row);
@@ -117,10 +117,10 @@ TEST(readings_that_race_with_the_writer_add_up)
 
 	assert_int_equal(pthread_create(&thread, NULL, write_many, &writer), 0);
 	while (!LOAD(writer.done))
-		sums_read(&writer.sums, seen, &row, &cpu_ns);
+		sums_read(&writer.sums, seen, NULL, &row, &cpu_ns);
 	pthread_join(thread, NULL);
 	write_atom(&writer);
-	sums_read(&writer.sums, seen, &row, &cpu_ns);
+	sums_read(&writer.sums, seen, NULL, &row, &cpu_ns);
 	assert_read_all(&row, &writer);
 	free(seen);
 }
