@@ -64,6 +64,7 @@ INLINE void enter(struct cpu_state *cpu, __u64 slot, const struct entry *entry, 
 	describe(cpu, frame, slot, entry);
 	open_frame(cpu, frame, slot, clocks_at(cpu, now_ns), true);
 	learn_holder_if_needed(frame, slot, entry->raise.ns, now_ns);
+	profile_delay(slot, entry->raise.ns);
 }
 
 /* The same for an atom that began earlier, when both clocks stood at these values. */
@@ -121,6 +122,8 @@ INLINE void leave(struct cpu_state *cpu, enum work_class class, enum level level
 
 	if (!cpu)
 		return;
+	if (class == CLASS_IRQ)
+		hide_if_sampler(cpu, class);
 	if_unlikely(!is_part && cpu->context.depth > 1 && finds_holders())
 		add_open_spans(cpu->context.depth - 1,
 			       frame_at(cpu, cpu->context.depth - 1)->start_ns);

@@ -225,7 +225,7 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 	if (!sums)
 		return 0;
 	sums->extras[0] += extra == EXTRA_CPU_TIME ? times.cpu_ns : extra == EXTRA_ONE;
-	record_slowly(cpu, frame, sums, &times);
+	record_slowly(cpu, frame, slot, sums, &times);
 	return 0;
 }
 

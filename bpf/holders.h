@@ -269,6 +269,7 @@ SLOW_PATH __u64 store_holder(__u32 slot)
 		holder->task.words[0] = span->comm_words[0];
 		holder->task.words[1] = span->comm_words[1];
 	}
+	holder->modules_freed = modules_freed;
 	if (!begin_locking(cpu))
 		return 0;
 	bpf_map_update_elem(&holders, &id, holder, BPF_NOEXIST);
@@ -276,7 +277,7 @@ SLOW_PATH __u64 store_holder(__u32 slot)
 	return id;
 }
 
-/* Gives the draft the stack in which a tick caught the candidate, if one did during the window. */
+/* Gives the draft the stack in which a tick caught the candidate, if one did during the wait. */
 SLOW_PATH int draft_caught_stack(__u32 slot, __u32 index)
 {
 	struct search *search = element(&searches, slot);
@@ -286,8 +287,9 @@ SLOW_PATH int draft_caught_stack(__u32 slot, __u32 index)
 	if (!finds_holders() || !search || !cpu)
 		return false;
 	caught = &cpu->caught[bounded(index, NR_CAUGHT)];
-	if (caught->when.end_ns < search->from_ns ||
-	    caught->when.end_ns - caught->when.length_ns > search->to_ns ||
+	/* The search may have been for one instant of the wait, which no tick would have hit. */
+	if (caught->when.end_ns < frame_at(cpu, slot)->raised_ns ||
+	    caught->when.end_ns - caught->when.length_ns > frame_at(cpu, slot)->start_ns ||
 	    identity_of(&caught->when) != search->candidate)
 		return false;
 	bpf_probe_read_kernel(search->draft.stack, sizeof(caught->stack), caught->stack);

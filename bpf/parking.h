@@ -53,6 +53,9 @@ SLOW_PATH int park(__u32 tid, __u32 sleeps, __u64 now_ns)
 		cpu->frames[0].flags |= FRAME_SLEPT;
 		cpu->frames[0].sleep_holder = 0;
 	}
+	if_unlikely(settings.sampler)
+		cpu->frames[0].flags =
+			(cpu->frames[0].flags & ~FRAME_PREEMPTED) | (sleeps ? 0 : FRAME_PREEMPTED);
 	if (*parked_hint(tid))
 		remove_parked(tid); /* a mark for adoption, which its real frames replace */
 	if (tid && context->depth <= PARKED_DEPTH && add_parked(tid, (struct parked *)cpu))
@@ -110,6 +113,8 @@ SLOW_PATH int resume(__u32 tid, __u64 now_ns)
 	away_ns = now_ns - cpu->context.paused_ns;
 	cpu->context.spent_ns[LEVEL_HARD] += away_ns;
 	cpu->context.paused_ns = now_ns;
+	if_unlikely(settings.sampler)
+		cpu->sampler.away_ns = away_ns;
 	resume_counters(tid);
 	own_ns = clocks_at(cpu, now_ns).own_ns;
 	for (__u32 slot = 0; moved && slot < PARKED_DEPTH; slot++)

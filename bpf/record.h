@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/holders.h"
+#include "bpf/profile.h"
 #include "bpf/ring.h"
 
 #define RING_TRIES 8
@@ -76,7 +77,7 @@ INLINE void add_untimed(struct sums *sums)
 
 INLINE bool is_slow(const struct frame *frame, const struct times *times)
 {
-	return settings.streaming &&
+	return (settings.streaming || settings.profiles_only_slow) &&
 	       (times->cpu_ns >= settings.slow_cpu_ns || times->run_ns >= settings.slow_run_ns ||
 		(frame->raised_ns && times->delay_ns >= settings.slow_delay_ns));
 }
@@ -130,7 +131,7 @@ INLINE void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 sta
 	ONCE(tally->max_ns) = ns;
 }
 
-INLINE void record_slowly(struct cpu_state *cpu, struct frame *frame, struct sums *sums,
+INLINE void record_slowly(struct cpu_state *cpu, struct frame *frame, __u32 slot, struct sums *sums,
 			  const struct times *times)
 {
 	bool slow = is_slow(frame, times) && is_shown(frame->class) && !is_refused(frame);
@@ -161,6 +162,8 @@ INLINE void record_slowly(struct cpu_state *cpu, struct frame *frame, struct sum
 	if (frame->raised_ns)
 		add_delay(sums, &here);
 	end_update(sums);
-	if (slow)
+	if (slow && settings.streaming)
 		send_slow_atom(cpu, frame, times);
+	if (slow && settings.profiles_only_slow)
+		profile_slow_atom(slot, times->start_ns, times->cpu_ns, times->delay_ns);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "bpf/actors.h"
+#include "bpf/module_symbols.h"
 
 MAP(ARRAY, rows, __u32, struct sums, 1, BPF_F_MMAPABLE);
 MAP(HASH, row_ids, __u64, __u32, 1, 0);
@@ -32,8 +33,10 @@ SLOW_PATH int clear_row_cache(__u32 cpu_id)
 
 /* Another module may now put another function at the same address. */
 SEC("?raw_tp/module_free")
-int rows__watch_modules(void *ctx)
+int BPF_PROG(rows__watch_modules, struct module *module)
 {
+	if (settings.sampler)
+		save_module_symbols(module, modules_freed);
 	__sync_fetch_and_add(&modules_freed, 1);
 	for (__u32 cpu = 0; cpu < settings.nr_cpus; cpu++)
 		clear_row_cache(cpu);

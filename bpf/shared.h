@@ -49,6 +49,14 @@ enum {
 	WANT_FILTER = WANT_PID_FILTER | WANT_CGROUP_FILTER,
 };
 
+/* What takes the samples of a profile. */
+enum sampler_kind {
+	SAMPLER_NONE, /* there are no profiles */
+	SAMPLER_TIMER,
+	SAMPLER_COUNTER,
+	SAMPLER_TICK,
+};
+
 /* Fixed before loading, so the verifier removes the code of whatever is off. */
 struct settings {
 	__u32 shown;   /* CLASS_BIT()s that the user selected */
@@ -65,6 +73,9 @@ struct settings {
 	__u32 cpu_controller; /* its index among the cgroup controllers */
 	__u32 nr_cpus;
 	__u32 nr_counters;
+	__u32 nr_stack_slots; /* even */
+	__u8 sampler;	      /* enum sampler_kind */
+	bool profiles_only_slow;
 	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
 	bool split_by_source;
 	bool streaming;
@@ -78,6 +89,7 @@ struct settings {
 	__u64 cgroup_v2_id;
 	__s64 tick_device_offset; /* from a CPU's run queue to its struct tick_device, or 0 */
 	__s64 long_delay_ns;	  /* from this on, every delay has its holder looked for */
+	__u64 sample_period_ns;
 	__u64 slow_cpu_ns;
 	__u64 slow_run_ns;
 	__u64 slow_delay_ns;
@@ -212,6 +224,7 @@ struct holder {
 	bool is_asleep; /* the stack is where it slept, and not where a tick interrupted it */
 	struct task_id task;
 	struct name work;
+	__u64 modules_freed;
 	__u64 stack[STACK_FRAMES];
 };
 
@@ -239,6 +252,7 @@ enum {
 	FRAME_UNCOUNTED = 1 << 3, /* only its CPU time counts */
 	FRAME_SLOW_EXIT = 1 << 4, /* any flag keeps its exit off the fast path; this does no more */
 	FRAME_SLEPT = 1 << 5,
+	FRAME_PREEMPTED = 1 << 6, /* the last time that it was parked; set only for profiles */
 };
 
 /* An atom that has entered and not yet left. */
@@ -337,6 +351,7 @@ struct faults {
 	__u64 switches; /* that must have happened, and were not passed on */
 	__u64 delays;
 	__u64 lines;
+	__u64 stacks;
 };
 
 /* A stretch of time that a work or a task had: see spans.h. */
@@ -375,6 +390,17 @@ struct last_search {
 	__u64 from_ns;
 	__u64 to_ns;
 	__u64 holder;
+};
+
+struct sampler_state {
+	__u64 fired_ns;	     /* when the sampler last ran, */
+	__u64 interrupts_ns; /* and how much time interrupts had had by then */
+	__u64 sampled_ns;    /* when it last took a stack */
+	__u64 touched_ns;    /* when an atom last got a stack or a holder */
+	__u64 away_ns;	     /* how long the task that was last resumed had been away */
+	bool is_on;	     /* set by the collector for the CPUs that are wanted */
+	bool has_fired;	     /* these two are about the interrupt that is under way */
+	__u8 nr_timers;
 };
 
 /* An entry of the row cache is a row's id ^ its number: one word, which no interrupt can tear. */
@@ -425,6 +451,7 @@ struct cpu_state {
 	__u64 switch_scratch;
 	__u64 timer_scratch;
 	struct faults faults;
+	struct sampler_state sampler;
 
 	struct vector vectors[NR_VECTORS];
 	struct memo memos[NR_MEMOS];

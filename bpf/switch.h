@@ -39,6 +39,8 @@ INLINE void switch_work(struct cpu_state *cpu, struct task_struct *prev, struct 
 
 		if (found == MARKED_FOR_ADOPTION)
 			adopt_work(address_of(next, &cpu->switch_scratch));
+		if (found >= RESUMED)
+			profile_sleep(cpu, next);
 		if (found == RESUMED_AFTER_LONG_SLEEP && finds_holders())
 			catch_sleeper(cpu, next, now_ns);
 	}

@@ -97,5 +97,7 @@ INLINE bool push_interrupt(struct cpu_state *cpu, __u64 *slot)
 {
 	if_unlikely(cpu->context.role == ROLE_UNKNOWN)
 		adopt_current();
+	if_unlikely(settings.sampler == SAMPLER_TIMER)
+		cpu->sampler.nr_timers = 0;
 	return push(cpu, slot);
 }

@@ -32,3 +32,14 @@ struct bpf_perf_event_value {
 	__u64 enabled;
 	__u64 running;
 };
+
+/* A perf_event program's context begins with the registers, so it alone has two layouts. */
+struct perf_sample_on_x86 {
+	__u64 registers[21];
+	__u64 period;
+};
+
+struct perf_sample_on_arm64 {
+	__u64 registers[34];
+	__u64 period;
+};

@@ -232,6 +232,17 @@ struct __call_single_data {
 	void (*func)(void *info);
 };
 
+struct mod_kallsyms {
+	struct elf64_sym *symtab;
+	unsigned int num_symtab;
+	char *strtab;
+	char *typetab;
+};
+
+struct module {
+	struct mod_kallsyms core_kallsyms;
+};
+
 struct seq_file;
 
 struct bpf_iter_meta {

@@ -2,6 +2,7 @@
 /* Interrupts: each handler of each line, and the x86 system vectors, which have no handler. */
 #pragma once
 
+#include "bpf/sampler.h"
 #include "bpf/threads.h"
 
 #define VECTOR_TRACEPOINTS(end)                                                                  \
@@ -9,19 +10,25 @@
 	",call_function_single" end ",irq_work" end ",x86_platform_ipi" end ",spurious_apic" end \
 	",error_apic" end ",thermal_apic" end ",threshold_apic" end ",deferred_error_apic" end
 
+INLINE bool watches_timer(void)
+{
+	return finds_holders() || settings.sampler == SAMPLER_TICK;
+}
+
 /* On arm64 the timer interrupt is an ordinary handler. On x86 it is a vector. */
 INLINE bool is_timer_handler(__u64 name_hash)
 {
 	const __u64 name[] = { 0x6d69745f68637261ULL, 0x7265 }; /* "arch_timer", as it loads */
 
-	return is_arm64() && finds_holders() && name_hash == mix(mix(0, name[0]), name[1]);
+	return is_arm64() && watches_timer() && name_hash == mix(mix(0, name[0]), name[1]);
 }
 
 /* Only the timer interrupt has a delay, since only its raise has a known time. */
 INLINE __u64 raise_of_timer(void *ctx, struct cpu_state *cpu, __u32 slot, __u64 now_ns)
 {
-	__u64 due_ns = enter_timer_interrupt(ctx, cpu, slot, now_ns);
+	__u64 due_ns = finds_holders() ? enter_timer_interrupt(ctx, cpu, slot, now_ns) : 0;
 
+	sample_at_tick(ctx, cpu, slot, due_ns, now_ns);
 	return is_delayed(CLASS_IRQ) ? due_ns : 0;
 }
 
@@ -92,7 +99,7 @@ int BPF_PROG(irq__enter_vector, int vector)
 	if (!push_interrupt(cpu, &slot))
 		return 0;
 	now_ns = bpf_ktime_get_ns();
-	if (vector == LOCAL_TIMER_VECTOR && finds_holders())
+	if (vector == LOCAL_TIMER_VECTOR && watches_timer())
 		entry.raise.ns = raise_of_timer(ctx, cpu, slot, now_ns);
 	enter(cpu, slot, &entry, now_ns);
 	return 0;

@@ -18,6 +18,7 @@ int BPF_PROG(nmi__enter_and_leave, __u64 handler, __u64 duration_ns)
 	ONCE(cpu->in_nmi) = true;
 	now = clocks_at(cpu, bpf_ktime_get_ns());
 	enter_past(cpu, slot, &entry, (struct instant){ now.ns - run_ns, now.own_ns - run_ns });
+	hide_if_sampler(cpu, CLASS_NMI);
 	finish_slowly(slot, now.ns, now.own_ns, EXTRA_NOTHING);
 	ONCE(cpu->in_nmi) = false;
 	pop(cpu, slot);

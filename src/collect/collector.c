@@ -10,8 +10,10 @@
 #include "collect/loader.h"
 #include "collect/plan.h"
 #include "collect/proc_stat.h"
+#include "collect/profiles.h"
 #include "collect/recycle.h"
 #include "collect/running.h"
+#include "collect/sampler.h"
 #include "collect/stream.h"
 #include "collect/waiting.h"
 #include "util/base.h"
@@ -32,6 +34,8 @@ struct collector {
 	struct row_reader reader;
 	struct waiting waiting;
 	struct stream stream;
+	struct sampler sampler;
+	struct profiles profiles;
 	int timer_fd;
 	struct scope scope;
 	struct interval interval;   /* so far */
@@ -42,8 +46,10 @@ struct collector {
 
 static uint64_t read_period_ns(const struct collector *collector)
 {
-	return plan_has_fine_rows(&collector->tracer.settings) ? FINE_READ_PERIOD_NS
-							       : READ_PERIOD_NS;
+	const struct settings *settings = &collector->tracer.settings;
+
+	return plan_has_fine_rows(settings) || settings->sampler ? FINE_READ_PERIOD_NS
+								 : READ_PERIOD_NS;
 }
 
 static void set_timer(const struct collector *collector)
@@ -98,6 +104,8 @@ static void read_kernel(struct collector *collector, enum reading_kind kind)
 				   tracer_now_ns(&collector->tracer) - now_ns);
 	waiting_read(&collector->waiting, last ? interval : NULL, now_ns);
 	stream_deliver(&collector->stream, last ? now_ns : now_ns - STREAM_HOLD_NS);
+	profiles_read(&collector->profiles, interval, now_ns);
+	sampler_refresh(&collector->sampler, now_ns);
 	recycle_rows(&collector->reader, now_ns);
 	interval_trim(interval, collector_max_rows(collector));
 	collector->read_ns = now_ns;
@@ -115,11 +123,13 @@ static void count_losses(struct collector *collector, struct losses *gained)
 		lost.unpaired += LOAD(faults->unpaired);
 		lost.delays += LOAD(faults->delays);
 		lost.lines += LOAD(faults->lines);
+		lost.stacks += LOAD(faults->stacks);
 	}
 	gained->recursion = lost.recursion - collector->lost.recursion;
 	gained->unpaired = lost.unpaired - collector->lost.unpaired;
 	gained->delays = lost.delays - collector->lost.delays;
 	gained->lines = lost.lines - collector->lost.lines;
+	gained->stacks = lost.stacks - collector->lost.stacks;
 	collector->lost = lost;
 }
 
@@ -139,6 +149,7 @@ void collector_read(struct collector *collector, struct interval *interval)
 {
 	read_kernel(collector, READING_LAST);
 	interval_join_flights(&collector->interval);
+	profiles_finish(&collector->profiles, &collector->interval);
 	*interval = collector->interval;
 	count_losses(collector, &interval->lost);
 	interval->cpu_times = proc_stat_read(&collector->cpu_times);
@@ -187,14 +198,18 @@ static int start(struct collector *collector, const struct collect_config *confi
 	scope_copy(&collector->scope, config->scope);
 	collector->scope.classes = tracer->settings.shown;
 	collector->scope.by = (config->scope->by & BY_BLAME) | BY_CPU;
+	collector->scope.sampling = tracer->sampling;
 	collector->names.symbols.tracer = tracer;
 	if (collector->scope.by & (BY_CGROUP | BY_SOURCE_CGROUP))
 		collector->names.cgroup_devices = cgroups_devices();
 	row_reader_open(&collector->reader, tracer, &collector->names);
 	waiting_open(&collector->waiting, tracer, &collector->names);
 	stream_open(&collector->stream, &collector->reader, config);
-	read_baseline(collector);
-	return 0;
+	profiles_open(&collector->profiles, &collector->reader);
+	err = sampler_open(&collector->sampler, tracer, &config->scope->cpus);
+	if (!err)
+		read_baseline(collector);
+	return err;
 }
 
 int collector_open(struct collector **opened, const struct collect_config *config)
@@ -219,6 +234,8 @@ void collector_close(struct collector *collector)
 	interval_free(&collector->interval);
 	cpu_times_free(&collector->cpu_times);
 	scope_free(&collector->scope);
+	sampler_close(&collector->sampler);
+	profiles_close(&collector->profiles);
 	stream_close(&collector->stream);
 	row_reader_close(&collector->reader);
 	symbols_free(&collector->names.symbols);

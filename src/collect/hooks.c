@@ -45,6 +45,16 @@ static bool with_wakeups(const struct settings *settings)
 	return settings->sees_wakeups;
 }
 
+static bool with_sampling_timer(const struct settings *settings)
+{
+	return settings->sampler == SAMPLER_TIMER;
+}
+
+static bool with_perf_events(const struct settings *settings)
+{
+	return settings->sampler == SAMPLER_TIMER || settings->sampler == SAMPLER_COUNTER;
+}
+
 /* The parts of the engine that have programs of their own, and when those are needed. */
 static const struct engine_part {
 	const char *name;
@@ -57,6 +67,8 @@ static const struct engine_part {
 	{ "delayed", with_sources_of_items },
 	{ "slices", with_tasks },
 	{ "wakeups", with_wakeups },
+	{ "sampler", with_perf_events },
+	{ "timers", with_sampling_timer },
 };
 
 #define for_each_hook(hook, hooks) \
@@ -70,8 +82,9 @@ static bool is_word(const char *text, size_t length, const char *word)
 bool hook_name_parse(struct hook_name *name, const char *text)
 {
 	static const char *const duties[DUTY_QUERY] = {
-		[DUTY_LEAVE] = "leave", [DUTY_SWITCH] = "switch", [DUTY_WATCH] = "watch",
-		[DUTY_ENTER] = "enter", [DUTY_RAISE] = "raise",	  [DUTY_INSPECT] = "inspect",
+		[DUTY_LEAVE] = "leave",	  [DUTY_SWITCH] = "switch", [DUTY_WATCH] = "watch",
+		[DUTY_ENTER] = "enter",	  [DUTY_RAISE] = "raise",   [DUTY_INSPECT] = "inspect",
+		[DUTY_SAMPLE] = "sample",
 	};
 	const char *duty = strstr(text, "__");
 	size_t owner_length;

@@ -14,7 +14,9 @@ enum duty {
 	DUTY_WATCH,
 	DUTY_ENTER,
 	DUTY_RAISE,
-	DUTY_INSPECT, /* this and the next are not attached: the collector runs them */
+	DUTY_INSPECT, /* from here on they have no tracepoint: the collector or a perf event runs
+			 them */
+	DUTY_SAMPLE,
 	DUTY_QUERY,
 };
 

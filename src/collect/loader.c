@@ -11,6 +11,7 @@
 #include "collect/adopt.h"
 #include "collect/perf_counters.h"
 #include "collect/plan.h"
+#include "collect/sampler.h"
 #include "util/base.h"
 
 #define CLOCK_TRIES 5
@@ -59,6 +60,11 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->pending_sources, settings->source_wants ? PENDING_SETS * PENDING_WAYS : 0 },
 		{ maps->counter_events, settings->nr_counters * cpus },
 		{ maps->row_counters, settings->nr_counters ? rows : 0 },
+		{ maps->stack_slots, settings->nr_stack_slots },
+		{ maps->stack_keys, settings->nr_stack_slots },
+		{ maps->stack_drafts, settings->sampler ? NR_STACK_DRAFTS : 0 },
+		{ maps->row_profiles, settings->sampler ? rows : 0 },
+		{ maps->module_chunks, settings->sampler ? MODULE_CHUNKS : 0 },
 		{ maps->parked_counters, settings->nr_counters ? parked : 0 },
 	};
 
@@ -138,6 +144,12 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 	tracer->pending = map_array(tracer, maps->pending, &err);
 	tracer->ring_heads = map_array(tracer, maps->ring_heads, &err);
 	tracer->ring_slots = map_array(tracer, maps->ring_slots, &err);
+	if (tracer->settings.sampler) {
+		tracer->stack_slots = map_array(tracer, maps->stack_slots, &err);
+		tracer->stack_keys = map_array(tracer, maps->stack_keys, &err);
+		tracer->row_profiles = map_array(tracer, maps->row_profiles, &err);
+		tracer->module_chunks = map_array(tracer, maps->module_chunks, &err);
+	}
 	if (err)
 		return err;
 
@@ -228,6 +240,8 @@ static int start(struct tracer *tracer, const struct collect_config *config,
 	int err = open_object(tracer, kernel);
 
 	err = err ?: plan_settings(&tracer->settings, config, kernel, &tracer->hooks);
+	tracer->sampling = scope->sampling;
+	err = err ?: sampler_plan(&tracer->sampling, &tracer->settings, kernel->nr_online);
 	tracer->nr_rows = plan_nr_rows(&tracer->settings);
 	tracer->nr_rings = config->on_atom ? kernel->nr_online : 0;
 	tracer->interrupts = kernel->interrupts;

@@ -130,8 +130,9 @@ static void name_source(struct names *names, const struct actor *source, struct 
 	blame->source.task = names_task(&source->task);
 	blame->source_cgroup = name_cgroup(names, source, texts->paths[ROW_SOURCE]);
 	if (wants & WANT_STACK)
-		blame->source_stack = texts->stack =
-			stacks_text(&names->symbols, source->stack, STACK_OF_HOOK);
+		blame->source_stack = texts->stack = stacks_text(
+			&names->symbols, &(struct raw_stack){ source->stack, STACK_FRAMES,
+							      STACK_OF_HOOK, STACK_IS_FRESH });
 }
 
 const struct work *names_source(struct names *names, const struct actor *source)
@@ -148,8 +149,11 @@ const struct work *names_source(struct names *names, const struct actor *source)
 
 const struct work *names_holder(struct names *names, const struct holder *holder)
 {
-	char *stack = stacks_text(&names->symbols, holder->stack,
-				  holder->is_asleep ? STACK_OF_SLEEPER : STACK_OF_INTERRUPT);
+	struct raw_stack raw = { holder->stack, STACK_FRAMES,
+				 holder->is_asleep ? STACK_OF_SLEEPER : STACK_OF_INTERRUPT,
+				 holder->modules_freed };
+	char *stack = holder->is_work ? stacks_inside(&names->symbols, &raw, holder->work.class)
+				      : stacks_text(&names->symbols, &raw);
 	struct work pattern = { .blame.source_stack = stack };
 	struct named_work named;
 	const struct work *work;

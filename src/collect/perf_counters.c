@@ -3,7 +3,6 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -82,21 +81,34 @@ int perf_counters_check_names(const struct texts *names)
 	return 0;
 }
 
-static int open_event(const char *name, int cpu, bool pinned)
+int perf_event_open_named(const char *name, struct perf_event_attr *attr, int cpu)
 {
 	const struct event *event = find_event(name);
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = event->type,
-		.config = event->config,
-		.pinned = pinned,
-	};
-	long fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	long fd;
 
+	attr->size = sizeof(*attr);
+	attr->type = event->type;
+	attr->config = event->config;
+	fd = syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? -errno : (int)fd;
 }
 
-static const char *explain(int err)
+static int open_event(const char *name, int cpu, bool pinned)
+{
+	return perf_event_open_named(name, &(struct perf_event_attr){ .pinned = pinned }, cpu);
+}
+
+void perf_event_allow_files(size_t count)
+{
+	struct rlimit files;
+
+	if (count && !getrlimit(RLIMIT_NOFILE, &files)) {
+		files.rlim_cur = MIN(files.rlim_cur + count, files.rlim_max);
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+const char *perf_event_explain(int err)
 {
 	if (err == -EACCES || err == -EPERM)
 		return "not permitted: it needs CAP_SYS_ADMIN, or kernel.perf_event_paranoid <= 2";
@@ -110,7 +122,7 @@ const char *perf_counters_obstacle(const char *name)
 	int fd = open_event(name, sched_getcpu(), false);
 
 	if (fd < 0)
-		return explain(fd);
+		return perf_event_explain(fd);
 	close(fd);
 	return NULL;
 }
@@ -118,14 +130,8 @@ const char *perf_counters_obstacle(const char *name)
 int perf_counters_open(struct tracer *tracer, const struct texts *names)
 {
 	struct cpu_set online;
-	struct rlimit files;
 
-	/* A descriptor for each counter on each CPU soon passes the usual soft limit. */
-	if (names->count && !getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = MIN(files.rlim_cur + names->count * tracer->settings.nr_cpus,
-				     files.rlim_max);
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	perf_event_allow_files(names->count * tracer->settings.nr_cpus);
 	kernel_online_cpus(&online);
 	for (size_t i = 0; i < names->count; i++) {
 		for (int cpu = cpus_next(&online, 0); cpu >= 0; cpu = cpus_next(&online, cpu + 1)) {
@@ -142,7 +148,7 @@ int perf_counters_open(struct tracer *tracer, const struct texts *names)
 			}
 			if (err)
 				return log_fail(-EOPNOTSUPP, "cannot count %s: %s", names->items[i],
-						explain(err));
+						perf_event_explain(err));
 		}
 	}
 	return 0;

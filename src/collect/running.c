@@ -76,8 +76,9 @@ static void add_flight(struct row_reader *reader, struct interval *interval,
 		flight.thread = names_task(&sleeper->item.thread);
 	}
 	if (sleeper)
-		flight.stack =
-			stacks_text(&reader->names->symbols, sleeper->stack, STACK_OF_SLEEPER);
+		flight.stack = stacks_text(&reader->names->symbols,
+					   &(struct raw_stack){ sleeper->stack, STACK_FRAMES,
+								STACK_OF_SLEEPER, STACK_IS_FRESH });
 	interval_add_flight(interval, &flight);
 	work_release(flight.work);
 	free(flight.stack);

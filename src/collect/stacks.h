@@ -8,9 +8,25 @@
 enum stack_origin {
 	STACK_OF_HOOK,	    /* the tracer's own */
 	STACK_OF_INTERRUPT, /* the tracer's own, and then the timer interrupt's */
+	STACK_OF_SAMPLE,    /* the instruction that a perf event interrupted */
 	STACK_OF_SLEEPER,   /* the code that went to sleep */
 };
 
-/* The names of all but those frames, each with a newline, to be freed; or NULL if none is left. */
-char *stacks_text(struct symbols *symbols, const __u64 stack[STACK_FRAMES],
-		  enum stack_origin origin);
+/* For a stack that does not say how many modules had been freed when it was taken. */
+#define STACK_IS_FRESH UINT64_MAX
+
+struct raw_stack {
+	const __u64 *frames; /* innermost first. They end at a 0, unless they were cut. */
+	int room;
+	enum stack_origin origin;
+	uint64_t modules_freed;
+};
+
+/*
+ * The names of a stack's functions, each with a newline, to be freed; or NULL if none is left.
+ * It leaves out the frames of its origin, and those with which every thread or system call begins.
+ */
+char *stacks_text(struct symbols *symbols, const struct raw_stack *stack);
+
+/* The same, but only as far out as where an atom of this class begins. */
+char *stacks_inside(struct symbols *symbols, const struct raw_stack *stack, enum work_class class);

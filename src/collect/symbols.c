@@ -3,19 +3,12 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <uthash.h>
 
 #include "util/base.h"
 
 #define MAX_KNOWN 16384
 
-struct symbol {
-	uint64_t address;
-	char *text;
-	UT_hash_handle hh;
-};
-
-void symbols_free(struct symbols *symbols)
+static void forget(struct symbols *symbols)
 {
 	struct symbol *symbol = symbols->known;
 
@@ -27,6 +20,12 @@ void symbols_free(struct symbols *symbols)
 		free(symbol);
 		symbol = next;
 	}
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	forget(symbols);
+	unloaded_free(&symbols->unloaded);
 }
 
 /* The kernel names the instruction before an address, as befits a return address. */
@@ -53,13 +52,13 @@ static char *ask_kernel(struct tracer *tracer, uint64_t return_address)
 	return xreallocarray(text, strlen(text) + 1, 1);
 }
 
-const char *symbols_caller(struct symbols *symbols, uint64_t return_address)
+struct symbol *symbols_find(struct symbols *symbols, uint64_t return_address)
 {
 	uint64_t modules_freed = LOAD(symbols->tracer->bpf->bss->modules_freed);
 	struct symbol *symbol;
 
 	if (modules_freed != symbols->modules_freed || HASH_COUNT(symbols->known) > MAX_KNOWN)
-		symbols_free(symbols);
+		forget(symbols);
 	symbols->modules_freed = modules_freed;
 
 	HASH_FIND(hh, symbols->known, &return_address, sizeof(return_address), symbol);
@@ -69,10 +68,19 @@ const char *symbols_caller(struct symbols *symbols, uint64_t return_address)
 		symbol->text = ask_kernel(symbols->tracer, return_address);
 		HASH_ADD(hh, symbols->known, address, sizeof(symbol->address), symbol);
 	}
-	return symbol->text;
+	return symbol;
 }
 
 const char *symbols_function(struct symbols *symbols, uint64_t address)
 {
-	return symbols_caller(symbols, address + 1);
+	return symbols_find(symbols, address + 1)->text;
+}
+
+const char *symbols_unloaded(struct symbols *symbols, uint64_t return_address,
+			     uint64_t modules_freed)
+{
+	if (modules_freed >= LOAD(symbols->tracer->bpf->bss->modules_freed))
+		return NULL;
+	unloaded_read(&symbols->unloaded, symbols->tracer);
+	return unloaded_function(&symbols->unloaded, return_address - 1, modules_freed);
 }

@@ -2,18 +2,33 @@
 /* Names for kernel addresses, asked of the kernel itself and remembered. */
 #pragma once
 
-#include "collect/tracer.h"
+#include <uthash.h>
+
+#include "collect/unloaded.h"
+#include "util/alloc.h"
+
+struct symbol {
+	uint64_t address;
+	char *text;	    /* "function" or "function [module]" */
+	unsigned int roles; /* for stacks.c to fill in */
+	UT_hash_handle hh;
+};
 
 struct symbols {
 	struct tracer *tracer;
 	struct symbol *known;
 	uint64_t modules_freed;
+	struct unloaded unloaded; /* only with profiles */
 };
 
 /* "function" or "function [module]", valid until the next call. */
 const char *symbols_function(struct symbols *symbols, uint64_t address);
 
-/* The same for the function that a return address leads back into. */
-const char *symbols_caller(struct symbols *symbols, uint64_t return_address);
+/* The function that a return address leads back into, valid until the next call too. */
+struct symbol *symbols_find(struct symbols *symbols, uint64_t return_address);
+
+/* Its name, if its module has been unloaded since so many had been freed; or NULL. */
+const char *symbols_unloaded(struct symbols *symbols, uint64_t return_address,
+			     uint64_t modules_freed);
 
 void symbols_free(struct symbols *symbols);

@@ -4,10 +4,12 @@
 
 #include <bpf/libbpf.h>
 
+#include "bpf/profile_shared.h"
 #include "bpf/ring.h"
 #include "bpf/shared.h"
 #include "collect/hooks.h"
 #include "kworkbpf.skel.h"
+#include "model/scope.h"
 
 /* For what the kernel writes while it is being read. */
 #define LOAD(lvalue) __atomic_load_n(&(lvalue), __ATOMIC_ACQUIRE)
@@ -22,6 +24,7 @@ struct mapping {
 struct tracer {
 	struct kworkbpf_bpf *bpf;
 	struct settings settings;
+	struct sampling sampling; /* as it is really done */
 	unsigned int nr_rows;
 	unsigned int nr_rings;
 	uint64_t clock_offset_ns; /* added to the kernel's clock, modulo 2^64, it gives this
@@ -46,6 +49,10 @@ struct tracer {
 	struct pending_set *pending;
 	struct ring_head *ring_heads;
 	struct ring_slot *ring_slots;
+	struct stack_slot *stack_slots;
+	struct stack_key *stack_keys;
+	struct row_profile *row_profiles;
+	union module_chunk *module_chunks;
 };
 
 static inline struct cpu_state *tracer_cpu(const struct tracer *tracer, size_t cpu)

@@ -9,6 +9,7 @@
 /* Flags of a loss. */
 #define LOSS_IS_TIME (1U << 0)	     /* it is in nanoseconds; the others are counts */
 #define LOSS_TIMEHIST_ONLY (1U << 1) /* reports and metrics never have it */
+#define LOSS_PROFILE_ONLY (1U << 2)  /* only reports with profiles have it */
 
 /*
  * X(member, flags, noun, rest). The member's name is also the JSON key. The loss line has the
@@ -25,6 +26,8 @@
 	X(delays, 0, "delay", "for want of room, so delay figures leave out those atoms")        \
 	X(excess_ns, LOSS_IS_TIME, "of CPU time",                                                \
 	  "beyond what a CPU can have had, which was dropped, so some CPU times are wrong")      \
+	X(stacks, LOSS_PROFILE_ONLY, "stack",                                                    \
+	  "for want of room, so profiles have more time that is (not sampled)")                  \
 	X(lines, LOSS_TIMEHIST_ONLY, "line", "that came too fast to be listed (raise --slower)")
 
 #define LOSS_MEMBER(member, flags, noun, rest) uint64_t member;

@@ -16,9 +16,8 @@
 #define IN_USER_SPACE "(user)"
 #define IN_TRACER "(kworkbpf)"
 
-/* The innermost frame of a sleep that was not voluntary, and of a holder that was asleep. */
+/* The innermost frame of a sleep that was not voluntary. */
 #define PREEMPTED "(preempted)"
-#define ASLEEP "(asleep)"
 
 /* The outermost frame of a stack that was too deep to keep whole. */
 #define STACK_CUT "(cut)"

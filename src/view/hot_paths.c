@@ -287,14 +287,14 @@ static char *describe_lead(const struct hot_path *path, enum profile_figure figu
 			   const char **stack)
 {
 	char *holder = describe_source(&path->holder), *text = xstrdup("");
-	bool preempted = same_frame(*stack, PREEMPTED), asleep = same_frame(*stack, ASLEEP);
+	bool preempted = same_frame(*stack, PREEMPTED);
 	const char *state = preempted ? "preempted" : "asleep";
 
-	if (preempted || asleep)
+	if (preempted)
 		*stack = next_frame(*stack);
 	if (figure == PROFILE_DELAY && (holder || !**stack))
 		text_append(&text, "%s%s", holder ? "behind " : "(holder not known)", holder ?: "");
-	if (preempted || asleep || (figure == PROFILE_SLEEP && **stack != '('))
+	if (preempted || (figure == PROFILE_SLEEP && **stack != '('))
 		text_append(&text, "%s%s", *text ? ", " : "", state);
 	else if (*text && **stack)
 		text_append(&text, ",");

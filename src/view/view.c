@@ -91,6 +91,7 @@ void view_gather(struct view *view, const struct interval *interval, const struc
 	interval_add_header(to, interval);
 	scope_copy(&to->scope, scope);
 	to->scope.classes &= interval->scope.classes;
+	to->scope.sampling = interval->scope.sampling;
 	for_each_row(row, interval)
 		if (passes(scope, every_cpu, row->work, row->cpu))
 			add_row(to, row);

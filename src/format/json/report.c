@@ -162,9 +162,12 @@ static const struct field scope_fields[] = {
 /* The argument has the flags of the losses that are left out. */
 WRITER(losses)
 {
+	bool has_profiles = coding->scope && coding->scope->sampling.on;
+	unsigned int left_out = field->argument | (has_profiles ? 0 : LOSS_PROFILE_ONLY);
+
 	token_put(coding->out, "{");
 	for (const struct loss *loss = loss_table; loss->key; loss++) {
-		if (loss->flags & field->argument)
+		if (loss->flags & left_out)
 			continue;
 		token_key(coding->out, loss->key);
 		token_number(coding->out, loss_amount(value, loss));

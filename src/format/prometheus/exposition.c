@@ -275,7 +275,7 @@ static void write_losses(const struct losses *lost, struct buffer *out)
 
 	for (const struct loss *loss = loss_table; loss->key; loss++) {
 		snprintf(labels, sizeof(labels), "reason=\"%s\"", loss->key);
-		if (!(loss->flags & (LOSS_IS_TIME | LOSS_TIMEHIST_ONLY)))
+		if (!(loss->flags & (LOSS_IS_TIME | LOSS_TIMEHIST_ONLY | LOSS_PROFILE_ONLY)))
 			put(&counts, labels, "", loss_amount(lost, loss));
 	}
 	for (const struct loss *loss = loss_table; loss->key; loss++) {
