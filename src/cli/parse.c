@@ -25,12 +25,14 @@ static const struct option_spec *unsupported_option(const struct config *config,
 	return NULL;
 }
 
-/* Only profile samples from the start. top does once a key asks it to. */
+/* top samples from the start only if it is told how. Otherwise it waits for a key. */
 static void fill_sampling(struct config *config)
 {
 	struct sampling *sampling = &config->scope.sampling;
 
-	sampling->on = config->subcommand == CMD_PROFILE;
+	sampling->on = config->subcommand == CMD_PROFILE ||
+		       (config->subcommand == CMD_TOP &&
+			(config->given[OPT_RATE] || config->given[OPT_EVENT]));
 	sampling->only_slow = sampling->on && config->given[OPT_SLOWER];
 	sampling->slower = config->slower;
 }

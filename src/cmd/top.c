@@ -42,7 +42,7 @@ static bool handle_keys(struct ui *ui)
 	ui->done |= terminal_is_gone();
 	for (; !ui->done && terminal_read(&input); any = true) {
 		keys_handle(ui, &input);
-		if (ui->request.classes || ui->request.splits) {
+		if (ui->request.classes || ui->request.splits || ui->request.toggles_profiles) {
 			screen_draw(ui);
 			actions_start_tracing(ui);
 		}

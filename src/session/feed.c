@@ -112,7 +112,7 @@ void feed_stop_on(struct feed *feed, int fd)
 		saved_stop_on(feed->saved, fd);
 }
 
-int feed_trace_more(struct feed *feed, unsigned int classes, unsigned int splits)
+static int trace_anew(struct feed *feed, unsigned int classes, unsigned int splits, bool profiles)
 {
 	struct tracing *tracing = xcalloc(1, sizeof(*tracing));
 	struct collect_config *config = &tracing->config;
@@ -124,6 +124,7 @@ int feed_trace_more(struct feed *feed, unsigned int classes, unsigned int splits
 	scope_copy(&tracing->scope, config->scope);
 	tracing->scope.classes |= classes | companions;
 	tracing->scope.by |= splits;
+	tracing->scope.sampling.on = profiles;
 	config->scope = &tracing->scope;
 	config->optional_classes = (config->optional_classes | companions) & ~classes;
 	err = collector_open(&collector, config);
@@ -136,6 +137,18 @@ int feed_trace_more(struct feed *feed, unsigned int classes, unsigned int splits
 	feed->tracing = tracing;
 	feed->max_rows = collector_max_rows(collector);
 	return 0;
+}
+
+int feed_trace_more(struct feed *feed, unsigned int classes, unsigned int splits)
+{
+	const struct scope *scope = feed->tracing ? &feed->tracing->scope : feed->collect.scope;
+
+	return trace_anew(feed, classes, splits, scope->sampling.on);
+}
+
+int feed_set_profiles(struct feed *feed, bool on)
+{
+	return trace_anew(feed, 0, 0, on);
 }
 
 int feed_start(struct feed *feed)

@@ -39,6 +39,9 @@ int feed_start(struct feed *feed);
  */
 int feed_trace_more(struct feed *feed, unsigned int classes, unsigned int splits);
 
+/* The same, to start or stop gathering profiles. */
+int feed_set_profiles(struct feed *feed, bool on);
+
 /* For view_build() and layout_init(): the options, and what a file was saved with. */
 const struct scope *feed_scope(const struct feed *feed);
 

@@ -166,7 +166,7 @@ void act_sort_next(struct ui *ui, int direction)
  */
 static void request_tracing(struct ui *ui, unsigned int classes, unsigned int splits)
 {
-	ui->request = (struct trace_request){ classes, splits };
+	ui->request = (struct trace_request){ .classes = classes, .splits = splits };
 	if (!player_is_replay(ui->player))
 		ui_say(ui, "Starting to trace %s...",
 		       classes ? class_name(__builtin_ctz(classes)) : "sources and tasks");
@@ -178,6 +178,10 @@ void actions_start_tracing(struct ui *ui)
 
 	ui->request = (struct trace_request){ 0 };
 	ui->message_until_ns = 0;
+	if (request.toggles_profiles) {
+		ui->player->ops->set_profiles(ui->player, !ui->player->latest.scope.sampling.on);
+		return;
+	}
 	if (ui->player->ops->trace_more(ui->player, request.classes, request.splits))
 		return;
 	/* The detail shows every split that is traced, so the table need not be split for it. */
@@ -228,6 +232,17 @@ void act_toggle_blame(struct ui *ui, UNUSED int argument)
 		toggle_splits(ui, ui->player->splits & BY_BLAME);
 	else
 		request_tracing(ui, 0, BY_TASK | (ui->scope.delay ? BY_SOURCE : 0));
+}
+
+/* From the table it always shows the profile. In the detail, it turns sampling off again. */
+void act_toggle_profile(struct ui *ui, UNUSED int argument)
+{
+	bool is_on = ui->player->latest.scope.sampling.on;
+
+	ui->request.toggles_profiles = !is_on || ui->mode == MODE_DETAIL;
+	act_enter_mode(ui, MODE_DETAIL);
+	if (ui->request.toggles_profiles && !player_is_replay(ui->player))
+		ui_say(ui, is_on ? "Stopping the profiler..." : "Starting the profiler...");
 }
 
 void act_toggle_sum(struct ui *ui, UNUSED int argument)

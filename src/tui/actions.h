@@ -23,6 +23,7 @@ action_fn act_reverse;
 action_fn act_toggle_class; /* an enum work_class */
 action_fn act_toggle_cpus;
 action_fn act_toggle_blame;
+action_fn act_toggle_profile;
 action_fn act_toggle_sum;
 action_fn act_restart_sum;
 

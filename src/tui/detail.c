@@ -8,6 +8,7 @@
 #include "tui/affinity.h"
 #include "tui/chart.h"
 #include "tui/page.h"
+#include "tui/profile.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/cell.h"
@@ -430,6 +431,8 @@ bool detail_draw(struct ui *ui, struct box box)
 	gather_family(&detail);
 	page_begin(&detail.page, box, &ui->page);
 	draw_summary(&detail);
+	if (ui->view.interval.scope.sampling.on)
+		profile_draw(&detail.page, row);
 	draw_figure(&detail, "Run time", row, &row->run);
 	if (ui->scope.delay && (is_raised(row->work) || row->delay.count))
 		draw_figure(&detail, "Delay", row, &row->delay);

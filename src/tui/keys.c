@@ -32,6 +32,7 @@ enum {
 static const struct binding bindings[] = {
 	{ { KEY_ESCAPE, '\n', 'q', KEY_BACKSPACE }, DETAIL | HELP, act_back, 0, NULL, "Back" },
 	{ { '?', 'h', KEY_F(1) }, FIGURES, act_enter_mode, MODE_HELP, "this help", "Help" },
+	{ { 'f' }, DETAIL, act_toggle_profile, 0, NULL, "Profile" },
 	{ { 'q', KEY_F(10) }, TABLE, act_quit, 0, "quit", "Quit" },
 	{ { KEY_ESCAPE }, TABLE | CLEARABLE, act_back, 0, NULL, "Clear" },
 	{ { '\n' }, TABLE, act_enter_mode, MODE_DETAIL, "the selected work in detail", "Detail" },
@@ -59,6 +60,7 @@ static const struct binding bindings[] = {
 	{ { 't' }, FIGURES, act_toggle_sum, 0, "interval, or since the start", "Total" },
 	{ { 'z' }, FIGURES | LIVE, act_restart_sum, 0, "add up from now", NULL },
 	{ { 'b' }, FIGURES, act_toggle_blame, 0, "split by source and task", "Blame" },
+	{ { 'f' }, FIGURES, act_toggle_profile, 0, "its functions and waits", NULL },
 	{ { ' ', 'p', 'Z' }, FIGURES, act_pause, 0, "pause, or go on", "Pause" },
 	{ { 'w' }, FIGURES, act_enter_mode, MODE_SAVE, "save as JSON", "Save" },
 	{ { '+', '=' }, FIGURES, act_change_rate, -1, "refresh more often", "Faster" },

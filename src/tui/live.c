@@ -30,22 +30,38 @@ static void live_advance(struct player *player)
 	player_show(player, &interval, player->seq + 1);
 }
 
-static int live_trace_more(struct player *player, unsigned int classes, unsigned int splits)
+/* Call when the feed has started a new tracer. */
+static void start_over(struct player *player)
 {
 	struct live *live = (struct live *)player;
-	int err = feed_trace_more(player->feed, classes, splits);
 
-	if (err)
-		return err;
 	/* Rates would be wrong in a sum that has some classes for only part of its time. */
 	player->restarts_sum = true;
 	interval_free(&live->held);
 	live->holds = false;
-	player->classes |= classes | companion_classes(classes);
-	player->splits |= splits;
 	player->paused = false;
 	player->due_ns = clock_ns(CLOCK_MONOTONIC) + MIN(FIRST_PERIOD_NS, player->period_ns);
+}
+
+static int live_trace_more(struct player *player, unsigned int classes, unsigned int splits)
+{
+	int err = feed_trace_more(player->feed, classes, splits);
+
+	if (err)
+		return err;
+	player->classes |= classes | companion_classes(classes);
+	player->splits |= splits;
+	start_over(player);
 	return 0;
+}
+
+static int live_set_profiles(struct player *player, bool on)
+{
+	int err = feed_set_profiles(player->feed, on);
+
+	if (!err)
+		start_over(player);
+	return err;
 }
 
 static void live_close(struct player *player)
@@ -62,6 +78,7 @@ struct player *live_open(struct feed *feed)
 	static const struct player_ops ops = {
 		.advance = live_advance,
 		.trace_more = live_trace_more,
+		.set_profiles = live_set_profiles,
 		.close = live_close,
 	};
 	struct live *live = xcalloc(1, sizeof(*live));

@@ -27,6 +27,8 @@ struct player_ops {
 	 * Starts to trace more classes and splits. A replay cannot, and says what the file lacks.
 	 */
 	int (*trace_more)(struct player *player, unsigned int classes, unsigned int splits);
+	/* Starts or stops gathering profiles. A replay cannot do that either. */
+	int (*set_profiles)(struct player *player, bool on);
 	/* Chooses the interval that is this many away. catch_up() then reads it. */
 	void (*seek)(struct player *player, long count);
 	/*

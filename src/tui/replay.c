@@ -125,6 +125,12 @@ static int replay_trace_more(UNUSED struct player *player, unsigned int classes,
 			splits & BY_CPU ? "cpu" : "source,task");
 }
 
+static int replay_set_profiles(UNUSED struct player *player, bool on)
+{
+	return on ? log_fail(-ENOENT, "the file has no profiles; kworkbpf profile -j saves them")
+		  : 0;
+}
+
 static void replay_close(struct player *player)
 {
 	struct replay *replay = (struct replay *)player;
@@ -139,6 +145,7 @@ struct player *replay_open(struct feed *feed)
 	static const struct player_ops ops = {
 		.advance = replay_advance,
 		.trace_more = replay_trace_more,
+		.set_profiles = replay_set_profiles,
 		.seek = replay_seek,
 		.catch_up = replay_catch_up,
 		.close = replay_close,

@@ -40,10 +40,11 @@ struct selection {
 	enum line_kind kind;
 };
 
-/* Classes or splits that a key has turned on, but that are not being traced yet. */
+/* What a key has asked for, but is not being traced yet. */
 struct trace_request {
 	unsigned int classes;
 	unsigned int splits;
+	bool toggles_profiles;
 };
 
 struct ui {

@@ -152,7 +152,8 @@ static void print_hint(const struct output *output, const struct view *view)
 	const struct work *top = view->lines[0].row->work;
 	char *name;
 
-	if (output->nr_reports || output->options.profiles || !top->name || work_is_overflow(top))
+	if (output->nr_reports || output->options.profiles || !top->name || work_is_overflow(top) ||
+	    (class_has(top->class, IS_TASK) && !top->number))
 		return;
 	if (view->interval.scope.sampling.on) {
 		table_print_text(output, DIM, 0,
