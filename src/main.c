@@ -3,12 +3,14 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/parse.h"
 #include "cmd/cmd.h"
+#include "model/work.h"
 #include "session/sink.h"
 #include "util/log.h"
 #include "util/stall.h"
@@ -20,6 +22,7 @@ static int run(const struct config *config)
 		[CMD_LATENCY] = cmd_report, [CMD_TIMEHIST] = cmd_timehist,
 		[CMD_SERVE] = cmd_serve,    [CMD_DIFF] = cmd_diff,
 		[CMD_CHECK] = cmd_check,    [CMD_PROFILE] = cmd_report,
+		[CMD_WHY] = cmd_report,
 	};
 
 	log_set_verbose(config->given[OPT_VERBOSE]);
@@ -55,6 +58,9 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	stall_guard_stderr();
+	/* Whatever this file is called, why must be able to tell its own cost from the machine's.
+	 */
+	prctl(PR_SET_NAME, TRACER_COMM);
 
 	result = config_parse(&config, argc, argv, isatty(STDOUT_FILENO));
 	if (!result)

@@ -10,6 +10,7 @@
 
 enum subcommand {
 	CMD_TOP,
+	CMD_WHY,
 	CMD_REPORT,
 	CMD_LATENCY,
 	CMD_TIMEHIST,

@@ -76,8 +76,8 @@ void help_print(FILE *file, const struct config *config)
 	}
 	fputs("Usage: kworkbpf [SUBCOMMAND] [OPTIONS] [-- COMMAND [ARGS...]]\n\n"
 	      "Shows where the kernel spends time on its own work (interrupts, softirqs,\n"
-	      "workqueue items), how long that work waited, and who caused it. A work is one\n"
-	      "handler, vector or function, and an atom is one run of it.\n\n"
+	      "workqueue items, kernel threads), how long that work waited, and who caused it.\n"
+	      "A work is one handler, vector, function or thread; an atom is one run of it.\n\n"
 	      "Subcommands (the default is top on a terminal, and otherwise report):\n",
 	      file);
 	for (enum subcommand subcommand = 0; subcommand < NR_SUBCOMMANDS; subcommand++) {

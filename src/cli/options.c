@@ -20,10 +20,12 @@
 #define TRACERS (TIMED | CMD_BIT(CMD_SERVE))
 #define FILTERED (TRACERS | CMD_BIT(CMD_DIFF))
 #define WRITERS (STREAMS | CMD_BIT(CMD_DIFF))
+#define WHY CMD_BIT(CMD_WHY)
 #define EVERYWHERE (CMD_BIT(NR_SUBCOMMANDS) - 1)
 
 const struct subcommand_spec subcommand_specs[NR_SUBCOMMANDS] = {
 	[CMD_TOP] = { "top", NULL, "live full-screen view", true },
+	[CMD_WHY] = { "why", NULL, "watch for 5 s, and say what is wrong in plain words", true },
 	[CMD_REPORT] = { "report", NULL, "summary, by CPU time", true },
 	[CMD_LATENCY] = { "latency", NULL, "summary, by worst delay", true },
 	[CMD_PROFILE] = { "profile", NULL, "the functions, sleeps and waits inside each work",
@@ -63,7 +65,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_WORKQUEUE] = {
 		.name = "workqueue", .subcommands = FILTERED, .set = set_class,
-		.help = "workqueue items; these three are the default",
+		.help = "workqueue items; these three and kernel threads are the default",
 	},
 	[OPT_SCHED] = {
 		.name = "sched", .subcommands = FILTERED, .set = set_class,
@@ -77,7 +79,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_CPU] = {
 		.name = "cpu", .letter = 'C', .argument = "LIST", .kind = ARG_TEXT,
-		.repeatable = true, .subcommands = FILTERED, .set = set_cpus,
+		.repeatable = true, .subcommands = FILTERED | WHY, .set = set_cpus,
 		.help = "only work that ran on these CPUs, such as 0,2-5",
 	},
 	[OPT_NAME] = {
@@ -87,18 +89,18 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_PID] = {
 		.name = "pid", .letter = 'p', .argument = "LIST", .kind = ARG_PIDS,
-		.repeatable = true, .subcommands = TRACERS, .set_each = set_pid,
+		.repeatable = true, .subcommands = TRACERS | WHY, .set_each = set_pid,
 		.help = "only work that took the CPU from these processes",
 	},
 	[OPT_CGROUP] = {
 		.name = "cgroup", .argument = "PATH", .kind = ARG_DIRECTORY,
-		.subcommands = TRACERS, .set = set_cgroup,
+		.subcommands = TRACERS | WHY, .set = set_cgroup,
 		.help = "the same for the tasks in or below this cgroup",
 	},
 	[OPT_DURATION] = {
 		.section = "How long",
 		.name = "duration", .letter = 'd', .argument = "TIME", .kind = ARG_TEXT,
-		.subcommands = TRACERS, .set = set_duration,
+		.subcommands = TRACERS | WHY, .set = set_duration,
 		.help = "stop after this long: 5, 1.5s, 200ms, 2m",
 	},
 	[OPT_INTERVAL] = {
@@ -147,13 +149,13 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 		.help = "open only this figure",
 	},
 	[OPT_RATE] = {
-		.name = "rate", .argument = "HZ", .kind = ARG_TEXT, .subcommands = SAMPLERS,
+		.name = "rate", .argument = "HZ", .kind = ARG_TEXT, .subcommands = SAMPLERS | WHY,
 		.set = set_rate,
 		.help = "samples a second on each CPU; the default is 499",
 	},
 	[OPT_EVENT] = {
 		.name = "event", .letter = 'e', .argument = "NAME", .kind = ARG_TEXT,
-		.subcommands = SAMPLERS, .set = set_event,
+		.subcommands = SAMPLERS | WHY, .set = set_event,
 		.help = "the perf event that takes samples; the default is " DEFAULT_EVENT ", and cycles sees into interrupts",
 	},
 	[OPT_SLOWER] = {
@@ -170,21 +172,21 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_FORMAT] = {
 		.section = "Output and input",
 		.name = "format", .argument = "FORMAT", .kind = ARG_CHOICE, .choice = format_name,
-		.subcommands = WRITERS, .set_each = set_format,
+		.subcommands = WRITERS | WHY, .set_each = set_format,
 		.help = "how to write the report",
 	},
 	[OPT_JSON] = {
-		.name = "json", .letter = 'j', .subcommands = WRITERS, .set = set_format,
+		.name = "json", .letter = 'j', .subcommands = WRITERS | WHY, .set = set_format,
 		.help = "the same as --format json",
 	},
 	[OPT_OUTPUT] = {
 		.name = "output", .letter = 'o', .argument = "FILE", .kind = ARG_FILE,
-		.subcommands = WRITERS,
+		.subcommands = WRITERS | WHY,
 		.help = "write to this file",
 	},
 	[OPT_INPUT] = {
 		.name = "input", .letter = 'i', .argument = "FILE", .kind = ARG_FILE,
-		.subcommands = TRACERS,
+		.subcommands = TRACERS | WHY,
 		.help = "read saved JSON in place of the kernel; - is standard input",
 	},
 	[OPT_FAIL_IF] = {
@@ -203,7 +205,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 		.help = "do not measure delays: the cheapest mode",
 	},
 	[OPT_MAX_ROWS] = {
-		.name = "max-rows", .argument = "N", .kind = ARG_TEXT, .subcommands = TRACERS,
+		.name = "max-rows", .argument = "N", .kind = ARG_TEXT, .subcommands = TRACERS | WHY,
 		.set = set_max_rows,
 		.help = "room in the kernel for this many rows",
 	},
@@ -232,6 +234,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 /* clang-format on */
 
 const struct example examples[] = {
+	{ "why", "what is wrong with this machine?" },
 	{ "--irq --softirq", "watch interrupts and softirqs live" },
 	{ "report -d 5", "where did five seconds go?" },
 	{ "latency -C 0 -d 5", "what waited longest on CPU 0?" },

@@ -14,6 +14,7 @@
 #include "view/filter.h"
 
 #define DEFAULT_SLOWER_NS NS_PER_MS
+#define WHY_DURATION_NS (5 * NS_PER_S)
 
 /* The first option that was given and that this subcommand does not take, or NULL. */
 static const struct option_spec *unsupported_option(const struct config *config,
@@ -35,6 +36,19 @@ static void fill_sampling(struct config *config)
 			(config->given[OPT_RATE] || config->given[OPT_EVENT]));
 	sampling->only_slow = sampling->on && config->given[OPT_SLOWER];
 	sampling->slower = config->slower;
+}
+
+/* why turns on all that its rules can use. From a file it takes whatever that has. */
+static void fill_why(struct config *config)
+{
+	if (config->input)
+		return;
+	config->optional_classes |= ALL_CLASSES & ~config->scope.classes;
+	config->scope.classes = ALL_CLASSES;
+	config->scope.by = BY_CPU | BY_TASK | BY_CGROUP | BY_SOURCE | BY_SOURCE_CGROUP;
+	config->scope.sampling.on = true;
+	if (!config->duration_ns && !config->command)
+		config->duration_ns = WHY_DURATION_NS;
 }
 
 static void fill_defaults(struct config *config, bool on_terminal)
@@ -59,12 +73,16 @@ static void fill_defaults(struct config *config, bool on_terminal)
 	config->output = given[OPT_OUTPUT];
 	config->input = given[OPT_INPUT];
 	config->listen = given[OPT_LISTEN] ?: DEFAULT_LISTEN;
+	if (config->subcommand == CMD_WHY)
+		fill_why(config);
 }
 
 static bool can_write(enum subcommand subcommand, const struct format *format)
 {
 	if (subcommand == CMD_TIMEHIST)
 		return format->atom;
+	if (subcommand == CMD_WHY)
+		return format->flags & FORMAT_HAS_FINDINGS;
 	if (subcommand == CMD_DIFF)
 		return format->diff;
 	return format->report &&
@@ -118,11 +136,12 @@ static int check_subcommand(const struct config *config)
 	const struct option_spec *unsupported = unsupported_option(config, config->subcommand);
 
 	if (unsupported)
-		return log_fail(-EINVAL, "%s does not take --%s; it is for %s", spec->name,
-				unsupported->name,
-				subcommand_specs[__builtin_ctz(unsupported->subcommands &
-							       ~CMD_BIT(CMD_TOP))]
-					.name);
+		return log_fail(
+			-EINVAL, "%s does not take --%s; it is for %s", spec->name,
+			unsupported->name,
+			subcommand_specs[__builtin_ctz(unsupported->subcommands &
+						       ~(CMD_BIT(CMD_TOP) | CMD_BIT(CMD_WHY)))]
+				.name);
 	if (config->command && !spec->runs_command)
 		return log_fail(-EINVAL, "%s does not run a command", spec->name);
 	if (!can_write(config->subcommand, config->format))

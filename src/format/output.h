@@ -18,6 +18,7 @@ struct output_options {
 	bool delays_only;	    /* the subcommand is latency */
 	bool histograms;	    /* -H */
 	bool profiles;		    /* the subcommand is profile */
+	bool findings;		    /* the subcommand is why */
 	bool columns_named;	    /* -F */
 	bool order_named;	    /* -s */
 	bool figure_named;	    /* --of */
@@ -46,6 +47,7 @@ struct output {
 #define FORMAT_ONCE (1U << 5)		/* there is one report, of the whole run, even with -I */
 #define FORMAT_REPLACES (1U << 6)	/* each report replaces the file of -o, atomically */
 #define FORMAT_NEEDS_PROFILES (1U << 7) /* it writes nothing else */
+#define FORMAT_HAS_FINDINGS (1U << 8)	/* why can write it */
 
 /* A format can be chosen for a subcommand if it has report(), atom() or diff(), respectively. */
 struct format {

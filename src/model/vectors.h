@@ -11,3 +11,6 @@ const char *vector_name(enum work_class class, unsigned int number);
 
 /* Each of them as a pattern for work_intern(), to be searched by name; NULL past the last. */
 const struct work *vector_at(size_t index);
+
+/* What a CPU does in this vector, in plain words: "receiving packets". NULL for any other work. */
+const char *vector_words(const struct work *work);

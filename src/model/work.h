@@ -15,6 +15,7 @@
 #define NO_NUMBER (-1)
 
 #define COMM_LEN 16
+#define TRACER_COMM "kworkbpf"
 
 /* A process. Pid 0 is "idle". A zeroed one is not known; a known one may have an empty comm. */
 struct task {

@@ -81,6 +81,11 @@ static int check_figures(const struct scope *scope, const struct config *config)
 {
 	const struct texts *counters = &config->scope.counters;
 
+	if ((scope->by & BY_SUMS) && config->subcommand == CMD_WHY)
+		return log_fail(
+			-EINVAL,
+			"%s has only sums, and why needs works by name; save one with kworkbpf why -j",
+			config->input);
 	if (!scope->delay && config->subcommand == CMD_LATENCY)
 		return log_fail(-EINVAL,
 				"%s was saved with --no-delay, so it has no latency to show",

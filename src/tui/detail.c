@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/vectors.h"
 #include "tui/affinity.h"
 #include "tui/chart.h"
 #include "tui/page.h"
@@ -90,6 +91,8 @@ static void draw_name(struct pen *pen, const struct detail *detail)
 	pen_printf(pen, INK_PLAIN, "%s ", class_name(work->class));
 	pen_text_and_free(pen, INK_PLAIN, describe_work(work));
 	pen_text_and_free(pen, INK_PLAIN, describe_keys(row, detail->ui->scope.by));
+	if (vector_words(work))
+		pen_printf(pen, INK_PLAIN, ": %s", vector_words(work));
 	pen->override = INK_PLAIN;
 	pen_newline(pen);
 }

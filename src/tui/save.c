@@ -26,7 +26,7 @@ static void write_interval(FILE *file, const struct ui *ui)
 	scope.by = interval->scope.by;
 	scope.classes &= interval->scope.classes;
 	view_build(&view, interval, &scope, NULL);
-	json_write(file, &view);
+	json_write(file, &view, false);
 	view_free(&view);
 }
 

@@ -55,7 +55,8 @@ bool filter_cpu(const struct scope *scope, int cpu)
 
 unsigned int companion_classes(unsigned int classes)
 {
-	return classes & CLASS_BIT(CLASS_IRQ) ? CLASS_BIT(CLASS_IRQ_THREAD) : 0;
+	return (classes & CLASS_BIT(CLASS_IRQ) ? CLASS_BIT(CLASS_IRQ_THREAD) : 0) |
+	       (classes & CLASS_BIT(CLASS_KTHREAD) ? CLASS_BIT(CLASS_THREAD) : 0);
 }
 
 unsigned int part_classes(const struct work *work)

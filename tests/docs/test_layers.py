@@ -9,8 +9,8 @@ import pytest
 
 from harness import ROOT
 
-ORDER = ["util", "model", "collect", "view", "diff", "format", "cli", "condition", "http",
-         "session", "tui", "cmd"]
+ORDER = ["util", "model", "collect", "view", "diff", "why", "format", "cli", "condition",
+         "http", "session", "tui", "cmd"]
 # The beginnings of headers, and the only folders that may include them.
 PRIVATE = {"collect/": {"collect", "session", "cmd"}, "<bpf/": {"collect"}, "<curses": {"tui"},
            "<ncurses": {"tui"}, "<json": {"format"}}

@@ -2,6 +2,7 @@
 /* --format html: one page that needs nothing else. */
 #include <stdlib.h>
 
+#include "format/html/findings.h"
 #include "format/html/flames.h"
 #include "format/html/heat_map.h"
 #include "format/html/histograms.h"
@@ -153,6 +154,7 @@ static void report(struct output *output, const struct view *view)
 	unsplit.names.count = 0;
 	view_build(&whole, &view->interval, &unsplit, NULL);
 	write_head(out, &view->interval);
+	html_findings(out, view, output->options.findings);
 	write_summary(out, view);
 	html_flames(output, view);
 	timeline_draw(out, output->state, &whole);
@@ -187,7 +189,7 @@ static void end(struct output *output)
 
 const struct format html_format = {
 	.name = "html",
-	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_ONCE,
+	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_ONCE | FORMAT_HAS_FINDINGS,
 	.begin = begin,
 	.sample = sample,
 	.report = report,

@@ -15,6 +15,7 @@ struct coding {
 	const struct scope *scope;
 	const struct view *view; /* writing a report */
 	const struct row *row;	 /* the one that is being written */
+	bool with_findings;	 /* writing a report */
 	struct buffer *out;	 /* writing */
 	struct texts scratch;	 /* reading: strings that must last until they are interned */
 	char *where;		 /* reading: the path to a bad value, as ".works[3].count" */

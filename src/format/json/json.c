@@ -6,12 +6,12 @@
 
 static void report(struct output *output, const struct view *view)
 {
-	json_write(output->file, view);
+	json_write(output->file, view, output->options.findings);
 }
 
 const struct format json_format = {
 	.name = "json",
-	.flags = FORMAT_HAS_ORDER | FORMAT_IS_DATA,
+	.flags = FORMAT_HAS_ORDER | FORMAT_IS_DATA | FORMAT_HAS_FINDINGS,
 	.report = report,
 	.atom = json_atom,
 	.atoms_end = json_atoms_end,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "format/json/cpu_times.h"
+#include "format/json/findings.h"
 #include "format/json/flight.h"
 #include "format/json/profile.h"
 #include "format/json/row.h"
@@ -232,11 +233,18 @@ static const struct field footer_fields[] = {
 	{ 0 },
 };
 
+static bool wants_findings(const struct coding *coding, UNUSED const struct field *field,
+			   UNUSED const void *base)
+{
+	return coding->with_findings;
+}
+
 /* The options come before the works, whose keys depend on them. */
 const struct field report_fields[] = {
 	SCHEMA_FIELD,
 	TYPE_FIELD("report"),
 	{ NULL, &object_codec, .members = header_fields },
+	{ "findings", &findings_codec, .present = wants_findings },
 	{ "works", &rows_codec, .required = true },
 	{ "in_flight", &flights_codec, .offset = 0 },
 	{ NULL, &object_codec, .members = footer_fields },
@@ -252,11 +260,14 @@ const struct field end_fields[] = {
 	{ 0 },
 };
 
-void json_write(FILE *file, const struct view *view)
+void json_write(FILE *file, const struct view *view, bool with_findings)
 {
 	struct buffer line = { 0 };
 
-	fields_write(&(struct coding){ .out = &line, .view = view, .scope = &view->interval.scope },
+	fields_write(&(struct coding){ .out = &line,
+				       .view = view,
+				       .with_findings = with_findings,
+				       .scope = &view->interval.scope },
 		     report_fields, &view->interval);
 	buffer_write_line(&line, file);
 	free(line.data);

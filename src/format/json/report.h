@@ -11,7 +11,7 @@
 extern const struct field report_fields[], end_fields[];
 
 /* One report and a newline. Works come in the view's order. */
-void json_write(FILE *file, const struct view *view);
+void json_write(FILE *file, const struct view *view, bool with_findings);
 
 /* The members of a report that are not its type or its rows, into an object that is open. */
 void json_put_header(struct buffer *line, const struct interval *interval);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/json/work.h"
 
-static bool ref_is_null(const void *ref)
+bool ref_is_null(const void *ref)
 {
 	return !((const struct work_ref *)ref)->name;
 }
@@ -16,7 +16,7 @@ static bool cgroup_is_null(const void *cgroup)
 	return !((const struct cgroup *)cgroup)->path;
 }
 
-static const struct field ref_fields[] = {
+const struct field ref_fields[] = {
 	{ "class", &class_codec, AT(work_ref, class), .required = true },
 	{ "name", &text_codec, AT(work_ref, name), .required = true },
 	{ 0 },

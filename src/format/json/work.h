@@ -11,6 +11,7 @@ extern const struct codec blame_codec; /* its values for the scope's --by keys *
 extern const struct codec source_codec; /* struct source */
 extern const struct codec comm_codec;	/* of a struct task */
 extern const struct field task_fields[];
+extern const struct field ref_fields[]; /* struct work_ref */
 
 /*
  * A holder, as two members of an object that is open. Reading gives the caller a reference, even
@@ -26,3 +27,4 @@ extern const struct codec holder_codec; /* const struct work * */
 	}
 
 bool task_is_null(const void *task);
+bool ref_is_null(const void *ref);

@@ -8,14 +8,14 @@
 #include "view/describe.h"
 #include "view/pauses.h"
 
-#define RESET "\033[0m"
-
 /* Classes get these in turn. Yellow and blue are hard to read on one background or the other. */
 const char *class_color(enum work_class class)
 {
 	static const char *const colors[] = { "\033[31m", "\033[36m", "\033[32m", "\033[35m" };
 
-	return colors[class % ARRAY_SIZE(colors)];
+	/* Threads are in the default report, and their turn would give them the colour of softirqs.
+	 */
+	return colors[(class == CLASS_THREAD ? CLASS_IRQ_THREAD : class) % ARRAY_SIZE(colors)];
 }
 
 void table_put(struct buffer *line, bool color, const char *style, const char *text, int width)

@@ -10,6 +10,7 @@
 #define BOLD "\033[1m"
 #define DIM "\033[2m"
 #define ALARM "\033[1;31m"
+#define RESET "\033[0m"
 
 #define STACK_INDENT 4
 

@@ -2,6 +2,7 @@
 /* --format table: text for people, on a terminal or in a pipe. */
 #include "format/table/atoms.h"
 #include "format/table/diff.h"
+#include "format/table/findings.h"
 #include "format/table/grid.h"
 #include "format/table/histogram.h"
 #include "format/table/profile.h"
@@ -21,6 +22,10 @@ static void print_rows(const struct output *output, const struct view *view)
 
 static void report(struct output *output, const struct view *view)
 {
+	if (output->options.findings) {
+		table_print_findings(output, view);
+		return;
+	}
 	if (output->nr_reports)
 		fputc('\n', output->file);
 	table_print_summary(output, view);
@@ -37,7 +42,7 @@ static void report(struct output *output, const struct view *view)
 
 const struct format table_format = {
 	.name = "table",
-	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_DRAWS_BARS,
+	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_DRAWS_BARS | FORMAT_HAS_FINDINGS,
 	.report = report,
 	.atoms_begin = table_atoms_begin,
 	.atom = table_atom,

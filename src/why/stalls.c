@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Long waits. Each becomes a finding, unless it is part of a trouble that already has one. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "view/hot_paths.h"
+#include "view/pauses.h"
+#include "why/rules.h"
+#include "why/wait.h"
+#include "why/words.h"
+
+#define HOLDERS_SHOWN 3
+#define HOLDER_PERCENT 5
+
+static bool is_about_a_wait(const struct finding *finding)
+{
+	return finding->kind == FINDING_STALLED || finding->kind == FINDING_STARVED;
+}
+
+/* Tasks are compared by name, since a script may start the same program again and again. */
+static bool same_holder(const struct source *a, const struct source *b)
+{
+	if (a->work.name && b->work.name)
+		return a->work.class == b->work.class && !strcmp(a->work.name, b->work.name);
+	return a->work.name == b->work.name && !strncmp(a->task.comm, b->task.comm, COMM_LEN);
+}
+
+static bool is_behind(const struct wait *wait, const struct finding *finding)
+{
+	const struct source *holder = wait->max.holder ? &wait->max.holder->blame.source : NULL;
+
+	if (!holder || wait->cause == CAUSE_PAUSE)
+		return false;
+	if (is_about_a_wait(finding))
+		return finding->holder && same_holder(holder, &finding->holder->blame.source);
+	for (size_t i = 0; i < finding->nr_related; i++)
+		if (is_work_named(finding->related[i], holder))
+			return true;
+	return finding->work && is_work_named(finding->work, holder);
+}
+
+/* A CPU that stands still holds up whatever needs it on other CPUs, so any CPU's wait may join. */
+static bool is_at_the_same_time(const struct wait *wait, const struct finding *finding)
+{
+	uint64_t from_ns = MAX(wait->max.start_ns, finding->start_ns);
+	uint64_t to_ns = MIN(wait->max.start_ns + wait->max.ns, finding->start_ns + finding->ns);
+
+	return is_about_a_wait(finding) && to_ns > from_ns + wait->max.ns / 2 &&
+	       (wait->max.cpu == finding->cpu ||
+		(finding->work->class == CLASS_IRQ && to_ns > from_ns + finding->ns / 2));
+}
+
+static bool shares_a_queue(const struct work *a, const struct work *b)
+{
+	return a->class == b->class && !strcmp(a->queue ?: "", b->queue ?: "");
+}
+
+/* For a wait that has no culprit of its own. */
+static bool may_follow_from(const struct wait *wait, const struct finding *finding)
+{
+	if (wait->cause == CAUSE_PAUSE)
+		return finding->kind == FINDING_STOLEN ||
+		       (is_about_a_wait(finding) && finding->work->class == CLASS_IRQ &&
+			!finding->stack);
+	if (!finding->work || wait->cause == CAUSE_KERNEL)
+		return false;
+	if (finding->kind == FINDING_STUCK && shares_a_queue(wait->work, finding->work))
+		return true;
+	return same_group(wait->work, finding->work) ||
+	       (!wait->max.holder && wait->max.cpu == finding->cpu && finding->fraction >= 0.5);
+}
+
+static struct finding *trouble_of(const struct findings *findings, const struct wait *wait)
+{
+	static bool (*const tests[])(const struct wait *,
+				     const struct finding *) = { is_behind, is_at_the_same_time,
+								 may_follow_from };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tests); i++)
+		for_each_finding(finding, findings) if (tests[i](wait, finding)) return finding;
+	return NULL;
+}
+
+static void add_delayed(struct finding *finding, const struct wait *wait)
+{
+	const struct work *key = group_key(wait->work);
+
+	if (!is_about_a_wait(finding) || !same_group(key, finding->work))
+		figure_add(&interval_row(&finding->delayed, key, ALL_CPUS)->delay,
+			   &(struct figure){ .count = 1, .max = wait->max });
+	work_release(key);
+}
+
+static void say_late_timer(const struct evidence *evidence, struct finding *finding,
+			   const struct wait *wait)
+{
+	const struct blame *holder = wait->max.holder ? &wait->max.holder->blame : NULL;
+	char *causes = describe_timer_causes(evidence->report, wait->max.cpu);
+
+	finding_say(finding, "The timer interrupt came %s late%s, so nothing else could run there.",
+		    TIME(wait->max.ns), ON_CPU(wait->max.cpu));
+	if (holder && is_idle_task(&holder->source.task))
+		finding_say(finding, "The CPU was idle.");
+	else if (holder)
+		finding_say(finding, "%s was running%s%s.", ACTOR(holder),
+			    finding->stack ? ", in " : "", STACK(finding->stack));
+	finding_say(finding, "%s", causes);
+	free(causes);
+}
+
+static void say_holder(struct finding *finding, const struct wait *wait)
+{
+	const struct blame *holder = &wait->max.holder->blame;
+	const char *in = finding->stack ? ", in " : "";
+
+	if (is_idle_task(&holder->source.task))
+		finding_say(finding, "That CPU was idle meanwhile.");
+	else if (wait->cause == CAUSE_QUEUE)
+		finding_say(finding, "It was queued behind %s%s%s.",
+			    is_work_named(wait->work, &holder->source) ? "its own earlier run"
+								       : ACTOR(holder),
+			    in, STACK(finding->stack));
+	else
+		finding_say(finding, "%s had the CPU%s%s.", ACTOR(holder),
+			    finding->stack ? " inside the kernel, in " : "", STACK(finding->stack));
+}
+
+/* All of a task's waits together, and who had the CPU during them. */
+static void say_all_waits(const struct evidence *evidence, struct finding *finding,
+			  const struct row *group)
+{
+	uint64_t whole_ns = profile_width_ns(group->profile, PROFILE_DELAY);
+	struct hot_paths paths =
+		hot_paths_find(group->profile, PROFILE_DELAY, whole_ns / 100 * HOLDER_PERCENT);
+	char *list = NULL;
+
+	for (size_t i = 0; i < MIN(paths.count, HOLDERS_SHOWN); i++) {
+		const struct source *holder = &paths.all[i].holder;
+
+		if (holder->work.name || (holder->task.pid && !is_tracer(&holder->task)))
+			text_append(&list, "%s %s behind %s", list ? "," : ":",
+				    SHARE((double)paths.all[i].ns / (double)whole_ns),
+				    ACTOR(&(struct blame){ .source = *holder }));
+	}
+	finding_say(finding, "In all it waited for %s of %s%s.", TIME(group->delay.total_ns),
+		    TIME(evidence->report->elapsed_ns), list ?: "");
+	hot_paths_free(&paths);
+	free(list);
+}
+
+static void say_wait(const struct evidence *evidence, struct finding *finding,
+		     const struct wait *wait)
+{
+	finding_say(finding, "%s was ready to run%s, but %s %s%s.", WORK(wait->work),
+		    ON_CPU(wait->max.cpu), wait->row ? "waited for" : "is still waiting after",
+		    wait->at_least ? "at least " : "", TIME(wait->max.ns));
+	if (wait->max.holder)
+		say_holder(finding, wait);
+	if (wait->row && evidence->of_tasks && wait->work->class == CLASS_SCHED)
+		say_all_waits(evidence, finding, group_of(evidence, wait->work));
+}
+
+static char *command_for(const struct evidence *evidence, const struct wait *wait)
+{
+	uint64_t ms = MAX(wait->max.ns / NS_PER_MS / 2, 1);
+	char *start, *command;
+
+	if (!wait->row)
+		return next_command(evidence, "profile -k all", NULL, wait->max.cpu);
+	start = xasprintf("timehist --profile --slower delay:%sms",
+			  format_fixed(NUMBER_BUFFER, ms, 0));
+	command = next_command(evidence, start, wait->work, NO_CPU);
+	free(start);
+	return command;
+}
+
+static void add_wait(const struct evidence *evidence, struct findings *findings,
+		     const struct wait *wait)
+{
+	bool is_stall = wait->row && (wait->is_timer || wait->cause == CAUSE_KERNEL ||
+				      !class_has(wait->work->class, IS_KERNEL_WORK));
+	struct finding *finding = findings_add(
+		findings, is_stall ? FINDING_STALLED : FINDING_STARVED, wait->work, wait->score);
+	uint64_t similar = wait->row ? count_similar_delays(wait->row) : 0;
+
+	finding->cpu = wait->max.cpu;
+	finding->ns = wait->max.ns;
+	finding->start_ns = wait->max.start_ns;
+	finding->holder = wait->max.holder ? work_hold(wait->max.holder) : NULL;
+	if (finding->holder && (wait->cause == CAUSE_KERNEL || wait->cause == CAUSE_QUEUE))
+		finding->stack = xstrdup(finding->holder->blame.source_stack);
+	(wait->is_timer ? say_late_timer : say_wait)(evidence, finding, wait);
+	if (similar > 1)
+		finding_say(finding, "%s of its delays were at least half that long.",
+			    format_fixed(NUMBER_BUFFER, similar, 0));
+	finding->command = command_for(evidence, wait);
+}
+
+void find_waits(const struct evidence *evidence, struct findings *findings)
+{
+	struct waits waits = waits_gather(evidence);
+	size_t most = findings->count + MAX_CANDIDATES;
+
+	for (size_t i = 0; i < waits.count; i++) {
+		struct finding *trouble = trouble_of(findings, &waits.all[i]);
+
+		if (trouble)
+			add_delayed(trouble, &waits.all[i]);
+		else if (findings->count < most)
+			add_wait(evidence, findings, &waits.all[i]);
+	}
+	waits_free(&waits);
+}

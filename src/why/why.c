@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "why/why.h"
+
+#include <stdlib.h>
+
+#include "util/text.h"
+#include "why/rules.h"
+#include "why/words.h"
+
+#define RELATED_SHOWN 2
+
+/* From this share of the CPUs' time, system calls are worth a look of their own. */
+#define MUCH_SYSTEM_FRACTION 0.25
+
+static bool is_set_off_by(const struct evidence *evidence, const struct finding *finding,
+			  const struct finding *cause)
+{
+	const struct row *group =
+		finding->origin ? group_of_source(evidence, &finding->origin->blame.source) : NULL;
+
+	return group && same_group(group->work, cause->work);
+}
+
+static bool is_on_a_line(const struct work *work)
+{
+	return (work->class == CLASS_IRQ || work->class == CLASS_IRQ_THREAD) &&
+	       work->number != NO_NUMBER;
+}
+
+static bool are_one_trouble(const struct evidence *evidence, const struct finding *a,
+			    const struct finding *b)
+{
+	if (a->origin && a->origin == b->origin)
+		return true;
+	if (is_on_a_line(a->work) && is_on_a_line(b->work) && a->work->number == b->work->number)
+		return true;
+	return is_set_off_by(evidence, a, b) || is_set_off_by(evidence, b, a);
+}
+
+static void say_related(struct finding *finding, const struct finding *related)
+{
+	if (related->kind == FINDING_SLEEPS || related->kind == FINDING_STUCK)
+		finding_say(finding, "With it, %s waits for %s%s%s.", WORK(related->work),
+			    TIME(related->ns), related->stack ? " in " : "", STACK(related->stack));
+	else
+		finding_say(finding, "With it comes %s: %s runs a second, and %s of a CPU.",
+			    WORK(related->work), RATE(related->rate), SHARE(related->fraction));
+}
+
+/* Works that one cause keeps busy are one trouble. The worst speaks for the others. */
+static void join_related(const struct evidence *evidence, struct findings *findings)
+{
+	findings_sort(findings);
+	for_each_finding(finding, findings)
+	{
+		struct finding *other = finding + 1;
+
+		for (int joined = 0; other < findings->all + findings->count;) {
+			if (!are_one_trouble(evidence, finding, other)) {
+				other++;
+				continue;
+			}
+			if (joined++ < RELATED_SHOWN)
+				say_related(finding, other);
+			*APPEND(finding->related, finding->nr_related) = work_hold(other->work);
+			findings_remove(findings, other);
+		}
+	}
+}
+
+static void say_delayed(struct finding *finding)
+{
+	const struct row *worst = NULL;
+	size_t count = finding->delayed.nr_rows;
+	char *others = NULL;
+
+	for_each_row(row, &finding->delayed)
+		if (!worst || row->delay.max.ns > worst->delay.max.ns)
+			worst = row;
+	if (!worst)
+		return;
+	if (count > 1)
+		others = xasprintf(", and %zu other%s waited too", count - 1, count > 2 ? "s" : "");
+	finding_say(finding, "Meanwhile %s waited up to %s to start%s.",
+		    finding->work && same_group(worst->work, finding->work) ? "its own next run"
+									    : WORK(worst->work),
+		    TIME(worst->delay.max.ns), others ?: "");
+	free(others);
+}
+
+struct findings why_find(const struct view *view)
+{
+	struct findings findings = { 0 };
+	struct evidence evidence;
+
+	evidence_gather(&evidence, view);
+	find_busy_works(&evidence, &findings);
+	find_busy_cpus(&evidence, &findings);
+	find_stuck(&evidence, &findings);
+	find_sleepers(&evidence, &findings);
+	find_intruders(&evidence, &findings);
+	join_related(&evidence, &findings);
+	find_stolen(&evidence, &findings);
+	find_waits(&evidence, &findings);
+	evidence_free(&evidence);
+
+	findings_sort(&findings);
+	while (findings.count > MAX_FINDINGS)
+		findings_remove(&findings, &findings.all[findings.count - 1]);
+	for_each_finding(finding, &findings) say_delayed(finding);
+	return findings;
+}
+
+static char *describe_time_elsewhere(const struct interval *report)
+{
+	struct cpu_time time = interval_cpu_time(report);
+	double total_ns = (double)cpu_time_total_ns(&time);
+	const char *hint = "If it comes and goes, try -d 60.";
+
+	if (!interval_is_complete(report))
+		hint = "Some events were lost: see -j.";
+	if (total_ns <= 0)
+		return xstrdup(hint);
+	if ((double)time.system_ns >= MUCH_SYSTEM_FRACTION * total_ns)
+		return xasprintf(
+			"Programs spend %s in the kernel; kworkbpf profile --sched shows where.",
+			SHARE((double)time.system_ns / total_ns));
+	return xasprintf("The CPUs ran programs for %s of the time. %s",
+			 SHARE((double)(time.user_ns + time.system_ns) / total_ns), hint);
+}
+
+struct texts why_describe_health(const struct view *view)
+{
+	struct texts lines = { 0 };
+
+	*APPEND(lines.items, lines.count) =
+		xasprintf("No trouble found in %s: the kernel's own work took %s of one CPU.",
+			  TIME(view->interval.elapsed_ns),
+			  SHARE(view_percent(view, view->total.work_ns) / 100));
+	*APPEND(lines.items, lines.count) = describe_time_elsewhere(&view->interval);
+	return lines;
+}
