@@ -21,7 +21,8 @@ struct load {
 };
 
 /* Each list ends with an entry that has no name. */
-extern const struct load network_loads[], item_loads[], task_loads[], interrupt_loads[];
+extern const struct load network_loads[], item_loads[], task_loads[], interrupt_loads[],
+	memory_loads[];
 
 /* The result of a call that gives a negative number and sets errno when it fails. */
 #define must(call) must_succeed((long)(call), #call)

@@ -12,8 +12,8 @@
 
 #include "load.h"
 
-static const struct load *const lists[] = { network_loads, item_loads, task_loads, interrupt_loads,
-					    NULL };
+static const struct load *const lists[] = { network_loads,   item_loads,   task_loads,
+					    interrupt_loads, memory_loads, NULL };
 
 static void print_usage(FILE *out)
 {

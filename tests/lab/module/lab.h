@@ -47,7 +47,7 @@ struct scenario {
 
 extern const struct scenario item_scenarios[], crowd_scenarios[], stuck_scenarios[],
 	thread_scenarios[], softirq_scenarios[], timer_scenarios[], edu_scenarios[],
-	call_scenarios[], line_scenarios[];
+	call_scenarios[], line_scenarios[], profile_scenarios[];
 
 /* The CPU to which a scenario is pinned, and another. */
 extern int here;

@@ -14,8 +14,9 @@
 static const struct scenario own_scenarios[] = { { "clear", answers_clear }, {} };
 
 static const struct scenario *const lists[] = {
-	own_scenarios,	   item_scenarios,  crowd_scenarios, stuck_scenarios, thread_scenarios,
-	softirq_scenarios, timer_scenarios, edu_scenarios,   call_scenarios,  line_scenarios,
+	own_scenarios,	  item_scenarios,    crowd_scenarios,	stuck_scenarios,
+	thread_scenarios, softirq_scenarios, timer_scenarios,	edu_scenarios,
+	call_scenarios,	  line_scenarios,    profile_scenarios,
 };
 
 int here;

@@ -1,13 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A module that runs FUNCTION as a work item, "runs" times, when loaded. Its twin has its size. */
 #include <linux/module.h>
+#include <linux/timekeeping.h>
 #include <linux/workqueue.h>
 
-static int runs;
+static int runs, spin_ms;
 module_param(runs, int, 0);
+module_param(spin_ms, int, 0);
 
 static void FUNCTION(struct work_struct *work)
 {
+	u64 end_ns = ktime_get_mono_fast_ns() + spin_ms * NSEC_PER_MSEC;
+
+	while (ktime_get_mono_fast_ns() < end_ns)
+		barrier();
 }
 
 static int __init twin_init(void)

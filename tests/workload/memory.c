@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loads that make the kernel free things: files, mappings and pages. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "load.h"
+
+#define MB (1 << 20)
+
+static void open_and_close(unsigned int count)
+{
+	while (count--)
+		close(must(open("/proc/self/stat", O_RDONLY)));
+}
+
+static char *map_and_touch(size_t size)
+{
+	char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	must(bytes == MAP_FAILED ? -1 : 0);
+	for (size_t at = 0; at < size; at += getpagesize())
+		bytes[at] = 1;
+	return bytes;
+}
+
+static void do_nothing(void)
+{
+}
+
+static void open_unmaps(const struct settings *settings)
+{
+	start_partner_thread(do_nothing, settings->partner_cpu);
+}
+
+static void unmap(unsigned int count)
+{
+	while (count--)
+		must(munmap(map_and_touch(getpagesize()), getpagesize()));
+}
+
+/* The pages stay, as clean ones on the page cache's lists, until the kernel reclaims them. */
+static void free_lazily(unsigned int count)
+{
+	while (count--)
+		must(madvise(map_and_touch(MB), MB, MADV_FREE));
+}
+
+const struct load memory_loads[] = {
+	{ "opens", "a file opened and closed", 64, NULL, open_and_close },
+	{ "unmaps", "a page unmapped beside a second thread: one TLB shootdown", 16, open_unmaps,
+	  unmap },
+	{ "lazy-frees", "a megabyte of clean pages, left for the kernel to reclaim", 1, NULL,
+	  free_lazily },
+	{},
+};
