@@ -87,8 +87,11 @@ INLINE __u64 bounded(__u64 index, __u64 power_of_two)
 
 INLINE struct frame *frame_at(struct cpu_state *cpu, __u64 slot)
 {
-	struct cpu_state *shifted = (void *)cpu + bounded(slot, NR_FRAMES) * sizeof(struct frame);
+	struct cpu_state *shifted;
 
+	if (__builtin_constant_p(slot))
+		return &cpu->frames[slot % NR_FRAMES];
+	shifted = (void *)cpu + bounded(slot, NR_FRAMES) * sizeof(struct frame);
 	barrier_var(shifted); /* or the compiler works it out again at each use */
 	return shifted->frames;
 }

@@ -16,19 +16,14 @@
 #define TIER_END_NS (1ULL << (PLAIN_BITS + TIER_BITS))
 #define NR_TIERS 5
 
-/* Of the numbers below 64, those that have this many bits, as a set. */
-#define OF_LENGTH(bits) (((1ULL << (1 << ((bits)-1))) - 1) << (1 << ((bits)-1)))
+/* BPF cannot count leading zeros, and branches would go at random. This table is one cache line. */
+static const unsigned char bits_in[1 << TIER_BITS] __attribute__((aligned(64))) = {
+	[1] = 1, [2 ... 3] = 2, [4 ... 7] = 3, [8 ... 15] = 4, [16 ... 31] = 5, [32 ... 63] = 6,
+};
 
-/*
- * BPF cannot count leading zeros, branches would go at random, and a table is seldom in the cache.
- * So each bit of a number's length is looked up in a constant.
- */
 static inline __attribute__((always_inline)) unsigned long bucket_in_tier(unsigned long long ns)
 {
-	unsigned long excess = ns >> PLAIN_BITS;
-	unsigned long doublings = ((OF_LENGTH(1) | OF_LENGTH(3) | OF_LENGTH(5)) >> excess & 1) +
-				  ((OF_LENGTH(2) | OF_LENGTH(3) | OF_LENGTH(6)) >> excess & 1) * 2 +
-				  ((OF_LENGTH(4) | OF_LENGTH(5) | OF_LENGTH(6)) >> excess & 1) * 4;
+	unsigned long doublings = bits_in[ns >> PLAIN_BITS & ((1 << TIER_BITS) - 1)];
 
 	return doublings * HIST_STEPS + (ns >> HIST_UNIT_SHIFT >> doublings);
 }

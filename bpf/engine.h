@@ -36,7 +36,20 @@ INLINE bool push(struct cpu_state *cpu, __u64 *slot)
 	return false;
 }
 
-/* The same for work that cannot be inside other work of its level. */
+/*
+ * The same if nothing else is under way, as is usual. A hook that then goes on with the constant
+ * slot 0 is spared all the arithmetic on frames.
+ */
+INLINE bool push_first(struct cpu_state *cpu)
+{
+	if (unlikely(cpu->context.depth))
+		return false;
+	ONCE(cpu->context.depth) = 1;
+	barrier();
+	return true;
+}
+
+/* The same as push(), for work that cannot be inside other work of its level. */
 INLINE bool push_at(struct cpu_state *cpu, enum level level, __u64 *slot)
 {
 	__u64 depth = cpu->context.depth;
@@ -118,20 +131,19 @@ SLOW_PATH int leave_slowly(__u32 class, __u64 now_ns, __u32 extra)
 /* The level and is_part are what is usual for the class. Any other atom takes the slow path. */
 INLINE void leave(struct cpu_state *cpu, enum work_class class, enum level level, bool is_part)
 {
-	__u64 now_ns = bpf_ktime_get_ns();
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
 
 	if (!cpu)
 		return;
 	if (class == CLASS_IRQ)
 		hide_if_sampler(cpu, class);
-	if_unlikely(!is_part && cpu->context.depth > 1 && finds_holders())
-		add_open_spans(cpu->context.depth - 1,
-			       frame_at(cpu, cpu->context.depth - 1)->start_ns);
-	/* At depth 0 this finds the slice, whose kind never matches. */
-	if (likely(finish_quickly(cpu, frame_at(cpu, cpu->context.depth - 1ULL),
-				  KIND(class, level, is_part, 0), now_ns))) {
-		barrier();
-		ONCE(cpu->context.depth)--;
+	/* A whole work is mostly alone. At depth 0 a part finds the slice, whose kind never
+	 * matches. */
+	slot = is_part ? cpu->context.depth - 1ULL : 0;
+	if (likely((is_part || cpu->context.depth == 1) &&
+		   finish_quickly(cpu, frame_at(cpu, slot), KIND(class, level, is_part, 0),
+				  now_ns))) {
+		pop(cpu, slot);
 		return;
 	}
 	if (level == LEVEL_THREAD && !cpu->context.depth)

@@ -238,7 +238,8 @@ INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kin
 
 	times.cpu_ns = times.run_ns = now_ns - times.start_ns;
 	if (can_wait)
-		times.delay_ns = elapsed(frame->raised_ns, times.start_ns);
+		times.delay_ns = times.start_ns -
+				 frame->raised_ns; /* if negative, it looks like a maximum */
 	if (unlikely(!sums || frame->kind != kind || was_paused(cpu, times.start_ns)))
 		return false;
 	if_unlikely(settings.nr_counters || is_slow(frame, &times))

@@ -398,7 +398,7 @@ INLINE void learn_holder_if_needed(struct frame *frame, __u32 slot, __u64 raised
 	__s64 delay_ns = (__s64)(now_ns - raised_ns);
 	struct sums *sums;
 
-	if (!raised_ns || !finds_holders())
+	if (likely(delay_ns < settings.short_delay_ns) || !raised_ns || !finds_holders())
 		return;
 	sums = sums_of(frame);
 	if_unlikely(sums &&

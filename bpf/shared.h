@@ -79,6 +79,7 @@ struct settings {
 	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
 	bool split_by_source;
 	bool streaming;
+	bool sees_switches;
 	bool sees_wakeups; /* see run_queue.h */
 	bool has_snprintf;
 	bool has_counter_times;
@@ -88,6 +89,7 @@ struct settings {
 	__u64 cgroup_v1_id; /* what --cgroup names in each hierarchy, or 0 */
 	__u64 cgroup_v2_id;
 	__s64 tick_device_offset; /* from a CPU's run queue to its struct tick_device, or 0 */
+	__s64 short_delay_ns;	  /* below this, no delay has its holder looked for */
 	__s64 long_delay_ns;	  /* from this on, every delay has its holder looked for */
 	__u64 sample_period_ns;
 	__u64 slow_cpu_ns;
@@ -425,9 +427,10 @@ struct cpu_state {
 	__u64 clock_offset_at_ns;
 
 	__u64 timer_device; /* the address of its struct clock_event_device, or 0 */
-	__u64 tick_ns;	    /* when the last sample was taken, and how two clocks stood then */
+	__u64 tick_ns;	    /* when the last sample was taken, and how three clocks stood then */
 	__u64 scheduler_at_tick_ns;
 	__u64 interrupts_at_tick_ns;
+	__u64 user_time_at_tick_ns;
 	__u32 nr_samples;
 	__u32 nr_caught;
 

@@ -42,7 +42,18 @@ INLINE __u64 timer_due_ns(struct cpu_state *cpu, __u64 now_ns)
 	if (bpf_core_field_exists(device->next_event_forced) &&
 	    BPF_CORE_READ_BITFIELD_PROBED(device, next_event_forced))
 		return 0;
-	return due_ns;
+	return earlier(due_ns, now_ns);
+}
+
+/* Whether the last tick found the current task in user space, going by what that tick charged it.
+ */
+INLINE bool was_in_user_space(struct cpu_state *cpu)
+{
+	struct task_struct *task = current_task();
+	__u64 before_ns = cpu->user_time_at_tick_ns;
+
+	cpu->user_time_at_tick_ns = BPF_CORE_READ(task, utime);
+	return cpu->user_time_at_tick_ns != before_ns;
 }
 
 INLINE bool anything_waits(struct cpu_state *cpu, __u32 slot)
@@ -113,6 +124,7 @@ SLOW_PATH int sample_tick(__u32 slot, __u64 due_ns, __u64 now_ns)
 
 	if (running.who == SPAN_OF_TASK) /* idle */
 		return false;
+	same &= !was_in_user_space(cpu) || !(running.who & SPAN_OF_TASK);
 	return late_ns >= LATE_TIMER_NS || (same && anything_waits(cpu, slot));
 }
 

@@ -97,6 +97,7 @@ struct task_struct {
 	int nr_cpus_allowed;
 	struct sched_entity se;
 	struct sched_info sched_info;
+	__u64 utime;
 	int pid;
 	int tgid;
 	struct task_struct *group_leader;

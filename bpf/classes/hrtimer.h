@@ -79,7 +79,7 @@ INLINE __u64 delay_start_ns(struct hrtimer *timer, __u64 address, __u64 now_ns)
 	}
 	if (due_ns < (__s64)clock_set_ns(timer, now_ns) || due_ns < (__s64)tracing_since_ns)
 		return 0;
-	return due_ns;
+	return earlier(due_ns, now_ns); /* it may fire early, within its slack */
 }
 
 SEC("?tp_btf/hrtimer_expire_entry")

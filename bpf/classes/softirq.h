@@ -62,19 +62,47 @@ INLINE struct raise serve(struct vector *vector)
 	return raise;
 }
 
-SEC("?raw_tp/softirq_entry")
-int BPF_PROG(softirq__enter, __u32 number)
+/* Without the hook on context switches, ksoftirqd must be recognised here. */
+SLOW_PATH int note_current_role(__u32 tid)
 {
-	struct entry entry = { .class = CLASS_SOFTIRQ, .level = LEVEL_SOFT };
 	struct cpu_state *cpu = this_cpu();
-	__u64 slot;
 
-	if (!cpu || !push_at(cpu, LEVEL_SOFT, &slot))
-		return 0;
-	entry.number = number;
+	if (cpu && !settings.sees_switches) {
+		cpu->last_switch.tid = tid;
+		cpu->context.role = read_role(current_task());
+	}
+	return 0;
+}
+
+INLINE void enter_softirq(struct cpu_state *cpu, __u64 slot, __u64 number, __u64 now_ns)
+{
+	struct entry entry = { .class = CLASS_SOFTIRQ, .level = LEVEL_SOFT, .number = number };
+
 	if (is_delayed(CLASS_SOFTIRQ))
-		entry.raise = serve(vector_at(cpu, entry.number));
-	enter(cpu, slot, &entry, bpf_ktime_get_ns());
+		entry.raise = serve(vector_at(cpu, number));
+	enter(cpu, slot, &entry, now_ns);
+}
+
+/* Reading the clock first is the cheaper order: what follows then overlaps the kernel's own work.
+ */
+SEC("?raw_tp/softirq_entry")
+int BPF_PROG(softirq__enter, __u64 number)
+{
+	__u64 now_ns = bpf_ktime_get_ns(), slot;
+	struct cpu_state *cpu = this_cpu();
+
+	if (!cpu)
+		return 0;
+	if_unlikely(!settings.sees_switches) {
+		__u32 tid = bpf_get_current_pid_tgid();
+
+		if_unlikely(tid != cpu->last_switch.tid)
+			note_current_role(tid);
+	}
+	if (push_first(cpu))
+		enter_softirq(cpu, 0, number, now_ns);
+	else if (push_at(cpu, LEVEL_SOFT, &slot))
+		enter_softirq(cpu, slot, number, now_ns);
 	return 0;
 }
 

@@ -40,6 +40,11 @@ static bool with_tasks(const struct settings *settings)
 	return settings->traced & classes_with(IS_TASK);
 }
 
+static bool with_switches(const struct settings *settings)
+{
+	return settings->sees_switches;
+}
+
 static bool with_wakeups(const struct settings *settings)
 {
 	return settings->sees_wakeups;
@@ -60,7 +65,7 @@ static const struct engine_part {
 	const char *name;
 	bool (*is_needed)(const struct settings *settings);
 } engine_parts[] = {
-	{ "engine", always },
+	{ "engine", with_switches },
 	{ "rows", always },
 	{ "query", always },
 	{ "actor", with_actors },

@@ -251,6 +251,8 @@ int kernel_probe(struct kernel *kernel)
 	} else {
 		list_tracepoints(kernel, btf);
 		probe_scheduler(kernel, btf);
+		kernel->is_preempt_rt =
+			field_offset(btf, "task_struct", "softirq_disable_cnt") >= 0;
 		interrupts_read(&kernel->interrupts);
 		kernel->cpu_controller = enum_value(btf, "cgroup_subsys_id", "cpu_cgrp_id");
 		kernel->has_iterators = has_iterators(btf);

@@ -23,6 +23,7 @@ struct kernel {
 	struct interrupts interrupts;
 	bool has_iterators; /* a security policy may refuse them, and allow tracepoints */
 	bool has_snprintf;
+	bool is_preempt_rt;	    /* so softirqs can sleep */
 	bool has_scheduler_times;   /* as in bpf/spans.h */
 	int64_t tick_device_offset; /* as in struct settings */
 	bool has_string_loads;

@@ -11,6 +11,7 @@
 #include "util/base.h"
 
 /* Every delay this long gets its holder. In timehist, any atom may yet turn out slow. */
+#define SHORT_DELAY_NS 2000
 #define LONG_DELAY_NS (2 * NS_PER_MS)
 #define LONG_DELAY_OF_LINES_NS (200 * NS_PER_US)
 
@@ -166,6 +167,12 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 	settings->long_delay_ns =
 		(int64_t)(config->on_atom ? MIN(config->slower.delay_ns, LONG_DELAY_OF_LINES_NS)
 					  : LONG_DELAY_NS);
+	settings->short_delay_ns = MIN(SHORT_DELAY_NS, settings->long_delay_ns);
+	/* Work that cannot sleep needs no switches, unless someone asks whom it displaced. */
+	settings->sees_switches = settings->history_length || settings->task_wants ||
+				  config->on_atom ||
+				  (settings->traced & classes_with(HAS_OWN_THREADS | IS_TASK)) ||
+				  kernel->is_preempt_rt;
 	settings->sees_wakeups = (settings->delayed & user_task_classes()) ||
 				 ((settings->delayed & classes_with(IS_TASK)) &&
 				  (settings->source_wants || !kernel->has_scheduler_times));
