@@ -10,7 +10,7 @@ BPFTOOL ?= $(shell for tool in bpftool /usr/sbin/bpftool \
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PACKAGES := libbpf json-c ncursesw libevent_extra libevent_core libcap
+PACKAGES := libbpf json-c ncursesw libevent_extra libevent_core libcap zlib
 OLDEST_LIBBPF := $(shell sed -n 's/^libbpf-dev //p' tools/packages.txt)
 WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 PKG_FLAGS := $(if $(STATIC),--static)

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "model/class.h"
+#include "model/work.h"
 #include "util/text.h"
 
 const char *class_choice(size_t index)
@@ -11,6 +11,11 @@ const char *class_choice(size_t index)
 	if (index == NR_CLASSES)
 		return "all";
 	return index < NR_CLASSES ? class_name(index) : NULL;
+}
+
+const char *key_choice(size_t index)
+{
+	return index == NR_BY_KEYS ? "none" : by_name(index);
 }
 
 int choices_find(choice_fn *choice, const char *word)

@@ -10,6 +10,9 @@ typedef const char *choice_fn(size_t index);
 /* The classes, and then "all". */
 const char *class_choice(size_t index);
 
+/* The keys of --by, and then "none". */
+const char *key_choice(size_t index);
+
 /* The index of this word, however it is spelled, or -ENOENT. The function may be NULL. */
 int choices_find(choice_fn *choice, const char *word);
 

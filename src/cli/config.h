@@ -35,6 +35,9 @@ enum option_id {
 	OPT_INTERVAL,
 	OPT_COUNT,
 	OPT_BY,
+	OPT_TASKS,
+	OPT_CGROUP_DEPTH,
+	OPT_TOP,
 	OPT_SORT,
 	OPT_FIELDS,
 	OPT_HIST,
@@ -76,6 +79,8 @@ struct config {
 	uint64_t count;
 	char **command; /* what follows "--", ending in NULL */
 
+	bool by_none;
+	size_t top;	     /* SIZE_MAX for --top all */
 	struct texts sort;   /* column names, which layout_init() resolves */
 	struct texts fields; /* the same */
 	bool histograms;

@@ -115,10 +115,25 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_BY] = {
 		.section = "Rows and columns",
-		.name = "by", .argument = "LIST", .kind = ARG_CHOICES, .choice = by_name,
+		.name = "by", .argument = "LIST", .kind = ARG_CHOICES, .choice = key_choice,
 		.repeatable = true, .subcommands = FILTERED & ~CMD_BIT(CMD_TIMEHIST),
 		.set_each = set_key,
-		.help = "split rows, or with the last two keys sum them",
+		.help = "split rows, or sum them by class, queue or device",
+	},
+	[OPT_TASKS] = {
+		.name = "tasks", .argument = "UNIT", .kind = ARG_CHOICE, .choice = task_unit_name,
+		.subcommands = TRACERS & ~CMD_BIT(CMD_TIMEHIST), .set_each = set_task_unit,
+		.help = "what one task is: all of a name (serve's default), a process or a thread",
+	},
+	[OPT_CGROUP_DEPTH] = {
+		.name = "cgroup-depth", .argument = "N", .kind = ARG_TEXT,
+		.subcommands = FILTERED & ~CMD_BIT(CMD_TIMEHIST), .set = set_cgroup_depth,
+		.help = "sum the cgroups below this level",
+	},
+	[OPT_TOP] = {
+		.name = "top", .argument = "N", .kind = ARG_TEXT, .subcommands = SUMMARIES,
+		.set = set_top,
+		.help = "show N rows and sum the rest; a terminal gets a screenful unless N is all",
 	},
 	[OPT_SORT] = {
 		.name = "sort", .letter = 's', .argument = "LIST", .kind = ARG_CHOICES,

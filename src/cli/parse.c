@@ -67,6 +67,9 @@ static void fill_defaults(struct config *config, bool on_terminal)
 	if (!given[OPT_SLOWER])
 		config->slower.cpu_ns = config->slower.delay_ns = DEFAULT_SLOWER_NS;
 	fill_sampling(config);
+	/* Pids would make series without end. */
+	if (config->subcommand == CMD_SERVE && !config->scope.tasks)
+		config->scope.tasks = TASKS_COMM;
 	config->scope.delay = !given[OPT_NO_DELAY];
 	config->histograms = given[OPT_HIST];
 	config->stacks = given[OPT_CALL_GRAPH];
@@ -127,6 +130,9 @@ static int check_format_options(const struct config *config)
 		return refuse_fields(config);
 	if (config->given[OPT_SORT] && !(flags & FORMAT_HAS_ORDER))
 		return log_fail(-EINVAL, "%s has no order for -s to set", config->format->name);
+	if (config->top && !(flags & FORMAT_HAS_ORDER))
+		return log_fail(-EINVAL, "%s has no order for --top to take rows from",
+				config->format->name);
 	return 0;
 }
 
@@ -176,6 +182,13 @@ static int check_contradictions(const struct config *config)
 		  "--slower acts while tracing, so not on profile -i" },
 		{ (scope->by & BY_QUEUE) && !(scope->classes & CLASS_BIT(CLASS_WORKQUEUE)),
 		  "--by queue sums workqueue items, which are not selected; add --workqueue" },
+		{ (scope->by & BY_DEVICE) && !(scope->classes & LINE_CLASSES),
+		  "--by device sums interrupt lines, which are not selected; add --irq" },
+		{ config->by_none && scope->by, "--by none cannot be combined with other keys" },
+		{ scope->cgroup_depth && !(scope->by & (BY_CGROUP | BY_SOURCE_CGROUP)) &&
+			  !config->input && config->subcommand != CMD_TOP &&
+			  config->subcommand != CMD_DIFF,
+		  "--cgroup-depth sums the rows of --by cgroup or source-cgroup; add one of them" },
 		{ config->input && config->command,
 		  "-i reads a saved file, so it cannot trace a command" },
 		{ config->input && given[OPT_MAX_ROWS],

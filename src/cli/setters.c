@@ -132,11 +132,43 @@ int set_count(struct config *config, const char *number)
 
 int set_key(struct config *config, const char *name)
 {
-	int key = find_choice(by_name, "--by key", name);
+	int key = find_choice(key_choice, "--by key", name);
 
 	if (key < 0)
 		return key;
-	config->scope.by |= 1U << key;
+	config->by_none |= key == NR_BY_KEYS;
+	config->scope.by |= (1U << key) & BY_ALL;
+	return 0;
+}
+
+int set_task_unit(struct config *config, const char *name)
+{
+	int index = find_choice(task_unit_name, "--tasks unit", name);
+
+	config->scope.tasks = TASKS_COMM + MAX(index, 0);
+	return MIN(index, 0);
+}
+
+int set_cgroup_depth(struct config *config, const char *number)
+{
+	uint64_t depth;
+
+	if (parse_number(number, 1, MAX_CGROUP_LEVELS, &depth))
+		return log_fail(-EINVAL, "--cgroup-depth: '%s' is not a number from 1 to %d",
+				number, MAX_CGROUP_LEVELS);
+	config->scope.cgroup_depth = depth;
+	return 0;
+}
+
+int set_top(struct config *config, const char *number)
+{
+	uint64_t rows = SIZE_MAX;
+
+	if (!text_same_word(number, "all") && parse_number(number, 1, SIZE_MAX, &rows))
+		return log_fail(-EINVAL,
+				"--top: '%s' is neither a number of rows, from 1 up, nor all",
+				number);
+	config->top = rows;
 	return 0;
 }
 

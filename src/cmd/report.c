@@ -8,10 +8,15 @@
 #include "session/damage.h"
 #include "session/session.h"
 #include "util/base.h"
+#include "view/limit.h"
 
 /* A format with a timeline gets about this many samples, if the length of the run is known. */
 #define TIMELINE_SAMPLES 100
 #define MIN_SAMPLE_NS (100 * NS_PER_MS)
+
+/* A terminal's table leaves this many lines for the text around it, unless it would get tiny. */
+#define LINES_AROUND_TABLE 9
+#define MIN_TABLE_LINES 12
 
 struct report {
 	const struct config *config;
@@ -35,16 +40,34 @@ static void build_view(const struct report *report, struct view *view,
 	view_build(view, interval, feed_scope(report->session.feed), &report->layout.order);
 }
 
+/* Without --top, only a table on a terminal is cut short. */
+static void limit_view(const struct report *report, struct limited_view *limited,
+		       const struct view *view)
+{
+	const struct config *config = report->config;
+	int height = report->session.sink.height;
+
+	if (!config->top && height && (config->format->flags & FORMAT_FITS_SCREEN) &&
+	    config->subcommand != CMD_PROFILE)
+		view_limit_lines(limited, view, MAX(height - LINES_AROUND_TABLE, MIN_TABLE_LINES));
+	else
+		view_limit(limited, view, config->top ?: SIZE_MAX,
+			   !(config->format->flags & FORMAT_IS_FOR_PEOPLE));
+}
+
 static int write_view(struct report *report, const struct view *view)
 {
 	struct sink *sink = &report->session.sink;
 	bool replaces = report->format->flags & FORMAT_REPLACES;
 	int err = sink_begin(sink, replaces);
+	struct limited_view limited;
 
 	if (err)
 		return err;
 	report->output.file = sink->file;
-	report->format->report(&report->output, view);
+	limit_view(report, &limited, view);
+	report->format->report(&report->output, &limited.view);
+	limited_view_free(&limited);
 	report->output.nr_reports++;
 	/* A saved file may yet turn out to be damaged, and then the old output must survive. */
 	if (report->config->input && (!replaces || report->damage.err))

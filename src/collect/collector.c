@@ -7,6 +7,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "collect/container_names.h"
+#include "collect/kernel_counts.h"
 #include "collect/loader.h"
 #include "collect/plan.h"
 #include "collect/proc_stat.h"
@@ -38,8 +40,10 @@ struct collector {
 	struct profiles profiles;
 	int timer_fd;
 	struct scope scope;
+	work_filter *filter;
 	struct interval interval;   /* so far */
-	struct cpu_times cpu_times; /* these two as of its start */
+	struct cpu_times cpu_times; /* these three as of its start */
+	struct kernel_counts kernel_counts;
 	struct losses lost;
 	uint64_t read_ns; /* its end so far */
 };
@@ -107,7 +111,8 @@ static void read_kernel(struct collector *collector, enum reading_kind kind)
 	profiles_read(&collector->profiles, interval, now_ns);
 	sampler_refresh(&collector->sampler, now_ns);
 	recycle_rows(&collector->reader, now_ns);
-	interval_trim(interval, collector_max_rows(collector));
+	interval_trim(interval, collector_max_rows(collector), &collector->scope,
+		      collector->filter);
 	collector->read_ns = now_ns;
 }
 
@@ -153,6 +158,8 @@ void collector_read(struct collector *collector, struct interval *interval)
 	*interval = collector->interval;
 	count_losses(collector, &interval->lost);
 	interval->cpu_times = proc_stat_read(&collector->cpu_times);
+	kernel_counts_read(&collector->kernel_counts, interval, collector->scope.classes);
+	container_names_look_up(collector->read_ns);
 	shift_instants(interval, collector->tracer.clock_offset_ns);
 	begin_interval(collector);
 	set_timer(collector);
@@ -183,6 +190,8 @@ static void read_baseline(struct collector *collector)
 			break;
 	}
 	collector->interval.cpu_times = proc_stat_read(&collector->cpu_times);
+	kernel_counts_read(&collector->kernel_counts, &collector->interval,
+			   collector->scope.classes);
 	interval_free(&collector->interval);
 	begin_interval(collector);
 	set_timer(collector);
@@ -196,6 +205,7 @@ static int start(struct collector *collector, const struct collect_config *confi
 	if (err)
 		return err;
 	scope_copy(&collector->scope, config->scope);
+	collector->filter = config->filter;
 	collector->scope.classes = tracer->settings.shown;
 	collector->scope.by = (config->scope->by & BY_BLAME) | BY_CPU;
 	collector->scope.sampling = tracer->sampling;
@@ -233,6 +243,8 @@ void collector_close(struct collector *collector)
 	close(collector->timer_fd);
 	interval_free(&collector->interval);
 	cpu_times_free(&collector->cpu_times);
+	kernel_counts_free(&collector->kernel_counts);
+	devices_free(&collector->names.devices);
 	scope_free(&collector->scope);
 	sampler_close(&collector->sampler);
 	profiles_close(&collector->profiles);

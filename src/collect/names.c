@@ -7,8 +7,6 @@
 #include "model/vectors.h"
 #include "util/base.h"
 
-#define IDLE_NAME "idle"
-
 /* A pattern for work_intern(), with the room that its texts point into. */
 struct named_work {
 	struct work work;
@@ -67,11 +65,25 @@ static void name_work(struct names *names, const struct name *name, struct named
 		to->work.name = to->text[0] ? to->text : name_by_number(name);
 }
 
+/* Not for a parent, a source or a holder, which go by their names alone. */
+static void name_device(struct names *names, const struct name *name, struct work *work)
+{
+	const struct device *device;
+
+	if (!(CLASS_BIT(name->class) & LINE_CLASSES) || !name->text[0] ||
+	    !(names->symbols.tracer->settings.shown & CLASS_BIT(name->class)))
+		return;
+	device = devices_find(&names->devices, work->number, work->name);
+	work->device = device ? device->name : NULL;
+	work->driver = device && device->driver[0] ? device->driver : NULL;
+}
+
 const struct work *names_work(struct names *names, const struct name *name)
 {
 	struct named_work named;
 
 	name_work(names, name, &named);
+	name_device(names, name, &named.work);
 	return work_intern(&named.work);
 }
 
@@ -180,6 +192,7 @@ const struct work *names_row(struct names *names, uint32_t row)
 	const struct work *work;
 
 	name_work(names, &info->name, &own);
+	name_device(names, &info->name, &own.work);
 	if (info->is_part) {
 		name_work(names, &tracer->row_infos[info->parent].name, &parent);
 		own.work.parent =

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "collect/cgroups.h"
+#include "collect/devices.h"
 #include "collect/symbols.h"
 
 struct names {
 	struct symbols symbols;
 	struct cgroup_numbers cgroup_devices;
+	struct devices devices;
 };
 
 const struct work *names_work(struct names *names, const struct name *name);

@@ -48,6 +48,8 @@ struct output {
 #define FORMAT_REPLACES (1U << 6)	/* each report replaces the file of -o, atomically */
 #define FORMAT_NEEDS_PROFILES (1U << 7) /* it writes nothing else */
 #define FORMAT_HAS_FINDINGS (1U << 8)	/* why can write it */
+#define FORMAT_IS_FOR_PEOPLE (1U << 9)	/* what --top leaves out is one line */
+#define FORMAT_FITS_SCREEN (1U << 10)	/* a terminal gets a screenful of rows */
 
 /* A format can be chosen for a subcommand if it has report(), atom() or diff(), respectively. */
 struct format {

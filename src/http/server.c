@@ -18,6 +18,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "http/gzip.h"
 #include "util/base.h"
 
 #define MAX_HEADER_BYTES 4096
@@ -211,10 +212,17 @@ static void answer(struct evhttp_request *request, const char *type, char *text,
 static void on_metrics(struct evhttp_request *request, void *context)
 {
 	struct server *server = context;
+	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
 	struct buffer text = { 0 };
 
 	server->write_metrics(&text, server->context);
 	server->answer_bytes = text.length;
+	evhttp_add_header(headers, "Vary", "Accept-Encoding");
+	if (gzip_is_accepted(evhttp_find_header(evhttp_request_get_input_headers(request),
+						"Accept-Encoding"))) {
+		gzip_compress(&text);
+		evhttp_add_header(headers, "Content-Encoding", "gzip");
+	}
 	move_to_back(server, evhttp_request_get_connection(request));
 	answer(request, "text/plain; version=0.0.4; charset=utf-8", text.data, text.length);
 	event_active(server->limits_check, 0, 0);

@@ -39,11 +39,12 @@ enum value_type {
 
 /*
  * The keys that sum several works in one row, which then has no name. --by class is one too, and
- * keeps nothing but the class. Each of these also keeps one text of struct work.
+ * keeps nothing but the class. Each of these also keeps one text of struct work. --by device
+ * alone leaves the works that have no device as they are.
  *
  * X(constant, name, member)
  */
-#define SUM_KEYS(X) X(QUEUE, "queue", queue)
+#define SUM_KEYS(X) X(QUEUE, "queue", queue) X(DEVICE, "device", device)
 
 #define KEY_INDEX(constant, ...) BY_INDEX_##constant,
 #define KEY_BIT(constant, ...) BY_##constant = 1 << BY_INDEX_##constant,

@@ -13,6 +13,9 @@
 #define OR_IF_KERNEL_WORK(constant, name, traits, ...) /* NOLINTNEXTLINE(*-macro-parentheses) */ \
 	| ((traits)&IS_KERNEL_WORK ? CLASS_BIT(CLASS_##constant) : 0)
 
+/* The classes whose works are the handlers of IRQ lines, and so may have a device. */
+#define LINE_CLASSES (CLASS_BIT(CLASS_IRQ) | CLASS_BIT(CLASS_IRQ_THREAD))
+
 #define for_each_class(class, mask)                                      \
 	for (enum work_class class = 0; (class) < NR_CLASSES; (class)++) \
 		if (CLASS_BIT(class) & (mask))

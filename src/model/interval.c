@@ -49,6 +49,20 @@ struct row *interval_row(struct interval *interval, const struct work *work, int
 	return &interval->rows[*entry - 1];
 }
 
+void interval_join_rows(struct interval *interval)
+{
+	struct row *rows = interval->rows;
+	size_t nr_rows = interval->nr_rows;
+
+	interval->rows = NULL;
+	interval->nr_rows = interval->index_size = 0;
+	for (size_t i = 0; i < nr_rows; i++) {
+		row_add(interval_row(interval, rows[i].work, rows[i].cpu), &rows[i]);
+		row_free(&rows[i]);
+	}
+	free(rows);
+}
+
 static void free_flight(struct flight *flight)
 {
 	work_release(flight->work);
@@ -167,6 +181,9 @@ void interval_add_header(struct interval *sum, const struct interval *next)
 	sum->elapsed_ns += next->elapsed_ns;
 	cpu_times_add(&sum->cpu_times, &next->cpu_times);
 	losses_add(&sum->lost, &next->lost);
+	for (enum softnet_counter counter = 0; counter < NR_SOFTNET_COUNTERS; counter++)
+		counts_add(&sum->softnet[counter], &next->softnet[counter]);
+	counts_add(&sum->gpes, &next->gpes);
 	for (size_t i = 0; i < vectors.count; i++)
 		interval_add_untraced(sum, vectors.items[i]);
 	texts_free(&vectors);
@@ -182,47 +199,6 @@ void interval_add(struct interval *sum, const struct interval *next)
 		interval_add_flight(sum, &next->flights[i]);
 }
 
-static bool is_whole_work(const struct work *work)
-{
-	const struct work *whole = work_under(work, 0);
-	bool same = whole == work;
-
-	work_release(whole);
-	return same && !class_has(work->class, IS_TASK);
-}
-
-/* Whole works come first, and then the rows with the most CPU time. */
-static int compare_importance(const void *left, const void *right)
-{
-	const struct row *a = left, *b = right;
-	int whole = is_whole_work(b->work) - is_whole_work(a->work);
-
-	return whole ?: COMPARE(b->cpu_ns, a->cpu_ns);
-}
-
-void interval_trim(struct interval *interval, size_t max_rows)
-{
-	struct row *rows = interval->rows;
-	size_t nr_rows = interval->nr_rows;
-
-	if (nr_rows < 2 * max_rows)
-		return;
-	qsort(rows, nr_rows, sizeof(*rows), compare_importance);
-	interval->rows = NULL;
-	interval->nr_rows = interval->index_size = 0;
-	for (size_t i = 0; i < nr_rows; i++) {
-		struct row *row = &rows[i];
-		bool keep = i < max_rows || work_is_overflow(row->work);
-		const struct work *work = keep ? work_hold(row->work) : work_overflow(row->work);
-
-		interval->lost.overflow += keep ? 0 : row->count;
-		row_add(interval_row(interval, work, row->cpu), row);
-		work_release(work);
-		row_free(row);
-	}
-	free(rows);
-}
-
 void interval_free(struct interval *interval)
 {
 	for_each_row(row, interval)
@@ -232,5 +208,8 @@ void interval_free(struct interval *interval)
 	free_flights(interval);
 	cpu_times_free(&interval->cpu_times);
 	scope_free(&interval->scope);
+	for (enum softnet_counter counter = 0; counter < NR_SOFTNET_COUNTERS; counter++)
+		counts_free(&interval->softnet[counter]);
+	counts_free(&interval->gpes);
 	*interval = (struct interval){ 0 };
 }

@@ -29,6 +29,13 @@ struct flight {
 	char *stack;	    /* where that thread sleeps, as in struct blame; or NULL */
 };
 
+/* From /proc/net/softnet_stat. */
+enum softnet_counter {
+	SOFTNET_SQUEEZED, /* times that NET_RX ran out of its budget or time, with work left */
+	SOFTNET_DROPPED,  /* packets that found a CPU's backlog full */
+	NR_SOFTNET_COUNTERS,
+};
+
 struct interval {
 	char host[UTS_TEXT_LEN];
 	char kernel[UTS_TEXT_LEN];
@@ -43,6 +50,8 @@ struct interval {
 	size_t nr_flights;
 	struct cpu_times cpu_times; /* of every CPU, whatever the scope */
 	struct losses lost;
+	struct counts softnet[NR_SOFTNET_COUNTERS]; /* by CPU, zeros included; empty if unknown */
+	struct counts gpes; /* ACPI's general-purpose events that fired, by number */
 	/*
 	 * The x86 vectors that fire on this machine but have no tracepoint, as /proc/interrupts
 	 * names them, with commas between: "HYP,HVS". Empty if there are none.
@@ -61,6 +70,9 @@ struct interval {
 /* The row of this interned work and CPU. interval_row() adds it if it is not there. */
 struct row *interval_find(const struct interval *interval, const struct work *work, int cpu);
 struct row *interval_row(struct interval *interval, const struct work *work, int cpu);
+
+/* Call after changing the works of rows. It joins those that have become the same. */
+void interval_join_rows(struct interval *interval);
 
 /* Flights are copied in, and then those of the same work and state are joined into the oldest. */
 void interval_add_flight(struct interval *interval, const struct flight *flight);
@@ -86,12 +98,5 @@ void interval_add(struct interval *sum, const struct interval *next);
 
 /* The same for the machine, times, scope and losses alone: no rows and no flights. */
 void interval_add_header(struct interval *sum, const struct interval *next);
-
-/*
- * Keeps a long sum from growing as tasks come and go. Once it has twice this many rows, all but
- * this many are folded into "(other)", tasks and split rows before whole works and the smallest
- * first, and counted as overflow. Totals do not change.
- */
-void interval_trim(struct interval *interval, size_t max_rows);
 
 void interval_free(struct interval *interval);

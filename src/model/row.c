@@ -43,6 +43,7 @@ void row_add(struct row *sum, const struct row *row)
 		sum->extras[i] += row->extras[i];
 	for (size_t i = 0; i < row->nr_shares; i++)
 		row_add_share(sum, &row->shares[i]);
+	counts_add(&sum->lines, &row->lines);
 	ROW_PAYLOADS(ADD_PAYLOAD)
 }
 
@@ -52,5 +53,6 @@ void row_free(struct row *row)
 	figure_free(&row->run);
 	figure_free(&row->delay);
 	free(row->shares);
+	counts_free(&row->lines);
 	ROW_PAYLOADS(FREE_PAYLOAD)
 }

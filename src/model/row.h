@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "model/counters.h"
+#include "model/counts.h"
 #include "model/figure.h"
 #include "model/profile.h"
 #include "model/work.h"
@@ -40,6 +41,7 @@ struct row {
 	uint64_t extras[NR_EXTRAS]; /* their meaning depends on the class: see extra.h */
 	struct cpu_share *shares;   /* in CPU order. A row for one CPU has that one. */
 	size_t nr_shares;
+	struct counts lines; /* under --by device, the count of each IRQ line */
 	ROW_PAYLOADS(PAYLOAD_MEMBER)
 };
 

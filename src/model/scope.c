@@ -6,6 +6,13 @@
 
 #include "util/base.h"
 
+const char *task_unit_name(size_t index)
+{
+	static const char *const names[NR_TASK_UNITS - TASKS_COMM] = { "comm" };
+
+	return index < ARRAY_SIZE(names) ? names[index] : NULL;
+}
+
 void texts_add(struct texts *texts, const char *text)
 {
 	*APPEND(texts->items, texts->count) = xstrdup(text);

@@ -40,6 +40,20 @@ struct sampling {
 	struct thresholds slower;
 };
 
+/* --tasks: what one task is. */
+enum task_unit {
+	TASKS_DEFAULT, /* a process for --by, and a thread for sched */
+	TASKS_COMM,    /* all that have one name. Their pid reads 0. */
+	TASKS_PID,
+	TASKS_TID,
+	NR_TASK_UNITS,
+};
+
+/* The name of the unit TASKS_COMM + index, or NULL past the last. */
+const char *task_unit_name(size_t index);
+
+#define MAX_CGROUP_LEVELS 100
+
 struct scope {
 	unsigned int classes; /* CLASS_BIT() */
 	unsigned int by;      /* BY_* */
@@ -51,6 +65,8 @@ struct scope {
 	char *cgroup;	       /* --cgroup */
 	struct texts counters; /* --counters, in the order of row.counters */
 	struct sampling sampling;
+	enum task_unit tasks;
+	unsigned int cgroup_depth; /* 0: no limit */
 };
 
 void texts_add(struct texts *texts, const char *text);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <uthash.h>
 
+#include "model/container.h"
 #include "util/base.h"
 #include "util/text.h"
 
@@ -160,11 +161,13 @@ static void add_value(struct identity *identity, enum value_type type, void *val
 static void identify(struct identity *identity, struct work *work, unsigned int blamed)
 {
 	identity->nr_numbers = identity->nr_texts = 0;
-	add_number(identity, blamed << 2 | work->other << 1 | work->blame.other);
+	add_number(identity, blamed << 4 | work->has_many_classes << 3 | work->is_local << 2 |
+				     work->other << 1 | work->blame.other);
 	add_number(identity, work->class);
 	add_number(identity, work->number);
 	add_text(identity, &work->name);
 	add_text(identity, &work->module);
+	add_text(identity, &work->driver);
 	add_ref(identity, &work->parent);
 	for_each_key(key, blamed | BY_SUMS)
 		add_value(identity, key->type, value_in(work, key));
@@ -212,6 +215,8 @@ const struct work *work_intern(const struct work *pattern)
 		return work_hold(&known->work);
 	}
 	HASH_ADD_KEYPTR(hh, entries, fresh->key, key_size, fresh);
+	container_hold(fresh->work.blame.cgroup.path);
+	container_hold(fresh->work.blame.source_cgroup.path);
 	return work_hold(&fresh->work);
 }
 
@@ -230,6 +235,8 @@ void work_release(const struct work *work)
 
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table */
 		HASH_DEL(entries, entry);
+		container_release(entry->work.blame.cgroup.path);
+		container_release(entry->work.blame.source_cgroup.path);
 		free(entry);
 		entry = under;
 	}
@@ -243,8 +250,11 @@ static struct work nameless(const struct work *work)
 
 static struct work pattern_under(const struct work *work, unsigned int by)
 {
-	struct work kept = by & BY_SUMS ? nameless(work) : *work;
+	bool is_summed = by & BY_SUMS & ~(work->device ? 0 : BY_DEVICE);
+	struct work kept = is_summed ? nameless(work) : *work;
 
+	if (by & BY_DEVICE)
+		kept.driver = work->driver;
 	kept.blame = (struct blame){ .other = work->blame.other && (by & BY_BLAME) };
 	for_each_key(key, by)
 		memcpy(value_in(&kept, key), work_value(work, key), key->size);
@@ -304,7 +314,9 @@ const struct work *work_without_ids(const struct work *work)
 	struct work pattern = *work;
 
 	pattern.number = NO_NUMBER;
-	pattern.module = NULL;
+	pattern.module = pattern.driver = NULL;
+	if (pattern.name)
+		pattern.device = NULL;
 	for_each_key(key, BY_BLAME)
 		forget_ids(key->type, value_in(&pattern, key));
 	return work_intern(&pattern);

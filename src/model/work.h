@@ -17,7 +17,12 @@
 #define COMM_LEN 16
 #define TRACER_COMM "kworkbpf"
 
-/* A process. Pid 0 is "idle". A zeroed one is not known; a known one may have an empty comm. */
+#define IDLE_NAME "idle"
+
+/*
+ * A process, or under --tasks tid a thread. Pid 0 is "idle", or all tasks of one name under --tasks
+ * comm. A zeroed one is not known; a known one may have an empty comm.
+ */
 struct task {
 	int pid;
 	char comm[COMM_LEN];
@@ -34,7 +39,7 @@ struct work_ref {
 	const char *name;
 };
 
-/* The path is NULL when there is none. */
+/* The path is NULL when there is none. A sum of cgroups has no inode. See also container.h. */
 struct cgroup {
 	uint64_t dev;
 	uint64_t inode;
@@ -62,9 +67,14 @@ struct work {
 	const char *name; /* NULL only when summed by class or queue */
 	const char *module;
 	const char *queue;
+	const char *device; /* of an IRQ line: "nvme0", "eth0", or else its address on the bus */
+	const char *driver;
 	int number;		/* or NO_NUMBER */
 	struct work_ref parent; /* set for a part */
 	struct blame blame;
+	bool is_local;	       /* a cross-CPU call that a CPU made to itself */
+	bool has_many_classes; /* it sums the rows that --top left out, so its class means nothing
+				*/
 	bool other; /* it sums the works that found no room. A real one may have OTHER_NAME too. */
 };
 
@@ -112,8 +122,8 @@ const struct work *work_under(const struct work *work, unsigned int by);
 const struct work *work_overflow(const struct work *work);
 
 /*
- * The same work less what differs between boots and kernels: its number and module, pids and
- * inodes. It comes with a reference for the caller.
+ * The same work less what differs between boots and kernels: its number, module and device, pids
+ * and inodes. It comes with a reference for the caller.
  */
 const struct work *work_without_ids(const struct work *work);
 

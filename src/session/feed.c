@@ -8,6 +8,8 @@
 
 #include "collect/collector.h"
 #include "format/json/saved.h"
+#include "model/regroup.h"
+#include "model/trim.h"
 #include "session/saved_scope.h"
 #include "util/base.h"
 #include "view/filter.h"
@@ -60,6 +62,7 @@ static int open_kernel(struct feed *feed, const struct config *config)
 		.scope = &config->scope,
 		.optional_classes = config->optional_classes,
 		.max_rows = config->max_rows,
+		.filter = filter_work,
 		.slower = config->slower,
 		.atom_stacks = config->stacks,
 	};
@@ -185,6 +188,8 @@ int feed_read(struct feed *feed, struct interval *interval)
 	} else {
 		more = saved_read(feed->saved, interval);
 	}
+	if (more > 0)
+		interval_regroup(interval, &feed->scope);
 	feed->max_rows = MAX(feed->max_rows, interval->nr_rows);
 	return more;
 }
@@ -209,5 +214,5 @@ int feed_seek(struct feed *feed, off_t offset)
 void feed_sum(const struct feed *feed, struct interval *sum, const struct interval *next)
 {
 	interval_add(sum, next);
-	interval_trim(sum, feed->max_rows);
+	interval_trim(sum, feed->max_rows, &feed->scope, filter_work);
 }

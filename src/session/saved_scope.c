@@ -23,7 +23,7 @@ static int narrow_classes(struct scope *scope, const struct config *config)
 
 static int narrow_keys(struct scope *scope, const struct config *config)
 {
-	unsigned int by = config->scope.by ? config->scope.by : scope->by;
+	unsigned int by = config->given[OPT_BY] ? config->scope.by : scope->by;
 	unsigned int missing = by & ~scope->by & (BY_CPU | BY_BLAME);
 
 	/* A sum keeps only the keys that it was made by, and the class. */
@@ -38,6 +38,31 @@ static int narrow_keys(struct scope *scope, const struct config *config)
 			config->input,
 			by_name(__builtin_ctz((scope->by & BY_SUMS & ~BY_CLASS) ?: BY_CLASS)));
 	scope->by = by;
+	return 0;
+}
+
+/* Tasks can be summed by name afterwards, but not told apart any further. */
+static int narrow_units(struct scope *scope, const struct config *config)
+{
+	enum task_unit wanted = config->scope.tasks;
+	unsigned int depth = config->scope.cgroup_depth;
+	bool is_as_by_default =
+		!scope->tasks && (wanted == TASKS_PID ? !(scope->classes & CLASS_BIT(CLASS_SCHED))
+						      : !(scope->by & (BY_TASK | BY_SOURCE)));
+
+	if (wanted > TASKS_COMM && wanted != scope->tasks && !is_as_by_default)
+		return log_fail(-EINVAL, "%s was saved without --tasks %s; trace again with it",
+				config->input, task_unit_name(wanted - TASKS_COMM));
+	if (scope->cgroup_depth && depth > scope->cgroup_depth)
+		return log_fail(-EINVAL,
+				"%s was saved with --cgroup-depth %u, and has no deeper cgroups",
+				config->input, scope->cgroup_depth);
+	if (depth && !(scope->by & (BY_CGROUP | BY_SOURCE_CGROUP)))
+		return log_fail(-EINVAL,
+				"--cgroup-depth sums the rows of --by cgroup, and %s has none",
+				config->input);
+	scope->tasks = wanted ?: scope->tasks;
+	scope->cgroup_depth = depth ?: scope->cgroup_depth;
 	return 0;
 }
 
@@ -127,7 +152,7 @@ int saved_scope_narrow(struct scope *scope, const struct config *config,
 {
 	scope_copy(scope, &saved->scope);
 	scope->delay &= config->scope.delay;
-	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?:
+	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?: narrow_units(scope, config) ?:
 	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?:
 	       check_figures(scope, config) ?: narrow_names(scope, config);
 }

@@ -146,6 +146,7 @@ static void describe_terminal(struct sink *sink)
 		sink->on_terminal && !(no_color && *no_color) && term && strcmp(term, "dumb") != 0;
 	if (sink->on_terminal) {
 		ioctl(sink->fd, TIOCGWINSZ, &size);
+		sink->height = size.ws_row;
 		sink->width = size.ws_col ? size.ws_col : DEFAULT_WIDTH;
 	}
 	if (columns && !parse_number(columns, 1, MAX_WIDTH, &width))

@@ -17,6 +17,7 @@ struct sink {
 	FILE *file;
 	bool on_terminal;
 	bool color; /* on a terminal that has it, unless NO_COLOR is set */
+	int height; /* of the terminal, or 0 */
 	int width;  /* of the terminal, or $COLUMNS, or ANY_WIDTH */
 	/* Set by the caller: the first line is written again if the file is truncated. */
 	bool has_heading;

@@ -15,6 +15,7 @@
 #include "view/cell.h"
 #include "view/describe.h"
 #include "view/filter.h"
+#include "view/kernel_counts.h"
 #include "view/pauses.h"
 #include "view/units.h"
 
@@ -108,6 +109,23 @@ static void draw_affinity(struct pen *pen, const struct work *work)
 	}
 }
 
+static void draw_device(struct pen *pen, const struct detail *detail)
+{
+	const struct work *work = detail->work;
+	char *gpes = work_is_acpi(work) ? describe_gpes(&detail->ui->view.interval) : NULL;
+
+	if (work->device) {
+		pen_text(pen, INK_PLAIN, "Device: ");
+		pen_text(pen, INK_STRONG, work->device);
+		if (work->driver)
+			pen_printf(pen, INK_PLAIN, ", driver %s", work->driver);
+		pen_newline(pen);
+	}
+	if (gpes)
+		pen_wrap(pen, INK_PLAIN, gpes);
+	free(gpes);
+}
+
 static void draw_flights(struct pen *pen, const struct detail *detail)
 {
 	const struct interval *interval = &detail->ui->view.interval;
@@ -145,6 +163,9 @@ static void draw_summary(struct detail *detail)
 		{ COL_COUNT, " in all" },
 		{ COL_CPU, " of CPU time" },
 		CLASS_EXTRAS(EXTRA_FACT)
+		{ COL_SQUEEZED, " squeezed" },
+		{ COL_DROPPED, " dropped" },
+		{ COL_LINES, " lines" },
 	};
 	/* clang-format on */
 	struct pen *pen = page_banner(&detail->page);
@@ -156,6 +177,7 @@ static void draw_summary(struct detail *detail)
 	pen_newline(pen);
 	if (!player_is_replay(detail->ui->player))
 		draw_affinity(pen, detail->work);
+	draw_device(pen, detail);
 	draw_flights(pen, detail);
 }
 
@@ -269,6 +291,20 @@ static char *describe_line(const struct tree_line *line, const struct by_key *ke
 	return line->kind == LINE_OWN ? xstrdup(OWN_NAME) : describe_work(line->row->work);
 }
 
+/* Cgroups differ at their ends, so a long one loses its beginning. */
+static char *describe_within(const struct tree_line *line, const struct by_key *key, int width)
+{
+	char *raw = describe_line(line, key), *printable, *cut;
+
+	if (!raw || !key || key->type != VALUE_CGROUP)
+		return raw;
+	printable = text_printable(raw);
+	cut = text_cut_left(printable, width);
+	free(printable);
+	free(raw);
+	return cut;
+}
+
 /* Two stacks may differ in any frame, so they are shown in full. */
 static void draw_stack(struct pen *pen, const struct work *work, const struct by_key *key)
 {
@@ -305,8 +341,9 @@ static void draw_shares(struct detail *detail, const char *title, const struct t
 	}
 	width = MAX(MIN(width, pen_room(pen) - NUMBERS_WIDTH - 4), 1);
 	for (size_t i = 0; i < shown; i++) {
-		draw_share(pen, class_ink(lines[i].row->work->class), describe_line(&lines[i], key),
-			   width, lines[i].cpu_ns, whole_ns);
+		draw_share(pen, class_ink(lines[i].row->work->class),
+			   describe_within(&lines[i], key, width), width, lines[i].cpu_ns,
+			   whole_ns);
 		if (key && key->type == VALUE_STACK)
 			draw_stack(pen, lines[i].row->work, key);
 	}

@@ -8,6 +8,7 @@ void title_draw(const struct ui *ui, struct pen *pen);
 void filters_draw(const struct ui *ui, struct pen *pen); /* nothing, if none is in force */
 void cpu_bars_draw(struct ui *ui, struct pen *pen, int max_lines);
 void totals_draw(const struct ui *ui, struct pen *pen);
+void cpu_time_draw(const struct ui *ui, struct pen *pen); /* nothing, if it is not known */
 void stuck_draw(struct ui *ui, struct pen *pen, int max_lines);
 void flight_draw(struct pen *pen, const struct flight *flight); /* for work that is stuck */
 void table_draw(struct ui *ui, struct box box);

@@ -256,6 +256,29 @@ void totals_draw(const struct ui *ui, struct pen *pen)
 	}
 }
 
+/* In the unit of the totals above it, so that a reader sees how much is not kernel work. */
+void cpu_time_draw(const struct ui *ui, struct pen *pen)
+{
+	struct cpu_time time = interval_cpu_time(&ui->view.interval);
+	const struct {
+		const char *name;
+		uint64_t ns;
+	} parts[] = { { "user", time.user_ns },
+		      { "system", time.system_ns },
+		      { "idle", time.idle_ns },
+		      { "steal", time.steal_ns } };
+
+	if (!cpu_time_total_ns(&time))
+		return;
+	pen_text(pen, INK_PLAIN, " CPU time");
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		pen_printf(pen, INK_FAINT, "  %s ", parts[i].name);
+		pen_printf(pen, INK_PLAIN, "%s%%",
+			   percent_of(NUMBER_BUFFER, &ui->view, parts[i].ns));
+	}
+	pen_newline(pen);
+}
+
 void flight_draw(struct pen *pen, const struct flight *flight)
 {
 	pen_text(pen, INK_ALARM, flight->state == FLIGHT_RUNNING ? " STUCK " : " STARVED ");

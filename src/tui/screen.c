@@ -9,6 +9,7 @@
 
 #define LINES_FOR_TOTALS 8
 #define LINES_FOR_CPU_BARS 14
+#define LINES_FOR_CPU_TIME 18
 #define LINES_FOR_SPACING 20
 #define LINES_FOR_TITLE_GAP 26
 #define LINES_FOR_TABLE_AND_DETAIL 48
@@ -34,6 +35,8 @@ static void draw_header(struct ui *ui, struct pen *pen)
 		pen_newline(pen);
 	if (LINES >= LINES_FOR_TOTALS)
 		totals_draw(ui, pen);
+	if (LINES >= LINES_FOR_CPU_TIME)
+		cpu_time_draw(ui, pen);
 	if (LINES >= LINES_FOR_CPU_BARS)
 		cpu_bars_draw(ui, pen, MAX(LINES / 5, 4));
 	stuck_draw(ui, pen, MAX(LINES / 8, 1));

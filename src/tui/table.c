@@ -9,6 +9,7 @@
 #include "tui/chart.h"
 #include "util/base.h"
 #include "util/text.h"
+#include "view/cell.h"
 
 #define MARGIN 1
 #define MIN_SPARK 8
@@ -212,10 +213,11 @@ static void draw_line(struct pen *pen, const struct table *table, int number)
 	pen->x += MARGIN;
 	for (size_t i = 0; i < table->nr_slots; i++) {
 		const struct slot *slot = &table->slots[i];
-		const char *text = cells_of(table, number)[slot->index];
+		const struct column *column = &ui->layout.columns[slot->index];
+		char *text = cell_cut(column, cells_of(table, number)[slot->index], slot->width);
 
-		pen_field(pen, cell_ink(ui, &ui->layout.columns[slot->index], line, text),
-			  aligned_width(table, slot), text);
+		pen_field(pen, cell_ink(ui, column, line, text), aligned_width(table, slot), text);
+		free(text);
 		pen->x += COLUMN_GAP;
 		if (i == table->spark_after && table->spark_width)
 			draw_spark(pen, table, line);

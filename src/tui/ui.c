@@ -74,7 +74,8 @@ static bool is_within(const char *filter, char *text)
 static bool work_matches(const char *filter, const struct work *work)
 {
 	for_each_key(key, BY_BLAME)
-		if (is_within(filter, describe_value(work, key)))
+		if (is_within(filter, describe_value(work, key)) ||
+		    is_within(filter, describe_exact_value(work, key)))
 			return true;
 	return is_within(filter, describe_work(work)) ||
 	       !strcasecmp(filter, class_name(work->class)) ||

@@ -147,6 +147,23 @@ char *text_cut(const char *text, int width)
 			 text_has_unicode() ? "\u2026" : "~");
 }
 
+char *text_cut_left(const char *text, int width)
+{
+	int excess = text_width(text) - width + 1;
+
+	if (excess <= 1 || width <= 0)
+		return text_cut(text, width);
+	/* A wide character may straddle the cut, and then it goes too. */
+	for (int asked = excess;; asked++) {
+		int cells = asked;
+		size_t skipped = measure(text, &cells);
+
+		if (cells >= excess)
+			return xasprintf("%s%s", text_has_unicode() ? "\u2026" : "~",
+					 text + skipped);
+	}
+}
+
 bool text_has_unicode(void)
 {
 	return !strcmp(nl_langinfo(CODESET), "UTF-8");

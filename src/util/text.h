@@ -30,6 +30,9 @@ int text_width(const char *text);
 /* Printable text in at most this many cells, ending in a mark if it was cut. */
 char *text_cut(const char *text, int width);
 
+/* The same, but it keeps the end. */
+char *text_cut_left(const char *text, int width);
+
 /* Whether the locale can show lines and blocks. */
 bool text_has_unicode(void);
 

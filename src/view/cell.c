@@ -11,7 +11,8 @@
 long double cell_number(const struct column *column, const struct view *view, const struct row *row)
 {
 	if (!column->number ||
-	    (column->classes && !(column->classes & CLASS_BIT(row->work->class))))
+	    (column->classes &&
+	     (row->work->has_many_classes || !(column->classes & CLASS_BIT(row->work->class)))))
 		return NAN;
 	return column->number(&(struct cell){ column, view, row });
 }
@@ -89,4 +90,9 @@ char *cell_plain(const struct column *column, const struct view *view, const str
 	if (number != floorl(number))
 		return xasprintf("%.4Lf", number);
 	return xstrdup(format_fixed(NUMBER_BUFFER, to_integer(number), 0));
+}
+
+char *cell_cut(const struct column *column, const char *text, int width)
+{
+	return (column->flags & COLUMN_IS_PATH ? text_cut_left : text_cut)(text, width);
 }

@@ -19,5 +19,8 @@ char *cell_text(const struct column *column, const struct view *view, const stru
 /* For programs: raw bytes, bare names and numbers without units; NULL if it is unknown. */
 char *cell_plain(const struct column *column, const struct view *view, const struct row *row);
 
+/* A text column's printable cell, in at most this width. */
+char *cell_cut(const struct column *column, const char *text, int width);
+
 /* Whether it comes from a counter that ran for part of the time. cell_format() marks those. */
 bool cell_is_scaled(const struct column *column, const struct view *view, const struct row *row);

@@ -7,14 +7,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/container.h"
 #include "util/base.h"
 #include "view/describe.h"
+#include "view/kernel_counts.h"
 
 #define MAX_HEADING_LEN 32
 
 static char *get_class(const struct cell *cell)
 {
-	return xstrdup(class_name(cell->row->work->class));
+	const struct work *work = cell->row->work;
+
+	return work->has_many_classes ? NULL : xstrdup(class_name(work->class));
 }
 
 static char *get_name(const struct cell *cell)
@@ -58,7 +62,37 @@ static char *get_cpus(const struct cell *cell)
 
 static char *get_key(const struct cell *cell)
 {
+	return describe_exact_value(cell->row->work, by_next(cell->column->needs, NULL));
+}
+
+static char *get_key_for_people(const struct cell *cell)
+{
 	return describe_value(cell->row->work, by_next(cell->column->needs, NULL));
+}
+
+static char *get_cgroup_name(const struct cell *cell)
+{
+	const struct cgroup *cgroup =
+		work_value(cell->row->work, by_next(cell->column->needs, NULL));
+
+	return cgroup_name(cgroup->path);
+}
+
+static char *get_device(const struct cell *cell)
+{
+	return xstrdup(cell->row->work->device);
+}
+
+static char *get_driver(const struct cell *cell)
+{
+	return xstrdup(cell->row->work->driver);
+}
+
+static long double get_local(const struct cell *cell)
+{
+	const struct work *work = cell->row->work;
+
+	return work->name && !work->other ? (long double)work->is_local : NAN;
 }
 
 static long double ratio(long double a, long double b)
@@ -69,6 +103,38 @@ static long double ratio(long double a, long double b)
 static long double get_count(const struct cell *cell)
 {
 	return cell->row->count;
+}
+
+static long double get_nr_lines(const struct cell *cell)
+{
+	return cell->row->lines.length ? (long double)cell->row->lines.length : NAN;
+}
+
+static long double get_line_share(const struct cell *cell)
+{
+	uint64_t most = 0;
+
+	for_each_count(line, &cell->row->lines)
+		most = MAX(most, line->count);
+	return most ? ratio(100.0L * most, cell->row->count) : NAN;
+}
+
+static long double get_cpu_share(const struct cell *cell)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < cell->row->nr_shares; i++)
+		most = MAX(most, cell->row->shares[i].count);
+	return ratio(100.0L * most, cell->row->count);
+}
+
+static long double get_softnet(const struct cell *cell)
+{
+	const struct interval *interval = &cell->view->interval;
+
+	if (!row_has_softnet(interval, cell->row))
+		return NAN;
+	return softnet_count(interval, cell->column->argument, cell->row->cpu);
 }
 
 static long double get_rate(const struct cell *cell)
@@ -253,7 +319,8 @@ int column_check(const struct column *column, const struct scope *scope)
 	if (column_available(column, scope))
 		return 0;
 	if (column->needs)
-		return log_fail(-EINVAL, "column '%s' needs --by %s", column->name, column->name);
+		return log_fail(-EINVAL, "column '%s' needs --by %s", column->name,
+				by_next(column->needs, NULL)->name);
 	if (column->flags & COLUMN_OF_DELAY)
 		return log_fail(-EINVAL, "column '%s' needs delays, which --no-delay turns off",
 				column->name);

@@ -31,6 +31,8 @@ enum unit {
 #define COLUMN_IS_CPU_TIME (1U << 3) /* it is made from the row's cpu_ns alone */
 #define COLUMN_IS_DURATION (1U << 4) /* a statistic of how long atoms took */
 #define COLUMN_IS_STACK (1U << 5)    /* too long for a cell, so tables put it under the row */
+#define COLUMN_IS_KEY (1U << 6)	     /* it holds the value of the key that it needs */
+#define COLUMN_IS_PATH (1U << 7)     /* its end says most, so it is cut from the left */
 
 struct column;
 

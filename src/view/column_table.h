@@ -10,7 +10,9 @@
 
 #define KEY_COLUMN(constant, name, member, type, key_flags, heading, title, help)                  \
 	COLUMN(constant, name, heading, help " (--by " name ").", TEXT(get_key),                   \
-	       .needs = BY_##constant, .flags = (type) == VALUE_STACK ? COLUMN_IS_STACK : 0)
+	       .needs = BY_##constant, .full_text = get_key_for_people,                                   \
+	       .flags = COLUMN_IS_KEY | ((type) == VALUE_STACK ? COLUMN_IS_STACK : 0) |            \
+			((type) == VALUE_CGROUP ? COLUMN_IS_PATH : 0))
 
 #define EXTRA_COLUMN(constant, class, slot, extra_flags, name, heading, help, ...)                 \
 	COLUMN(constant, name, heading, help, EXTRA(class, slot, extra_flags))
@@ -74,3 +76,26 @@ COLUMN(CPI, "cpi", "CPI", "Cycles for each instruction (--counters).",
        NUMBER(UNIT_RATIO, get_cpi), .flags = COLUMN_OF_IPC)
 COLUMN(IPC, "ipc", "IPC", "Instructions in each cycle (--counters).",
        NUMBER(UNIT_RATIO, get_ipc), .flags = COLUMN_OF_IPC)
+COLUMN(DEVICE, "device", "DEVICE", "The device that the IRQ line belongs to.", TEXT(get_device))
+COLUMN(DRIVER, "driver", "DRIVER", "That device's driver.", TEXT(get_driver))
+COLUMN(LINES, "lines", "LINES", "How many of a device's IRQ lines fired (--by device).",
+       NUMBER(UNIT_COUNT, get_nr_lines), .needs = BY_DEVICE)
+COLUMN(LINE_SHARE, "line-share", "LINE MAX%",
+       "The busiest line's percentage of a device's count (--by device).",
+       NUMBER(UNIT_PERCENT, get_line_share), .needs = BY_DEVICE)
+COLUMN(CPU_SHARE, "cpu-share", "CPU MAX%", "The busiest CPU's percentage of the count.",
+       NUMBER(UNIT_PERCENT, get_cpu_share))
+COLUMN(SQUEEZED, "squeezed", "SQUEEZED", "Times that NET_RX ran out of budget with work left.",
+       NUMBER(UNIT_COUNT, get_softnet), .classes = CLASS_BIT(CLASS_SOFTIRQ),
+       .argument = SOFTNET_SQUEEZED)
+COLUMN(DROPPED, "dropped", "DROPPED", "Packets that found a CPU's backlog for NET_RX full.",
+       NUMBER(UNIT_COUNT, get_softnet), .classes = CLASS_BIT(CLASS_SOFTIRQ),
+       .argument = SOFTNET_DROPPED)
+COLUMN(LOCAL, "local", "LOCAL", "1 for the calls that a CPU made to itself, and 0 for the others.",
+       NUMBER(UNIT_COUNT, get_local), .classes = CLASS_BIT(CLASS_IPI))
+COLUMN(CGROUP_NAME, "cgroup-name", "CGROUP NAME",
+       "The name of the pod or container that the cgroup is of (--by cgroup).",
+       TEXT(get_cgroup_name), .needs = BY_CGROUP, .flags = COLUMN_IS_PATH)
+COLUMN(SOURCE_CGROUP_NAME, "source-cgroup-name", "SOURCE CGROUP NAME",
+       "The same for the cgroup that raised it (--by source-cgroup).", TEXT(get_cgroup_name),
+       .needs = BY_SOURCE_CGROUP, .flags = COLUMN_IS_PATH)

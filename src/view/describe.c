@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/container.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "view/units.h"
@@ -34,6 +35,8 @@ char *describe_work(const struct work *work)
 		text_append(&text, " [%s]", work->module);
 	if (work->queue)
 		text_append(&text, " (%s)", work->queue);
+	if (work->is_local)
+		text_append(&text, " (local)");
 	return text;
 }
 
@@ -101,6 +104,13 @@ char *describe_holder_stack(const struct work *holder)
 }
 
 char *describe_value(const struct work *work, const struct by_key *key)
+{
+	const struct cgroup *cgroup = key->type == VALUE_CGROUP ? work_value(work, key) : NULL;
+
+	return cgroup_name(cgroup ? cgroup->path : NULL) ?: describe_exact_value(work, key);
+}
+
+char *describe_exact_value(const struct work *work, const struct by_key *key)
 {
 	const void *value = work_value(work, key);
 

@@ -30,7 +30,10 @@ char *describe_source(const struct source *source); /* a task, or "softirq/TIMER
 char *describe_stack(const char *stack);	    /* "inner <- outer" */
 char *describe_holder(const struct work *holder);   /* who it was, as a source */
 char *describe_holder_stack(const struct work *holder);
+
+/* For people, a container's cgroup goes by its name. For programs, the exact value is its path. */
 char *describe_value(const struct work *work, const struct by_key *key);
+char *describe_exact_value(const struct work *work, const struct by_key *key);
 
 /* What tells a row from others of its name, or "": " in NET_RX, CPU 2, task nginx:812". */
 char *describe_keys(const struct row *row, unsigned int by);

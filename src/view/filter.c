@@ -26,7 +26,8 @@ static bool description_matches(const char *glob, const struct work *work,
 
 bool filter_matches(const char *glob, const struct work *work)
 {
-	if (text_matches(glob, work->name) || text_matches(glob, work->queue))
+	if (text_matches(glob, work->name) || text_matches(glob, work->queue) ||
+	    text_matches(glob, work->device))
 		return true;
 	/* Only a pattern with such punctuation is tried on "eth0:41", so "*1" does not match. */
 	return work->name && strpbrk(glob, ":( ") &&

@@ -11,10 +11,11 @@
 bool filter_work(const struct scope *scope, const struct work *work);
 bool filter_cpu(const struct scope *scope, int cpu);
 
-/* Whether a pattern of -n matches the work's name, queue, or full name in a table or in perf. */
+/* Whether a pattern of -n matches the work's name, queue, device or full name. */
 bool filter_matches(const char *glob, const struct work *work);
 
-/* The classes that come with these without being named: irq brings irq_thread, and kthread thread. */
+/* The classes that come with these without being named: irq brings irq_thread, and kthread thread.
+ */
 unsigned int companion_classes(unsigned int classes);
 
 /* The classes that would show what runs inside this work, or 0. */

@@ -33,7 +33,11 @@ static const struct {
 } defaults[] = {
 	{ COL_CLASS,            { 3,     2,     3 } },
 	{ COL_NAME,             { 0,     0,     0 } },
+	{ COL_DRIVER,           { 8,     8,     8 } },
 	{ COL_CPUS,             { 5,     9,     9 } },
+	{ COL_LINES,            { 3,     8,     3 } },
+	{ COL_LINE_SHARE,       { 4,     8,     4 } },
+	{ COL_CPU_SHARE,        { 4,     8,     4 } },
 	{ COL_COUNT,            { 2,     2,     NEVER } },
 	{ COL_RATE,             { 26,    NEVER, 1 } },
 	{ COL_CPU,              { 0,     NEVER, NEVER } },
@@ -58,6 +62,9 @@ static const struct {
 	{ COL_UNHANDLED,        { 23,    NEVER, 23 } },
 	{ COL_PACKETS_PER_POLL, { 8,     NEVER, 8 } },
 	{ COL_FULL_POLLS,       { 13,    NEVER, 13 } },
+	{ COL_SQUEEZED,         { 20,    20,    20 } },
+	{ COL_DROPPED,          { 20,    20,    20 } },
+	{ COL_DEVICE,           { 25,    25,    25 } },
 	{ COL_CPI,              { 3,     3,     3 } },
 	{ COL_IPC,              { 2,     2,     2 } },
 };
@@ -153,8 +160,11 @@ static unsigned int rank_in(const struct scope *scope, const struct column *colu
 {
 	enum column_id id = column->id;
 
-	if ((id == COL_CPUS && (scope->by & BY_CPU)) || (id == COL_CLASS && (scope->by & BY_SUMS)))
+	if ((id == COL_CPUS && (scope->by & BY_CPU)) ||
+	    (id == COL_CLASS && (scope->by & BY_SUMS & ~BY_DEVICE)))
 		return 0;
+	if (scope->by & BY_DEVICE ? id == COL_DEVICE : id == COL_DRIVER || id == COL_CPU_SHARE)
+		return NEVER;
 	if ((id == COL_CPUS && cpus_count(&scope->cpus) == 1) ||
 	    (id == COL_CLASS && __builtin_popcount(scope->classes) == 1))
 		return RANK_KNOWN;
@@ -169,7 +179,8 @@ static unsigned int rank_in(const struct scope *scope, const struct column *colu
 static void add_keys(struct layout *layout, bool stacks, const struct scope *scope)
 {
 	for (enum column_id id = 0; id < NR_COLUMNS; id++)
-		if (column_at(id)->needs && stacks == !!(column_at(id)->flags & COLUMN_IS_STACK))
+		if ((column_at(id)->flags & COLUMN_IS_KEY) &&
+		    stacks == !!(column_at(id)->flags & COLUMN_IS_STACK))
 			add_default(layout, column_at(id), 0, scope);
 }
 
@@ -261,23 +272,42 @@ struct fitting {
 	size_t count;
 };
 
+/* A heading leaves out the words that it shares with the one before, if it is then still unique. */
+static void choose_headings(struct fitting *fitting)
+{
+	const char *shortened[MAX_COLUMNS], *before = "";
+
+	for (size_t i = 0; i < fitting->count; i++) {
+		const char *heading = fitting->layout->columns[fitting->slots[i].index].heading;
+
+		shortened[i] = heading + shared_words(heading, before);
+		fitting->slots[i].heading = before = heading;
+	}
+	for (size_t i = 0; i < fitting->count; i++) {
+		size_t uses = 0;
+
+		for (size_t k = 0; k < fitting->count; k++)
+			uses += !strcmp(shortened[i], shortened[k]);
+		if (uses == 1)
+			fitting->slots[i].heading = shortened[i];
+	}
+}
+
 /* Sets each slot's heading and width, with no text wider than text_limit, and gives their sum. */
 static int measure(struct fitting *fitting, int text_limit)
 {
-	const char *before = "";
 	int total = -COLUMN_GAP;
 
+	choose_headings(fitting);
 	for (size_t i = 0; i < fitting->count; i++) {
 		struct slot *slot = &fitting->slots[i];
 		const struct column *column = &fitting->layout->columns[slot->index];
 		int width = fitting->widths[slot->index];
 
-		slot->heading = column->heading + shared_words(column->heading, before);
 		if (column->unit == UNIT_TEXT)
 			width = MIN(width, text_limit);
 		slot->width = MAX(width, text_width(slot->heading));
 		total += slot->width + COLUMN_GAP;
-		before = column->heading;
 	}
 	return total;
 }
@@ -321,6 +351,13 @@ static int make_room(struct fitting *fitting, int room, bool may_cut)
 	return may_cut ? limit : INT_MAX;
 }
 
+/* Whether a column is shown even if it has nothing in it: the user named it, or sorts by it. */
+static bool is_pinned(const struct layout *layout, size_t index)
+{
+	return !layout->ranks[index] &&
+	       (layout->chosen || !(layout->columns[index].flags & COLUMN_IS_KEY));
+}
+
 size_t layout_fit(const struct layout *layout, const int *widths, int room, bool may_cut,
 		  struct slot slots[MAX_COLUMNS])
 {
@@ -328,8 +365,9 @@ size_t layout_fit(const struct layout *layout, const int *widths, int room, bool
 
 	/* In a pipe, which columns there are must not depend on what is in them. */
 	for (size_t i = 0; i < layout->nr_columns; i++)
-		if (room == ANY_WIDTH ? layout->ranks[i] < RANK_SPARE
-				      : widths[i] || !layout->ranks[i])
+		if (room == ANY_WIDTH
+			    ? layout->ranks[i] < RANK_SPARE
+			    : widths[i] || (may_cut ? is_pinned(layout, i) : !layout->ranks[i]))
 			slots[fitting.count++].index = i;
 	measure(&fitting, room == ANY_WIDTH ? INT_MAX : make_room(&fitting, room, may_cut));
 	return fitting.count;

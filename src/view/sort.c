@@ -17,6 +17,7 @@ struct value {
 struct node {
 	const struct row *row;
 	struct value *values;
+	size_t rank;
 	const struct work *family; /* the same for a part and for its parent */
 	struct node *parent, *first_part, *next_part;
 };
@@ -46,6 +47,7 @@ static int compare_rows(const struct row *a, const struct row *b)
 	return COMPARE(b->cpu_ns, a->cpu_ns) ?: COMPARE(b->count, a->count) ?:
 	       COMPARE(x->class, y->class) ?: compare_texts(x->name, y->name) ?:
 	       COMPARE(x->other, y->other) ?: COMPARE(x->number, y->number) ?: compare_texts(x->queue, y->queue) ?:
+ compare_texts(x->device, y->device) ?: COMPARE(x->is_local, y->is_local) ?:
 	       COMPARE(a->cpu, b->cpu) ?: COMPARE(a, b);
 }
 
@@ -138,7 +140,7 @@ static void find_parents(const struct view *view, struct node **nodes)
 	if ((by & BY_SOURCES) || !has_parts(&view->interval))
 		return;
 	for (size_t i = 0; i < nr_rows; i++)
-		nodes[i]->family = family_of(nodes[i]->row->work, !(by & BY_SUMS));
+		nodes[i]->family = family_of(nodes[i]->row->work, !(by & BY_SUMS & ~BY_DEVICE));
 	qsort(nodes, nr_rows, sizeof(void *), compare_families);
 	for (size_t first = 0, end = 0; first < nr_rows; first = end) {
 		while (end < nr_rows && !compare_families(&nodes[first], &nodes[end]))
@@ -157,6 +159,7 @@ static void make_lines(struct view *view, struct node *const *nodes)
 	for (size_t i = nr_rows; i-- > 0;) {
 		struct node *node = nodes[i];
 
+		node->rank = i;
 		if (node->parent) {
 			node->next_part = node->parent->first_part;
 			node->parent->first_part = node;
@@ -167,10 +170,11 @@ static void make_lines(struct view *view, struct node *const *nodes)
 	for (size_t i = 0; i < nr_rows; i++) {
 		if (nodes[i]->parent)
 			continue;
-		view->lines[view->nr_lines++] = (struct line){ .row = nodes[i]->row };
+		view->lines[view->nr_lines++] = (struct line){ .row = nodes[i]->row, .rank = i };
 		for (const struct node *part = nodes[i]->first_part; part; part = part->next_part)
-			view->lines[view->nr_lines++] =
-				(struct line){ .row = part->row, .nested = true };
+			view->lines[view->nr_lines++] = (struct line){ .row = part->row,
+								       .rank = part->rank,
+								       .nested = true };
 	}
 }
 

@@ -21,6 +21,8 @@ static void add_row(struct interval *to, const struct row *row)
 	struct row *sum = interval_row(to, work, to->scope.by & BY_CPU ? row->cpu : ALL_CPUS);
 
 	row_add(sum, row);
+	if (work->device && !work->name && row->work->number != NO_NUMBER)
+		*counts_at(&sum->lines, row->work->number) += row->count;
 	if (!to->scope.delay) {
 		figure_free(&sum->delay);
 		profile_clear(sum->profile, PROFILE_DELAY);

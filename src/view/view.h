@@ -7,6 +7,7 @@
 /* A row in its place in the order. */
 struct line {
 	const struct row *row;
+	size_t rank; /* its place if parts did not follow their parents */
 	bool nested; /* it is a part, and follows its parent or another of its parent's parts */
 };
 

@@ -13,7 +13,7 @@ ORDER = ["util", "model", "collect", "view", "diff", "why", "format", "cli", "co
          "http", "session", "tui", "cmd"]
 # The beginnings of headers, and the only folders that may include them.
 PRIVATE = {"collect/": {"collect", "session", "cmd"}, "<bpf/": {"collect"}, "<curses": {"tui"},
-           "<ncurses": {"tui"}, "<json": {"format"}}
+           "<ncurses": {"tui"}, "<json": {"format", "collect"}}
 # Each file of a folder, relative to src/, with each header that it includes.
 INCLUDES = [(path.relative_to(ROOT / "src"), header.strip('"'))
             for path in ROOT.glob("src/*/**/*.[ch]")

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 
+#include "model/trim.h"
 #include "unit.h"
 
 TEST(buckets_cover_every_time_once)
@@ -82,9 +83,9 @@ TEST(trimming_keeps_totals_and_counts_what_it_folds)
 
 	add_random_atoms(&whole, 5000);
 	interval_add(&trimmed, &whole);
-	interval_trim(&trimmed, whole.nr_rows);
+	interval_trim(&trimmed, whole.nr_rows, NULL, NULL);
 	assert_int_equal(trimmed.nr_rows, whole.nr_rows);
-	interval_trim(&trimmed, 50);
+	interval_trim(&trimmed, 50, NULL, NULL);
 	assert_in_range(trimmed.nr_rows, 51, 100);
 	assert_same_totals(&whole, &trimmed);
 	for_each_row(row, &trimmed)

@@ -4,6 +4,7 @@
 
 #include "format/json/report.h"
 #include "format/json/saved.h"
+#include "model/trim.h"
 #include "unit.h"
 #include "view/sort.h"
 
@@ -52,7 +53,7 @@ TEST(intervals_read_back_in_any_order)
 		intervals[i] = empty_interval(BY_TASK);
 		intervals[i].start_ns = i * intervals[i].elapsed_ns;
 		add_random_atoms(&intervals[i], 100 * (int)i);
-		interval_trim(&intervals[i], 100);
+		interval_trim(&intervals[i], 100, NULL, NULL);
 	}
 	saved = save(intervals, ARRAY_SIZE(intervals));
 	for (size_t i = 0; i < ARRAY_SIZE(intervals); i++) {

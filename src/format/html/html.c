@@ -13,6 +13,7 @@
 #include "util/base.h"
 #include "util/text.h"
 #include "view/describe.h"
+#include "view/kernel_counts.h"
 #include "view/pauses.h"
 #include "view/units.h"
 
@@ -32,6 +33,10 @@ static char *describe_scope(const struct scope *scope)
 		before = ",";
 	}
 	text_append(&text, "%s", filters);
+	if (scope->tasks)
+		text_append(&text, " --tasks %s", task_unit_name(scope->tasks - TASKS_COMM));
+	if (scope->cgroup_depth)
+		text_append(&text, " --cgroup-depth %u", scope->cgroup_depth);
 	if (!scope->delay)
 		text_append(&text, " --no-delay");
 	free(filters);
@@ -133,13 +138,12 @@ static void write_flights(FILE *out, const struct interval *interval)
 	fputs("</ul></section>\n", out);
 }
 
-static void write_late_timer(FILE *out, const struct interval *interval)
+/* A section of one paragraph, unless the text is NULL. Frees the text. */
+static void write_note(FILE *out, const char *id, const char *title, char *text)
 {
-	char *text = describe_late_timer(interval);
-
 	if (!text)
 		return;
-	fputs("<section id=late-timer><h2>A late timer</h2><p>", out);
+	fprintf(out, "<section id=%s><h2>%s</h2><p>", id, title);
 	html_text_and_free(out, text);
 	fputs("</p></section>\n", out);
 }
@@ -161,7 +165,9 @@ static void report(struct output *output, const struct view *view)
 	html_heat_map(out, &whole);
 	html_table(out, view, output->layout);
 	write_flights(out, &view->interval);
-	write_late_timer(out, &view->interval);
+	write_note(out, "late-timer", "A late timer", describe_late_timer(&view->interval));
+	write_note(out, "softnet", "Receiving packets", describe_softnet(&view->interval));
+	write_note(out, "gpes", "ACPI events", describe_gpes(&view->interval));
 	html_histograms(out, view);
 	fputs("<section id=losses><h2>Losses</h2><p>", out);
 	html_text_and_free(out, describe_losses(&view->interval));
@@ -189,7 +195,8 @@ static void end(struct output *output)
 
 const struct format html_format = {
 	.name = "html",
-	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_ONCE | FORMAT_HAS_FINDINGS,
+	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_ONCE | FORMAT_IS_FOR_PEOPLE |
+		 FORMAT_HAS_FINDINGS,
 	.begin = begin,
 	.sample = sample,
 	.report = report,

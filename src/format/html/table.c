@@ -7,6 +7,7 @@
 
 #include "format/html/markup.h"
 #include "util/base.h"
+#include "view/cell.h"
 #include "view/tree.h"
 
 static void draw_heading(FILE *out, const struct column *column, const struct order *order)
@@ -25,12 +26,27 @@ static void draw_heading(FILE *out, const struct column *column, const struct or
 	fputs("</button>", out);
 }
 
+/* A long path loses its beginning to the style sheet, and is shown whole when it is pointed at. */
+static void draw_path(FILE *out, const struct column *column, const struct view *view,
+		      const struct tree_line *line)
+{
+	fputs("<td class='text path' title='", out);
+	html_text_and_free(out, cell_plain(column, view, line->row));
+	fputs("'><bdi>", out);
+	html_text_and_free(out, tree_text(column, view, line));
+	fputs("</bdi>", out);
+}
+
 static void draw_cell(FILE *out, const struct column *column, const struct view *view,
 		      const struct tree_line *line)
 {
 	long double number = tree_number(column, view, line);
 	char *text;
 
+	if (column->flags & COLUMN_IS_PATH) {
+		draw_path(out, column, view, line);
+		return;
+	}
 	if (column->unit == UNIT_TEXT) {
 		/* Not tree_format(), whose text is for the terminal's locale and not the page's. */
 		text = tree_text(column, view, line);

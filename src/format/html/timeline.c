@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "format/html/markup.h"
+#include "model/trim.h"
 #include "util/base.h"
 #include "view/describe.h"
 #include "view/units.h"
@@ -52,7 +53,7 @@ static void join_periods(struct timeline *timeline)
 		joined.sums.elapsed_ns += next->sums.elapsed_ns;
 		for_each_row(row, &next->sums)
 			interval_row(&joined.sums, row->work, ALL_CPUS)->cpu_ns += row->cpu_ns;
-		interval_trim(&joined.sums, FULL_PERIOD_ROWS);
+		interval_trim(&joined.sums, FULL_PERIOD_ROWS, NULL, NULL);
 		note_delay(&joined, next->delayed, next->delay_ns);
 		free_period(next);
 		timeline->periods[i] = (struct period){ 0 };
@@ -82,7 +83,7 @@ void timeline_add(struct timeline *timeline, const struct view *view)
 			note_delay(period, work, row->delay.max.ns);
 		work_release(work);
 	}
-	interval_trim(&period->sums, full ? FULL_PERIOD_ROWS : OPEN_PERIOD_ROWS);
+	interval_trim(&period->sums, full ? FULL_PERIOD_ROWS : OPEN_PERIOD_ROWS, NULL, NULL);
 }
 
 void timeline_free(struct timeline *timeline)

@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 
+#include "format/json/counts.h"
 #include "format/json/cpu_times.h"
 #include "format/json/findings.h"
 #include "format/json/flight.h"
 #include "format/json/profile.h"
 #include "format/json/row.h"
+#include "util/text.h"
 #include "view/filter.h"
 
 /* A mask, as a list of names. With an argument they are --by keys, and otherwise classes. */
@@ -147,6 +149,30 @@ READER(path)
 
 static CODEC(path, "text");
 
+WRITER(task_unit)
+{
+	enum task_unit unit = *(const enum task_unit *)value;
+
+	token_text(coding->out, unit ? task_unit_name(unit - TASKS_COMM) : NULL);
+}
+
+READER(task_unit)
+{
+	for (size_t i = 0; read_text(json) && task_unit_name(i); i++) {
+		*(enum task_unit *)value = TASKS_COMM + i;
+		if (text_same_word(read_text(json), task_unit_name(i)))
+			return true;
+	}
+	return false;
+}
+
+static CODEC(task_unit, "comm, pid or tid");
+
+static bool is_unlimited(const void *depth)
+{
+	return !*(const int *)depth;
+}
+
 static const struct field scope_fields[] = {
 	{ "classes", &mask_codec, AT(scope, classes), .required = true },
 	{ "by", &mask_codec, AT(scope, by), .argument = true },
@@ -156,6 +182,8 @@ static const struct field scope_fields[] = {
 	{ "pids", &pids_codec, .offset = 0 },
 	{ "cgroup", &path_codec, AT(scope, cgroup) },
 	{ "counters", &texts_codec, AT(scope, counters), .argument = MAX_COUNTERS },
+	{ "tasks", &task_unit_codec, AT(scope, tasks) },
+	{ "cgroup_depth", &int_codec, AT(scope, cgroup_depth), .is_null = is_unlimited },
 	{ NULL, &sampling_codec, AT(scope, sampling) },
 	{ 0 },
 };
@@ -247,6 +275,8 @@ const struct field report_fields[] = {
 	{ "findings", &findings_codec, .present = wants_findings },
 	{ "works", &rows_codec, .required = true },
 	{ "in_flight", &flights_codec, .offset = 0 },
+	{ "softnet", &softnet_codec, AT(interval, softnet) },
+	{ "gpes", &counts_codec, AT(interval, gpes), .members = gpe_fields },
 	{ NULL, &object_codec, .members = footer_fields },
 	{ 0 },
 };

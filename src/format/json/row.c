@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "format/json/counts.h"
 #include "format/json/work.h"
 #include "model/extra.h"
 #include "view/view.h"
@@ -115,6 +116,7 @@ static const struct field share_fields[] = {
 	{ "cpu", &cpu_codec, AT(cpu_share, cpu), .required = true },
 	{ "count", &number_codec, AT(cpu_share, count), .required = true },
 	{ "cpu_ns", &cpu_time_codec, AT(cpu_share, cpu_ns), .required = true, .nullable = true },
+	{ NULL, &row_softnet_codec, AT(cpu_share, cpu) },
 	{ 0 },
 };
 
@@ -192,6 +194,14 @@ READER(extras)
 
 static CODEC(extras, "an object");
 
+static bool sums_lines(UNUSED const struct coding *coding, UNUSED const struct field *field,
+		       const void *value)
+{
+	const struct row_record *record = value;
+
+	return record->work.device && !record->work.name;
+}
+
 #define DECLARE_PAYLOAD(name) extern const struct codec name##_codec;
 ROW_PAYLOADS(DECLARE_PAYLOAD)
 
@@ -210,6 +220,9 @@ static const struct field row_fields[] = {
 	{ "cpu_ns", &cpu_time_codec, AT(row_record, row.cpu_ns), .required = true,
 	  .nullable = true },
 	{ NULL, &extras_codec, .offset = 0 },
+	{ NULL, &row_softnet_codec, AT(row_record, row.cpu) },
+	{ "per_line", &counts_codec, AT(row_record, row.lines), .members = line_fields,
+	  .present = sums_lines },
 	{ "per_cpu", &shares_codec, AT(row_record, row), .required = true },
 	{ "run", FIGURE(run, figure_fields) },
 	{ "delay", FIGURE(delay, delay_fields) },
@@ -254,6 +267,7 @@ static bool read_row(struct coding *coding, struct json_object *json, void *inte
 	if (!coding->expected) {
 		((struct interval *)interval)->scope.sampling.on |= !!record.row.profile;
 		record.row.work = work_intern(&record.work);
+		cgroup_names_read(json, record.row.work, coding->scope->by);
 		row_add(interval_row(interval, record.row.work, record.row.cpu), &record.row);
 	}
 	row_free(&record.row);

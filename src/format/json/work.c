@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/json/work.h"
 
+#include <stdlib.h>
+
+#include "model/container.h"
+
 bool ref_is_null(const void *ref)
 {
 	return !((const struct work_ref *)ref)->name;
@@ -28,6 +32,15 @@ static bool is_named_other(UNUSED const struct coding *coding, UNUSED const stru
 	return work_is_named_other(work);
 }
 
+/* The argument is a mask of the classes that have the key. */
+static bool is_of_class(UNUSED const struct coding *coding, const struct field *field,
+			const void *work)
+{
+	return field->argument & CLASS_BIT(((const struct work *)work)->class);
+}
+
+#define ONLY_FOR(classes) .present = is_of_class, .argument = (classes)
+
 static const struct field work_fields[] = {
 	{ "class", &class_codec, AT(work, class), .required = true },
 	{ "name", &text_codec, AT(work, name) },
@@ -36,6 +49,9 @@ static const struct field work_fields[] = {
 	{ "queue", &text_codec, AT(work, queue) },
 	{ "parent", &object_codec, AT(work, parent), .members = ref_fields,
 	  .is_null = ref_is_null },
+	{ "device", &text_codec, AT(work, device), ONLY_FOR(LINE_CLASSES) },
+	{ "driver", &text_codec, AT(work, driver), ONLY_FOR(LINE_CLASSES) },
+	{ "local", &bool_codec, AT(work, is_local), ONLY_FOR(CLASS_BIT(CLASS_IPI)) },
 	{ "overflow", &bool_codec, AT(work, other), .present = is_named_other },
 	{ 0 },
 };
@@ -79,16 +95,64 @@ READER(comm)
 
 CODEC(comm, "text");
 
+/* The value is a task's first member, and so the task too. */
+static bool pid_is_null(const void *value)
+{
+	const struct task *task = value;
+
+	return !task->pid && strncmp(task->comm, IDLE_NAME, COMM_LEN) != 0;
+}
+
+/* Without its pid, a task that is really named "(other)" would look like an overflow row's. */
+static bool looks_like_overflow(UNUSED const struct coding *coding,
+				UNUSED const struct field *field, const void *value)
+{
+	const struct task *task = value;
+
+	return !task->pid && !strncmp(task->comm, OTHER_NAME, COMM_LEN);
+}
+
 const struct field task_fields[] = {
-	{ "pid", &int_codec, AT(task, pid) },
+	{ "pid", &int_codec, AT(task, pid), .is_null = pid_is_null },
 	{ "comm", &comm_codec, .offset = 0 },
+	{ "overflow", &constant_codec, .constant = "false", .present = looks_like_overflow },
 	{ 0 },
 };
 
+static bool is_zero(const void *number)
+{
+	return !*(const uint64_t *)number;
+}
+
+WRITER(cgroup_name)
+{
+	char *name = cgroup_name(*(const char *const *)value);
+
+	token_text(coding->out, name);
+	free(name);
+}
+
+/* A name is kept only while a work has the path, so cgroup_names_read() reads it afterwards. */
+static const struct codec cgroup_name_codec = { .write = cgroup_name_write };
+
+void cgroup_names_read(struct json_object *row, const struct work *work, unsigned int by)
+{
+	for_each_key(key, by & (BY_CGROUP | BY_SOURCE_CGROUP)) {
+		const struct cgroup *cgroup = work_value(work, key);
+		struct container *container = container_find(cgroup->path);
+		struct json_object *value = json_object_object_get(row, key->member);
+		const char *name = read_text(json_object_object_get(value, "name"));
+
+		if (container && name)
+			container_set_name(container, name);
+	}
+}
+
 static const struct field cgroup_fields[] = {
-	{ "dev", &number_codec, AT(cgroup, dev) },
-	{ "inode", &number_codec, AT(cgroup, inode) },
+	{ "dev", &number_codec, AT(cgroup, dev), .is_null = is_zero },
+	{ "inode", &number_codec, AT(cgroup, inode), .is_null = is_zero },
 	{ "path", &text_codec, AT(cgroup, path) },
+	{ "name", &cgroup_name_codec, AT(cgroup, path) },
 	{ 0 },
 };
 
@@ -169,7 +233,7 @@ static const struct {
 	[VALUE_CGROUP] = { { .codec = &object_codec,
 			     .members = cgroup_fields,
 			     .is_null = cgroup_is_null },
-			   "{\"dev\":null,\"inode\":null,\"path\":" OTHER "}" },
+			   "{\"dev\":null,\"inode\":null,\"path\":" OTHER ",\"name\":null}" },
 	[VALUE_SOURCE] = { { .codec = &source_codec }, "{\"kind\":\"other\"}" },
 };
 
@@ -201,13 +265,16 @@ static bool is_object_without(struct json_object *json, const char *key)
 	return json_object_is_type(json, json_type_object) && !json_object_object_get(json, key);
 }
 
+static bool is_other(struct json_object *json)
+{
+	return read_text(json) && !strcmp(read_text(json), OTHER_NAME);
+}
+
 static bool is_only_other(struct json_object *stack)
 {
-	const char *text = NULL;
-
-	if (json_object_is_type(stack, json_type_array) && json_object_array_length(stack) == 1)
-		text = read_text(json_object_array_get_idx(stack, 0));
-	return text && !strcmp(text, OTHER_NAME);
+	return json_object_is_type(stack, json_type_array) &&
+	       json_object_array_length(stack) == 1 &&
+	       is_other(json_object_array_get_idx(stack, 0));
 }
 
 /* Whether a key's value says that the row is an overflow row. */
@@ -215,9 +282,11 @@ static bool marks_overflow(const struct by_key *key, struct json_object *json, b
 {
 	switch (key->type) {
 	case VALUE_TASK:
-		return is_object_without(json, "pid"); /* a task named "(other)" has one */
+		return is_object_without(json, "pid") && is_object_without(json, "overflow") &&
+		       is_other(json_object_object_get(json, "comm"));
 	case VALUE_CGROUP:
-		return is_object_without(json, "inode");
+		return is_object_without(json, "inode") &&
+		       is_other(json_object_object_get(json, "path"));
 	case VALUE_SOURCE:
 		return is_kind(json, "other");
 	case VALUE_STACK:

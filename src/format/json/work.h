@@ -13,6 +13,9 @@ extern const struct codec comm_codec;	/* of a struct task */
 extern const struct field task_fields[];
 extern const struct field ref_fields[]; /* struct work_ref */
 
+/* Takes the names of a row's cgroups from its JSON, once its work has been interned. */
+void cgroup_names_read(struct json_object *row, const struct work *work, unsigned int by);
+
 /*
  * A holder, as two members of an object that is open. Reading gives the caller a reference, even
  * if a later field is bad.

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "format/prometheus/labels.h"
+#include "model/container.h"
 #include "model/extra.h"
 #include "util/base.h"
 #include "view/filter.h"
@@ -246,6 +247,55 @@ static void write_steal(const struct interval *header, struct buffer *out)
 	}
 }
 
+static void write_softnet(const struct interval *header, struct buffer *out)
+{
+	struct family families[NR_SOFTNET_COUNTERS] = {
+		[SOFTNET_SQUEEZED] = family_of(out, COUNTER, "net_rx", "squeezed_total",
+					       "Times that NET_RX ran out of budget"),
+		[SOFTNET_DROPPED] = family_of(out, COUNTER, "net_rx", "dropped_total",
+					      "Packets that found the backlog full"),
+	};
+	char labels[32];
+
+	for (enum softnet_counter counter = 0; counter < NR_SOFTNET_COUNTERS; counter++) {
+		for_each_count(each, &header->softnet[counter]) {
+			snprintf(labels, sizeof(labels), "cpu=\"%d\"", each->key);
+			if (filter_cpu(&header->scope, each->key))
+				put(&families[counter], labels, "", each->count);
+		}
+	}
+}
+
+static void write_gpes(const struct interval *header, struct buffer *out)
+{
+	struct family family = family_of(out, COUNTER, "acpi", "gpe_events_total",
+					 "ACPI's general-purpose events");
+	char labels[32];
+
+	for_each_count(each, &header->gpes) {
+		snprintf(labels, sizeof(labels), "gpe=\"%02X\"", each->key);
+		put(&family, labels, "", each->count);
+	}
+}
+
+/* A name may become known after its cgroup's series have begun, so it is not among their labels. */
+static void write_cgroup_names(struct buffer *out)
+{
+	struct family family =
+		family_of(out, GAUGE, "cgroup", "info", "The names of pods and containers");
+
+	for_each_container(container) {
+		char *name = cgroup_name(container->path);
+		char *path_label = labels_one("cgroup", container->path);
+		char *name_label = labels_one("cgroup_name", name);
+
+		put(&family, path_label + strlen(","), name_label, 1);
+		free(name_label);
+		free(path_label);
+		free(name);
+	}
+}
+
 static void write_flights(const struct metrics *metrics, struct buffer *out)
 {
 	struct family runs =
@@ -327,6 +377,9 @@ void metrics_write(const struct metrics *metrics, struct buffer *out)
 	write_untraced(&metrics->header, out);
 	write_flights(metrics, out);
 	write_loads(metrics, out);
+	write_softnet(&metrics->header, out);
+	write_gpes(&metrics->header, out);
+	write_cgroup_names(out);
 	write_steal(&metrics->header, out);
 	for (const struct extra *extra = extra_table; extra->name; extra++)
 		if (!(extra->flags & EXTRA_IS_MEAN))

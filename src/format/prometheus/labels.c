@@ -45,7 +45,7 @@ char *labels_one(const char *name, const char *value)
 static void put_keys(struct buffer *labels, const struct work *work, unsigned int keys)
 {
 	for_each_key(key, keys) {
-		char *value = describe_value(work, key);
+		char *value = describe_exact_value(work, key);
 
 		put(labels, key->member, value);
 		free(value);
@@ -67,6 +67,8 @@ char *labels_of(const struct work *work, int cpu, unsigned int by, const char *s
 		put(&labels, "number", format_fixed(NUMBER_BUFFER, work->number, 0));
 	put(&labels, "module", work->module);
 	put_keys(&labels, work, BY_SUMS);
+	put(&labels, "driver", work->driver);
+	put(&labels, "local", work->is_local ? "true" : NULL);
 	if (work_is_part(work)) {
 		put(&labels, "parent_class", class_name(work->parent.class));
 		put(&labels, "parent", work->parent.name);

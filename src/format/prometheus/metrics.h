@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The sums since the start, as Prometheus needs them: no series ever falls, and their number is
- * bounded. interval_trim() would not do, since it moves what a row has counted into another.
+ * The sums since the start, as Prometheus needs them: no series falls while it exists, and their
+ * number is bounded. interval_trim() would not do, since it moves what a row has counted into
+ * another.
  */
 #pragma once
 

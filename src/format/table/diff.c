@@ -108,7 +108,8 @@ static void put_cells(struct grid *grid, const struct slot *slot, const struct c
 	bool color = grid->output->color;
 
 	if (grid->output->layout->columns[slot->index].unit == UNIT_TEXT) {
-		char *cut = text_cut(cells->texts[0], slot->width);
+		char *cut = cell_cut(&grid->output->layout->columns[slot->index], cells->texts[0],
+				     slot->width);
 
 		table_put(&grid->line, color, cells->style, cut, -slot->width);
 		free(cut);

@@ -53,8 +53,10 @@ static void fill_grid(struct grid *grid)
 static void put_cell(struct grid *grid, const struct slot *slot, const char *style,
 		     const char *text)
 {
-	bool is_text = grid->layout.columns[slot->index].unit == UNIT_TEXT;
-	char *cut = text_cut(text, is_text && grid->output->on_terminal ? slot->width : INT_MAX);
+	const struct column *column = &grid->layout.columns[slot->index];
+	bool is_text = column->unit == UNIT_TEXT;
+	char *cut = cell_cut(column, text,
+			     is_text && grid->output->on_terminal ? slot->width : INT_MAX);
 
 	table_put(&grid->line, grid->output->color, style, cut,
 		  is_text ? -slot->width : slot->width);

@@ -8,6 +8,7 @@
 #include "view/cell.h"
 #include "view/describe.h"
 #include "view/filter.h"
+#include "view/kernel_counts.h"
 #include "view/pauses.h"
 #include "view/units.h"
 
@@ -178,9 +179,37 @@ static void print_search_hint(const struct output *output, const struct scope *s
 				 "devices, tasks and more.");
 }
 
+/* Frees the text, which may be NULL. */
+static void print_note(const struct output *output, char *text)
+{
+	if (text)
+		table_print_text(output, PLAIN, 0, "%s", text);
+	free(text);
+}
+
+/* The cause of a storm of cross-CPU calls is on another CPU, where no profile of them leads. */
+static void print_sender_hint(const struct output *output, const struct view *view)
+{
+	if (output->nr_reports || (view->interval.scope.by & BY_SOURCES))
+		return;
+	for (size_t i = 0; i < view->nr_lines; i++) {
+		const struct row *row = view->lines[i].row;
+
+		if (part_classes(row->work) == CLASS_BIT(CLASS_IPI) &&
+		    (!i || view_percent(view, row->cpu_ns) >= 1)) {
+			table_print_text(output, DIM, 0,
+					 "To see who sends %s: kworkbpf -k ipi --by source",
+					 row->work->name);
+			return;
+		}
+	}
+}
+
 void table_print_closing(const struct output *output, const struct view *view)
 {
 	print_flights(output, &view->interval);
+	print_note(output, describe_softnet(&view->interval));
+	print_note(output, describe_gpes(&view->interval));
 	table_print_late_timer(output, &view->interval);
 	if (shows_scaled(output->layout, view))
 		table_print_text(
@@ -188,6 +217,7 @@ void table_print_closing(const struct output *output, const struct view *view)
 			"%s marks a counter that ran only part of the time, and is scaled up.",
 			SCALED_MARK);
 	table_print_losses(output, "", &view->interval);
+	print_sender_hint(output, view);
 	if (view->nr_lines)
 		print_hint(output, view);
 	else
