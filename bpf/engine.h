@@ -77,7 +77,7 @@ INLINE void enter(struct cpu_state *cpu, __u64 slot, const struct entry *entry, 
 	describe(cpu, frame, slot, entry);
 	open_frame(cpu, frame, slot, clocks_at(cpu, now_ns), true);
 	learn_holder_if_needed(frame, slot, entry->raise.ns, now_ns);
-	profile_delay(slot, entry->raise.ns);
+	profile_delay(frame, slot, entry->raise.ns, now_ns);
 }
 
 /* The same for an atom that began earlier, when both clocks stood at these values. */

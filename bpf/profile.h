@@ -78,6 +78,11 @@ INLINE void profile_sleep(struct cpu_state *cpu, struct task_struct *task)
 		    is_doubtful ? 2 : 1);
 }
 
+INLINE __u64 multiples_passed(const struct sums *sums, __u64 delay_ns, __u64 shift)
+{
+	return ((sums->delay.total_ns & ((1ULL << shift) - 1)) + delay_ns) >> shift;
+}
+
 /* Looks up who made this slot's atom wait, at a few instants, if it is the turn of its delay. */
 SLOW_PATH int sample_delay(__u32 slot)
 {
@@ -98,7 +103,7 @@ SLOW_PATH int sample_delay(__u32 slot)
 	shift = earlier(MIN_DELAY_SHIFT + row->delay_samples / SAMPLES_FOR_EACH_SHIFT,
 			MAX_DELAY_SHIFT);
 	delay_ns = elapsed(frame->raised_ns, frame->start_ns);
-	passed = ((sums->delay.total_ns & ((1ULL << shift) - 1)) + delay_ns) >> shift;
+	passed = multiples_passed(sums, delay_ns, shift);
 	key = passed && is_profiled(frame) ? begin_draft(slot, STACK_HELD) : NULL;
 	if (!key)
 		return 0;
@@ -116,9 +121,15 @@ SLOW_PATH int sample_delay(__u32 slot)
 }
 
 /* Call when an atom has entered, while the history still covers its wait. */
-INLINE void profile_delay(__u32 slot, __u64 raised_ns)
+INLINE void profile_delay(struct frame *frame, __u32 slot, __u64 raised_ns, __u64 now_ns)
 {
-	if_unlikely(settings.sampler && raised_ns)
+	struct sums *sums;
+
+	if (likely(!settings.sampler) || !raised_ns)
+		return;
+	/* Most delays do not even pass a multiple of the smallest power, which spares the call. */
+	sums = sums_of(frame);
+	if_unlikely(sums && multiples_passed(sums, now_ns - raised_ns, MIN_DELAY_SHIFT))
 		sample_delay(slot);
 }
 

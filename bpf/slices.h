@@ -175,7 +175,7 @@ INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct 
 	}
 	enter_past(cpu, SLICE, &entry, slice_clocks(cpu, now_ns));
 	learn_holder_if_needed(frame, SLICE, entry.raise.ns, now_ns);
-	profile_delay(SLICE, entry.raise.ns);
+	profile_delay(frame, SLICE, entry.raise.ns, now_ns);
 }
 
 /* After an exec, the rest of the slice belongs under the new name. */

@@ -184,7 +184,7 @@ static bool take_function(struct search *search)
 /* What is left is in small functions. This finds the nearest caller of enough of them. */
 static bool take_spread(struct search *search)
 {
-	struct hot_path path = { .is_spread = true };
+	struct hot_path path = { 0 };
 	struct tally *tallies = NULL, caller;
 
 	choose_all(search);
@@ -194,9 +194,11 @@ static bool take_spread(struct search *search)
 	caller = pick_tally(tallies, false, SPREAD_FACTOR * search->min_ns);
 	if (!caller.frame)
 		return false;
-	for_each_item(item, search)
+	for_each_item(item, search) {
 		while (*item->frame && !same_frame(item->frame, caller.frame))
 			item->frame = next_frame(item->frame);
+		path.is_spread |= *item->frame && item->frame != item->entry->stack;
+	}
 	follow(search, &path.stack, caller.frame, true);
 	add_path(search, path, chosen_ns(search));
 	return true;

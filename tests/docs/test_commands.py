@@ -31,7 +31,7 @@ STAND_INS = [
     (r"^tools/run", shlex.quote(str(ROOT / "tools/run"))),
 ]
 ENDS_BY_ITSELF = r" (-d|-c|-i|--|--help|check|diff)( |$)"
-NOT_TOP = r" (report|latency|timehist|serve|-j|-o|--format)( |$)"
+NOT_TOP = r" (report|latency|timehist|profile|serve|-j|-o|--format)( |$)"
 CANNOT_RUN = {"/proc/lab": "it needs the lab's kernel module, which only a guest may load"}
 
 COMMANDS = sorted({match[1] for page in PAGES for match in map(COMMAND.fullmatch, code(page))

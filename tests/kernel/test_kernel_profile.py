@@ -72,12 +72,11 @@ def test_cleanup_net_is_mostly_asleep_waiting_for_rcu(trace):
 
 
 def test_the_rcu_softirq_opens_into_its_callbacks(trace, load):
-    with trace("profile", "--softirq", "--rate", 5000) as result:
-        load("opens", 150_000)
-    batches = entries(works(result.report, "softirq", "RCU"), "cpu")
-    assert [entry for entry in batches
-            if re.search(r"free|put_cred|_callback", " ".join(entry["stack"]))
-            and "rcu_core" in entry["stack"]]
+    with trace("profile", "--softirq", "--rate", 10_000) as result:
+        load("opens", 100_000)
+    rows = works(result.report, "softirq", "RCU")
+    called = {frame for entry in entries(rows, "cpu", "rcu_core") for frame in entry["stack"]}
+    assert called & {"i_callback", "shmem_free_in_core_inode", "__d_free", "file_free_rcu"}
 
 
 def test_a_task_opens_into_its_tlb_shootdowns_and_user_time(two_cpus, trace, load):

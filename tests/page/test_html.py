@@ -1,46 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """--format html, in Chromium."""
 
-import os
-import shutil
-
 import pytest
+from browsing import Page
 from made_up import HOSTILE_NAMES, MS, S, US, flight, report, save, visible, work
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
 
 NET_RX = {"class": "softirq", "name": "NET_RX"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "host-resolver-rules=MAP * ~NOTFOUND", "window-size=1280,900",
-                 *(["no-sandbox"] if os.geteuid() == 0 else [])):
-        options.add_argument("--" + flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, path):
-        self.browser = browser
-        browser.get(path.as_uri())
-        # This would have a script's error, and anything that the page tried to fetch.
-        assert browser.get_log("browser") == []
-
-    def each(self, selector, expression="e.textContent.trim()"):
-        return self.browser.execute_script(
-            f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})", selector)
-
-    def sort(self, heading):
-        self.browser.find_element(By.XPATH, f"//th/button[.='{heading}']").click()
-        return self.each("#works td.name")
 
 
 @pytest.fixture

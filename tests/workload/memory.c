@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads that make the kernel free things: files, mappings and pages. */
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,10 +7,11 @@
 
 #define MB (1 << 20)
 
+/* Newer kernels free a struct file at once, but an inode and its dentry still wait for RCU. */
 static void open_and_close(unsigned int count)
 {
 	while (count--)
-		close(must(open("/proc/self/stat", O_RDONLY)));
+		close(must(memfd_create("workload", 0)));
 }
 
 static char *map_and_touch(size_t size)
@@ -47,7 +47,7 @@ static void free_lazily(unsigned int count)
 }
 
 const struct load memory_loads[] = {
-	{ "opens", "a file opened and closed", 64, NULL, open_and_close },
+	{ "opens", "a new file in memory, opened and closed", 64, NULL, open_and_close },
 	{ "unmaps", "a page unmapped beside a second thread: one TLB shootdown", 16, open_unmaps,
 	  unmap },
 	{ "lazy-frees", "a megabyte of clean pages, left for the kernel to reclaim", 1, NULL,

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from host import BUILD, ROOT, Failure, run
 
-from . import footprint, hooks, lines, loads, network, pages, per_cpu, resident, saved
+from . import footprint, hooks, lines, loads, network, pages, per_cpu, profiles, resident, saved
 from .context import Context, progress
 from .results import Result, markdown_table, text_table
 from .tracers import FAMILIES, OUR_FAMILIES, PERF
@@ -36,6 +36,7 @@ QUESTIONS: dict[str, list[Section]] = {
     "What do the other classes cost?": [hooks.classes],
     "What do splits and timehist cost?": [hooks.splits, hooks.timehist],
     "How many lines can timehist print?": [lines.lines],
+    "What does a profile cost?": [profiles.profile],
     "Can it be left running?": [resident.top, resident.serve, resident.rows],
     "How fast does it read saved reports?": [saved.day, saved.formats],
 }

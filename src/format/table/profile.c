@@ -15,8 +15,9 @@
 #define ROW_PERCENT 1
 #define PATH_PERCENT 3
 
-/* Without --of, a delay is opened only if an atom waited this long, or they wait more than run. */
+/* Without --of, a delay is opened only if an atom waited this long, and into its main holders. */
 #define LONG_DELAY_NS NS_PER_MS
+#define HOLDER_PERCENT 10
 
 #define LINE_WIDTH 100 /* where the output has none */
 #define PERCENT_WIDTH 6
@@ -169,8 +170,9 @@ static void print_share(struct printer *printer, uint64_t ns, uint64_t whole_ns,
 static uint64_t print_paths(struct printer *printer, const struct row *row,
 			    enum profile_figure figure, uint64_t whole_ns)
 {
-	struct hot_paths paths =
-		hot_paths_find(row->profile, figure, whole_ns / 100 * PATH_PERCENT);
+	bool is_brief = figure == PROFILE_DELAY && !printer->output->options.figure_named;
+	struct hot_paths paths = hot_paths_find(
+		row->profile, figure, whole_ns / 100 * (is_brief ? HOLDER_PERCENT : PATH_PERCENT));
 	int width = printer->output->width == ANY_WIDTH ? LINE_WIDTH : printer->output->width;
 
 	for (size_t i = 0; i < paths.count; i++) {
