@@ -39,14 +39,13 @@ SLOW_PATH __u32 find_sampled_slot(__u32 depth, __u32 in_interrupts)
  * A timer cannot interrupt code that has interrupts off. It comes late, just where they are turned
  * on again, so it stands for that time too: unless interrupt handlers had it, or another atom.
  */
-INLINE __u64 weigh_timer(struct cpu_state *cpu, __u32 slot, __u64 late_ns, __u64 now_ns)
+INLINE __u64 share_of_lateness(struct cpu_state *cpu, __u32 slot, __u64 late_ns, __u64 now_ns)
 {
 	__u64 handlers_ns = cpu->context.spent_ns[LEVEL_HARD] - cpu->sampler.interrupts_ns;
 
-	if (handlers_ns <= settings.sample_period_ns + late_ns)
+	if (handlers_ns <= now_ns - cpu->sampler.fired_ns)
 		late_ns = elapsed(handlers_ns, late_ns);
-	return settings.sample_period_ns +
-	       earlier(late_ns, elapsed(frame_at(cpu, slot)->start_ns, now_ns));
+	return earlier(late_ns, elapsed(frame_at(cpu, slot)->start_ns, now_ns));
 }
 
 INLINE void take_sample(void *ctx, struct cpu_state *cpu, enum stack_kind kind, __u32 slot,
@@ -96,9 +95,11 @@ int sampler__sample(void *ctx)
 		if (top && top->class == CLASS_HRTIMER && top->level == LEVEL_HARD)
 			hide_frame(top);
 		slot = find_sampled_slot(cpu->context.depth, false);
-		weight = weigh_timer(
-			cpu, slot,
-			elapsed(cpu->sampler.fired_ns + settings.sample_period_ns, now_ns), now_ns);
+		weight = settings.sample_period_ns +
+			 share_of_lateness(
+				 cpu, slot,
+				 elapsed(cpu->sampler.fired_ns + settings.sample_period_ns, now_ns),
+				 now_ns);
 	} else {
 		/* On arm64 the counter's interrupt has a handler, and so a frame. An NMI has none.
 		 */
@@ -125,12 +126,17 @@ int timers__watch(void *ctx)
 INLINE void sample_at_tick(void *ctx, struct cpu_state *cpu, __u32 own_slot, __u64 due_ns,
 			   __u64 now_ns)
 {
+	__u64 late_ns = due_ns ? elapsed(due_ns, now_ns) : 0, period_ns;
 	__u32 slot;
 
-	if (likely(settings.sampler != SAMPLER_TICK) || !cpu->sampler.is_on ||
+	if (likely(!settings.sampler) || !cpu->sampler.at_tick ||
 	    now_ns - cpu->sampler.fired_ns < MIN_TICK_NS)
 		return;
+	/* After a time without ticks, the gap says nothing of their period. */
+	period_ns = elapsed(cpu->sampler.fired_ns + late_ns, now_ns);
+	if (period_ns > MAX_TICK_NS || period_ns < MIN_TICK_NS)
+		period_ns = USUAL_TICK_NS;
 	slot = find_sampled_slot(own_slot, false);
 	take_sample(ctx, cpu, STACK_SAMPLED_AT_TICK, slot,
-		    weigh_timer(cpu, slot, due_ns ? elapsed(due_ns, now_ns) : 0, now_ns), now_ns);
+		    period_ns + share_of_lateness(cpu, slot, late_ns, now_ns), now_ns);
 }

@@ -49,6 +49,9 @@ enum {
 	WANT_FILTER = WANT_PID_FILTER | WANT_CGROUP_FILTER,
 };
 
+/* Only weights depend on this, so it need not be the kernel's true tick. */
+#define USUAL_TICK_NS 4000000ULL
+
 /* What takes the samples of a profile. */
 enum sampler_kind {
 	SAMPLER_NONE, /* there are no profiles */
@@ -401,6 +404,7 @@ struct sampler_state {
 	__u64 touched_ns;    /* when an atom last got a stack or a holder */
 	__u64 away_ns;	     /* how long the task that was last resumed had been away */
 	bool is_on;	     /* set by the collector for the CPUs that are wanted */
+	bool at_tick;	     /* and this for those that have no perf event */
 	bool has_fired;	     /* these two are about the interrupt that is under way */
 	__u8 nr_timers;
 };

@@ -12,7 +12,7 @@
 
 INLINE bool watches_timer(void)
 {
-	return finds_holders() || settings.sampler == SAMPLER_TICK;
+	return finds_holders() || settings.sampler;
 }
 
 /* On arm64 the timer interrupt is an ordinary handler. On x86 it is a vector. */

@@ -11,9 +11,6 @@
 #include "collect/perf_counters.h"
 #include "util/base.h"
 
-/* Only weights depend on this, so it need not be the kernel's true tick. */
-#define TICK_NS (4 * NS_PER_MS)
-
 /* Slots in the table of stacks: for sleeps and delays, and for each CPU at the default rate. */
 #define BASE_SLOTS 4096
 #define SLOTS_PER_CPU 384
@@ -21,6 +18,9 @@
 
 /* A CPU that has had no sample for this long, and for two periods, may have been offline. */
 #define SILENCE_NS (50 * NS_PER_MS)
+
+/* What opening an event gives for a CPU that is on its way online or offline. */
+#define CPU_IS_OFFLINE (-ENODEV)
 
 struct sampler_event {
 	int fd; /* or -1 */
@@ -122,7 +122,8 @@ int sampler_plan(struct sampling *sampling, struct settings *settings, unsigned 
 		return err;
 	slots_per_cpu = SLOTS_PER_CPU * MAX(sampling->rate_hz, DEFAULT_RATE_HZ) / DEFAULT_RATE_HZ;
 	settings->sampler = kind_of(sampling->event);
-	settings->sample_period_ns = sampling->rate_hz ? NS_PER_S / sampling->rate_hz : TICK_NS;
+	settings->sample_period_ns =
+		sampling->rate_hz ? NS_PER_S / sampling->rate_hz : USUAL_TICK_NS;
 	settings->nr_stack_slots = MIN(BASE_SLOTS + slots_per_cpu * nr_cpus, MAX_SLOTS) & ~1U;
 	settings->profiles_only_slow = sampling->only_slow;
 	return 0;
@@ -175,53 +176,61 @@ static bool has_stopped(struct sampler *sampler, int cpu, uint64_t now_ns)
 	return event->enabled_ns == before_ns;
 }
 
-static int start_events(struct sampler *sampler, uint64_t now_ns)
+static bool needs_event(const struct sampler *sampler, const struct cpu_set *online, int cpu)
 {
-	struct cpu_set online;
+	const struct sampler_state *state = &tracer_cpu(sampler->tracer, cpu)->sampler;
 
-	kernel_online_cpus(&online);
-	for (int cpu = 0; cpu < (int)sampler->tracer->settings.nr_cpus; cpu++) {
-		int err = 0;
-
-		if (cpus_has(&online, cpu) && tracer_cpu(sampler->tracer, cpu)->sampler.is_on &&
-		    has_stopped(sampler, cpu, now_ns))
-			err = start_event(sampler, cpu);
-		/* That is a CPU on its way online or offline. */
-		if (err && err != -ENODEV)
-			return err;
-	}
-	return 0;
+	return cpus_has(online, cpu) && state->is_on && !state->at_tick;
 }
 
 int sampler_open(struct sampler *sampler, struct tracer *tracer, const struct cpu_set *cpus)
 {
-	unsigned int nr_cpus = tracer->settings.nr_cpus;
+	int nr_cpus = (int)tracer->settings.nr_cpus;
 	bool every_cpu = !cpus_count(cpus);
-	int err;
+	struct cpu_set online;
 
 	*sampler = (struct sampler){ .tracer = tracer };
 	if (!tracer->settings.sampler)
 		return 0;
-	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
-		STORE(tracer_cpu(tracer, cpu)->sampler.is_on,
-		      every_cpu || cpus_has(cpus, (int)cpu));
-	if (tracer->settings.sampler == SAMPLER_TICK)
-		return 0;
 	sampler->events = xcalloc(nr_cpus, sizeof(*sampler->events));
-	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		struct sampler_state *state = &tracer_cpu(tracer, cpu)->sampler;
+
 		sampler->events[cpu].fd = -1;
+		STORE(state->is_on, every_cpu || cpus_has(cpus, cpu));
+		STORE(state->at_tick, state->is_on && tracer->settings.sampler == SAMPLER_TICK);
+	}
 	perf_event_allow_files(nr_cpus);
-	err = start_events(sampler, tracer_now_ns(tracer));
-	return err ? refuse(&tracer->sampling, err) : 0;
+	kernel_online_cpus(&online);
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		int err = needs_event(sampler, &online, cpu) ? start_event(sampler, cpu) : 0;
+
+		if (err && err != CPU_IS_OFFLINE)
+			return refuse(&tracer->sampling, err);
+	}
+	return 0;
 }
 
+/* Some kernels let only CAP_SYS_ADMIN open an event, and that was dropped after the start. */
 void sampler_refresh(struct sampler *sampler, uint64_t now_ns)
 {
-	int err = sampler->events ? start_events(sampler, now_ns) : 0;
+	struct cpu_set online;
 
-	if (err && !sampler->has_failed)
-		log_note("cannot sample a CPU that has come online: %s", perf_event_explain(err));
-	sampler->has_failed |= !!err;
+	if (!sampler->events)
+		return;
+	kernel_online_cpus(&online);
+	for (int cpu = 0; cpu < (int)sampler->tracer->settings.nr_cpus; cpu++) {
+		int err = 0;
+
+		if (needs_event(sampler, &online, cpu) && has_stopped(sampler, cpu, now_ns))
+			err = start_event(sampler, cpu);
+		if (!err || err == CPU_IS_OFFLINE)
+			continue;
+		log_note(
+			"CPU %d has come online and cannot have a perf event (%s), so it is sampled at the tick",
+			cpu, strerror(-err));
+		STORE(tracer_cpu(sampler->tracer, cpu)->sampler.at_tick, true);
+	}
 }
 
 void sampler_close(struct sampler *sampler)

@@ -8,7 +8,6 @@
 struct sampler {
 	struct tracer *tracer;
 	struct sampler_event *events; /* by CPU */
-	bool has_failed;
 };
 
 /* Fills in the defaults, or the tick where perf events are not allowed, and the settings. */

@@ -47,6 +47,8 @@ static unsigned int privileges_to_keep(const struct session *session)
 	/* top saves files, and loads the tracer again when a key turns a class on. */
 	unsigned int keep = session->config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0;
 
+	/* A CPU that comes online needs a perf event. */
+	keep |= session->config->scope.sampling.on ? KEEP_TRACING : 0;
 	return keep | (sink_is_file(&session->sink) ? KEEP_FILES : 0) |
 	       (session->config->command ? KEEP_SIGNALS : 0);
 }

@@ -2,7 +2,7 @@
 /* Items that divide their time between functions in known ways. Each function has an answer. */
 #include "lab.h"
 
-#define SHARE_ROUNDS 8
+#define SHARE_ROUNDS 16
 #define SLEEP_ROUNDS 4
 #define DEPTH 150
 #define NR_FAST 200
