@@ -129,6 +129,16 @@ def test_only_the_chosen_cpus_have_an_event(kworkbpf):
     assert events() == os.cpu_count()
 
 
+def test_the_limit_on_descriptors_is_raised_by_one_for_each_cpu(kworkbpf):
+    def lower_limit():
+        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
+
+    limits = kworkbpf.run("profile", "-o", os.devnull, "--", "sh", "-c", "cat /proc/$PPID/limits",
+                          preexec_fn=lower_limit).stdout
+    assert int(re.search(r"Max open files +(\d+)", limits)[1]) >= 1024 + os.cpu_count()
+
+
 def test_a_full_table_is_a_stated_loss_and_the_sums_still_hold(trace, workload, kworkbpf):
     with trace("profile", "-k", "sched,workqueue", "--max-rows", 50_000) as result:
         os.kill(result.pid, signal.SIGSTOP)
