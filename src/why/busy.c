@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Work that takes much of a CPU, and interrupts that come too often. */
 #include <math.h>
+#include <stdlib.h>
 
+#include "view/kernel_counts.h"
 #include "why/explain.h"
 #include "why/rules.h"
 #include "why/words.h"
@@ -92,25 +94,31 @@ static char *command_for(const struct evidence *evidence, const struct finding *
 			    work, NO_CPU);
 }
 
-static struct finding *add_busy(const struct evidence *evidence, struct findings *findings,
-				const struct row *group, enum finding_kind kind, double score)
+struct finding *add_busy(const struct evidence *evidence, struct findings *findings,
+			 const struct row *group, enum finding_kind kind, double score)
 {
 	struct finding *finding =
 		findings_add(findings, kind, group_example(evidence, group->work), score);
+	char *gpes = work_is_acpi(group->work) ? describe_gpes(evidence->report) : NULL;
 
 	finding->rate = per_second(evidence, group->count);
 	say_load(evidence, finding, group);
 	explain_inside(evidence, finding, group);
 	explain_rate(evidence, finding, group);
+	if (gpes)
+		finding_say(finding, "%s", gpes);
+	free(gpes);
 	explain_actors(evidence, finding);
 	finding->command = command_for(evidence, finding);
 	return finding;
 }
 
-/* A count can be a thousand times its limit and cost little, so it ranks by its logarithm. */
-static double count_score(enum limit limit, double rate)
+/* An interrupt or a softirq cannot be preempted, so long ones hurt more than their share says. */
+static bool runs_long(const struct evidence *evidence, const struct row *group, double load)
 {
-	return 1 + log10(MAX(times_limit(limit, rate), 1));
+	return class_has(group->work->class, INTERRUPTS) && group->run.count &&
+	       reaches(evidence, LIMIT_LONG_RUNS, load) &&
+	       reaches(evidence, LIMIT_LONG_RUN, (double)figure_percentile_ns(&group->run, 750));
 }
 
 static void examine(const struct evidence *evidence, struct findings *findings,
@@ -130,7 +138,7 @@ static void examine(const struct evidence *evidence, struct findings *findings,
 	else if (reaches(evidence, LIMIT_STORM, rate))
 		add_busy(evidence, findings, group, FINDING_STORM,
 			 MAX(score, count_score(LIMIT_STORM, rate)));
-	else if (reaches(evidence, LIMIT_BUSY, load))
+	else if (reaches(evidence, LIMIT_BUSY, load) || runs_long(evidence, group, load))
 		add_busy(evidence, findings, group, FINDING_BUSY, score);
 }
 

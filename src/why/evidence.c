@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "why/evidence.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "view/sort.h"
@@ -19,6 +20,11 @@ bool reaches(const struct evidence *evidence, enum limit limit, double value)
 double times_limit(enum limit limit, double value)
 {
 	return value / (limits[limit][false] ?: limits[limit][true]);
+}
+
+double count_score(enum limit limit, double rate)
+{
+	return 1 + log10(MAX(times_limit(limit, rate), 1));
 }
 
 double fraction_of_run(const struct evidence *evidence, uint64_t ns)

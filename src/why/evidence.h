@@ -28,6 +28,9 @@ bool reaches(const struct evidence *evidence, enum limit limit, double value);
 /* How many times the limit for the whole machine it is. Findings are ranked by this. */
 double times_limit(enum limit limit, double value);
 
+/* The same for a rate, which can be a thousand times its limit and cost little: its logarithm. */
+double count_score(enum limit limit, double rate);
+
 double fraction_of_run(const struct evidence *evidence, uint64_t ns);
 double per_second(const struct evidence *evidence, uint64_t count);
 

@@ -14,7 +14,9 @@
 #define PATH_PERCENT 5
 #define SECOND_PATH_FRACTION 0.2
 
+/* What a part needs of its parent's time, and a function of a whole program's. */
 #define MAJOR_FRACTION 0.3
+#define PROCESS_FRACTION 0.4
 
 static struct hot_paths paths_of(const struct profile *profile, enum profile_figure figure)
 {
@@ -75,9 +77,9 @@ void explain_inside(const struct evidence *evidence, struct finding *finding,
 
 	explain_functions(finding, group->profile);
 	if (part)
-		finding_say(finding, "%s takes %s of its time.",
-			    WORK(group_example(evidence, part->work)),
-			    SHARE(fraction_of(part->cpu_ns, group->cpu_ns)));
+		finding_say(finding, "%s of its time goes to %s.",
+			    SHARE(fraction_of(part->cpu_ns, group->cpu_ns)),
+			    WORK(group_example(evidence, part->work)));
 }
 
 void explain_rate(const struct evidence *evidence, struct finding *finding, const struct row *group)
@@ -102,7 +104,7 @@ static void explain_process(const struct evidence *evidence, struct finding *fin
 	double fraction = 0;
 	char *stack = group ? hottest_stack(group->profile, PROFILE_CPU, &fraction) : NULL;
 
-	if (is_kernel_stack(stack) && fraction >= MAJOR_FRACTION)
+	if (is_kernel_stack(stack) && fraction >= PROCESS_FRACTION)
 		finding_say(finding, "That program spends %s of its own time in %s.",
 			    SHARE(fraction), STACK(stack));
 	free(stack);
@@ -111,18 +113,20 @@ static void explain_process(const struct evidence *evidence, struct finding *fin
 void explain_actors(const struct evidence *evidence, struct finding *finding)
 {
 	const struct work *displaced = mostly_displaced(evidence, finding->work);
-	bool repeats = raises_itself(evidence, finding->work);
+	bool repeats = class_has(finding->work->class, HAS_OWN_THREADS) &&
+		       raises_itself(evidence, finding->work);
 
 	finding->origin = origin_of(evidence, finding->work);
 	if (finding->origin) {
 		finding_say(finding, "%s set off mostly by %s.",
 			    repeats ? "It keeps restarting itself, and is otherwise" : "It is",
-			    ACTOR(&finding->origin->blame));
+			    ACTOR(evidence, &finding->origin->blame));
 		explain_process(evidence, finding);
 	} else if (repeats) {
 		finding_say(finding, "It keeps restarting itself.");
 	}
 	if (displaced && displaced != finding->origin && finding->kind != FINDING_SLEEPS)
-		finding_say(finding, "It takes the CPU mostly from %s.", ACTOR(&displaced->blame));
+		finding_say(finding, "It takes the CPU mostly from %s.",
+			    ACTOR(evidence, &displaced->blame));
 	work_release(displaced);
 }

@@ -6,6 +6,9 @@
 #include "why/rules.h"
 #include "why/words.h"
 
+/* Whoever asks about one service wants its neighbours named before the machine's usual work. */
+#define INTRUDER_BONUS 2
+
 /* Of the parts only a cross-CPU call counts: its interrupt has no source of its own. */
 static bool is_intrusion(const struct evidence *evidence, const struct work *work)
 {
@@ -27,13 +30,13 @@ static void add_intruder(const struct evidence *evidence, struct findings *findi
 	double fraction = fraction_of_run(evidence, sum->cpu_ns);
 	struct finding *finding =
 		findings_add(findings, FINDING_BUSY, group_example(evidence, sum->work),
-			     1 + times_limit(LIMIT_BUSY, fraction));
+			     INTRUDER_BONUS + times_limit(LIMIT_BUSY, fraction));
 
 	finding->cpu = sum->nr_shares == 1 ? sum->shares[0].cpu : NO_CPU;
 	finding->fraction = fraction;
 	finding->rate = per_second(evidence, sum->count);
-	finding_say(finding, "Another process makes the kernel spend %s of the time%s %s.",
-		    SHARE(fraction), ON_CPU(finding->cpu), ACTIVITY(finding->work));
+	finding_say(finding, "Because of another process, the kernel spends %s of the time %s%s.",
+		    SHARE(fraction), ACTIVITY(finding->work), ON_CPU(finding->cpu));
 	explain_inside(evidence, finding, sum);
 	explain_rate(evidence, finding, sum);
 	explain_actors(evidence, finding);
@@ -55,10 +58,14 @@ void find_intruders(const struct evidence *evidence, struct findings *findings)
 	evidence_gather(&narrowed, &intrusions);
 	for (size_t i = 0; i < narrowed.groups.nr_lines && findings->count < MAX_CANDIDATES; i++) {
 		const struct row *sum = narrowed.groups.lines[i].row;
+		struct finding *known = finding_about(findings, sum->work);
 
-		if (!finding_about(findings, sum->work) &&
-		    (reaches(evidence, LIMIT_INTRUDER, fraction_of_run(evidence, sum->cpu_ns)) ||
-		     reaches(evidence, LIMIT_INTRUDER_RATE, per_second(evidence, sum->count))))
+		if (!reaches(evidence, LIMIT_INTRUDER, fraction_of_run(evidence, sum->cpu_ns)) &&
+		    !reaches(evidence, LIMIT_INTRUDER_RATE, per_second(evidence, sum->count)))
+			continue;
+		if (known)
+			known->score += INTRUDER_BONUS;
+		else
 			add_intruder(&narrowed, findings, sum);
 	}
 	evidence_free(&narrowed);

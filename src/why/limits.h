@@ -16,6 +16,8 @@
 	X(BUSY, PERCENT, 10, 5)            \
 	X(BUSY_CPU, PERCENT, 25, 10)       \
 	X(BUSY_LEAST, MS, 50, 50)          \
+	X(LONG_RUN, MS, 1, 1)              \
+	X(LONG_RUNS, PERCENT, 3, 3)        \
 	X(INTRUDER, PERCENT, 0, 0.5)       \
 	X(INTRUDER_RATE, PER_SECOND, 0, 5) \
 	X(STORM, PER_SECOND, 20000, 5000)  \
@@ -26,8 +28,9 @@
 	X(SLEEPS_LEAST, MS, 400, 400)      \
 	X(STUCK, MS, 2000, 2000)           \
 	X(STALLED, MS, 50, 5)              \
+	X(LATE, MS, 50, 20)                \
 	X(OFTEN_LATE, PERCENT, 5, 5)       \
-	X(PAUSED, MS, 100, 20)             \
+	X(PAUSED, MS, 100, 50)             \
 	X(STARVED, MS, 500, 500)           \
 	X(STARVED_THREAD, MS, 2000, 2000)  \
 	X(TASK_WAIT, MS, 0, 5)             \

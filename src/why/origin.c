@@ -91,6 +91,14 @@ const struct work *mostly_displaced(const struct evidence *evidence, const struc
 	return class_has(work->class, IS_TASK) ? NULL : majority(evidence, work, false);
 }
 
+static bool is_timeout(const struct work *work, const struct work *source)
+{
+	const struct work_ref *raiser = &source->blame.source.work;
+
+	return class_has(work->class, IS_TASK) && raiser->name &&
+	       (raiser->class == CLASS_TIMER || raiser->class == CLASS_HRTIMER);
+}
+
 /* Nothing raises an interrupt, but its largest part may have a source: a timer, or a call. */
 static const struct work *source_of(const struct evidence *evidence, const struct work *work)
 {
@@ -98,8 +106,10 @@ static const struct work *source_of(const struct evidence *evidence, const struc
 	const struct work *source = majority(evidence, part ? part->work : work, true);
 	const struct row *group = source ? group_of_source(evidence, &source->blame.source) : NULL;
 
-	/* The tick raises all kinds of unrelated work, so it explains none of it. */
-	if (group && (row_is_timer_interrupt(group) || same_group(group->work, work))) {
+	/* The tick raises all kinds of unrelated work, and a timeout only ends a thread's own nap.
+	 */
+	if (group && (row_is_timer_interrupt(group) || is_timeout(work, source) ||
+		      same_group(group->work, work))) {
 		work_release(source);
 		return NULL;
 	}

@@ -5,9 +5,17 @@
 #include "why/evidence.h"
 #include "why/finding.h"
 
-/* busy.c: busy, storm and squeezed. */
+/* busy.c: busy and storm. */
 void find_busy_works(const struct evidence *evidence, struct findings *findings);
 void find_busy_cpus(const struct evidence *evidence, struct findings *findings);
+
+/* A finding that says how much of a CPU the group takes, in which functions, and for whom. */
+struct finding *add_busy(const struct evidence *evidence, struct findings *findings,
+			 const struct row *group, enum finding_kind kind, double score);
+
+/* devices.c: storm. network.c: squeezed. */
+void find_crowded_devices(const struct evidence *evidence, struct findings *findings);
+void find_squeezes(const struct evidence *evidence, struct findings *findings);
 
 /* intruders.c: under -C, -p or --cgroup, small work that another process causes. */
 void find_intruders(const struct evidence *evidence, struct findings *findings);

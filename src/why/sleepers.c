@@ -12,7 +12,7 @@
 #define STUCK_WEIGHT 4
 
 /* An item "mostly" sleeps from here on. */
-#define ASLEEP_FRACTION 0.75
+#define ASLEEP_FRACTION 0.6
 
 /* One that was running before tracing began is older than it seems, so the lower bar will do. */
 static bool is_stuck(const struct evidence *evidence, const struct flight *flight)

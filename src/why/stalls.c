@@ -26,18 +26,31 @@ static bool same_holder(const struct source *a, const struct source *b)
 	return a->work.name == b->work.name && !strncmp(a->task.comm, b->task.comm, COMM_LEN);
 }
 
-static bool is_behind(const struct wait *wait, const struct finding *finding)
+static bool is_culprit_of(const struct source *holder, const struct finding *finding)
 {
-	const struct source *holder = wait->max.holder ? &wait->max.holder->blame.source : NULL;
-
-	if (!holder || wait->cause == CAUSE_PAUSE)
-		return false;
 	if (is_about_a_wait(finding))
 		return finding->holder && same_holder(holder, &finding->holder->blame.source);
 	for (size_t i = 0; i < finding->nr_related; i++)
 		if (is_work_named(finding->related[i], holder))
 			return true;
 	return finding->work && is_work_named(finding->work, holder);
+}
+
+static bool is_behind(const struct wait *wait, const struct finding *finding)
+{
+	return wait->max.holder && wait->cause != CAUSE_PAUSE &&
+	       is_culprit_of(&wait->max.holder->blame.source, finding);
+}
+
+/* The longest wait may have no holder, although one work has most of all the waiting. */
+static bool is_mostly_behind(const struct wait *wait, const struct finding *finding)
+{
+	const struct profile *profile = wait->row && !wait->is_timer ? wait->row->profile : NULL;
+	uint64_t ns = 0;
+
+	for_each_entry(entry, profile, PROFILE_DELAY)
+		ns += is_culprit_of(&entry->holder, finding) ? entry->ns : 0;
+	return wait->cause == CAUSE_OTHER && ns > profile_width_ns(profile, PROFILE_DELAY) / 2;
 }
 
 /* A CPU that stands still holds up whatever needs it on other CPUs, so any CPU's wait may join. */
@@ -63,6 +76,9 @@ static bool may_follow_from(const struct wait *wait, const struct finding *findi
 		return finding->kind == FINDING_STOLEN ||
 		       (is_about_a_wait(finding) && finding->work->class == CLASS_IRQ &&
 			!finding->stack);
+	if (wait->is_timer)
+		return finding->kind == FINDING_STORM && wait->max.cpu == finding->cpu &&
+		       wait->score < 1;
 	if (!finding->work || wait->cause == CAUSE_KERNEL)
 		return false;
 	if (finding->kind == FINDING_STUCK && shares_a_queue(wait->work, finding->work))
@@ -73,9 +89,9 @@ static bool may_follow_from(const struct wait *wait, const struct finding *findi
 
 static struct finding *trouble_of(const struct findings *findings, const struct wait *wait)
 {
-	static bool (*const tests[])(const struct wait *,
-				     const struct finding *) = { is_behind, is_at_the_same_time,
-								 may_follow_from };
+	static bool (*const tests[])(const struct wait *, const struct finding *) = {
+		is_behind, is_mostly_behind, is_at_the_same_time, may_follow_from
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(tests); i++)
 		for_each_finding(finding, findings) if (tests[i](wait, finding)) return finding;
@@ -85,8 +101,14 @@ static struct finding *trouble_of(const struct findings *findings, const struct 
 static void add_delayed(struct finding *finding, const struct wait *wait)
 {
 	const struct work *key = group_key(wait->work);
+	/* The thread that was to run a delayed item waited with it, which is no news. */
+	bool is_its_thread = wait->work->class == CLASS_SCHED && finding->work &&
+			     class_has(finding->work->class, HAS_OWN_THREADS) &&
+			     is_at_the_same_time(wait, finding);
 
-	if (!is_about_a_wait(finding) || !same_group(key, finding->work))
+	if (!wait->is_timer)
+		finding->score = MAX(finding->score, wait->score);
+	if (!is_about_a_wait(finding) || !(same_group(key, finding->work) || is_its_thread))
 		figure_add(&interval_row(&finding->delayed, key, ALL_CPUS)->delay,
 			   &(struct figure){ .count = 1, .max = wait->max });
 	work_release(key);
@@ -103,26 +125,29 @@ static void say_late_timer(const struct evidence *evidence, struct finding *find
 	if (holder && is_idle_task(&holder->source.task))
 		finding_say(finding, "The CPU was idle.");
 	else if (holder)
-		finding_say(finding, "%s was running%s%s.", ACTOR(holder),
+		finding_say(finding, "%s was running%s%s.", ACTOR(evidence, holder),
 			    finding->stack ? ", in " : "", STACK(finding->stack));
 	finding_say(finding, "%s", causes);
 	free(causes);
 }
 
-static void say_holder(struct finding *finding, const struct wait *wait)
+static void say_holder(const struct evidence *evidence, struct finding *finding,
+		       const struct wait *wait)
 {
 	const struct blame *holder = &wait->max.holder->blame;
 	const char *in = finding->stack ? ", in " : "";
 
 	if (is_idle_task(&holder->source.task))
-		finding_say(finding, "That CPU was idle meanwhile.");
+		finding_say(
+			finding,
+			"That CPU was idle meanwhile: either a limit such as a cgroup's CPU quota held it back, or the CPU was slow to wake.");
 	else if (wait->cause == CAUSE_QUEUE)
 		finding_say(finding, "It was queued behind %s%s%s.",
 			    is_work_named(wait->work, &holder->source) ? "its own earlier run"
-								       : ACTOR(holder),
+								       : ACTOR(evidence, holder),
 			    in, STACK(finding->stack));
 	else
-		finding_say(finding, "%s had the CPU%s%s.", ACTOR(holder),
+		finding_say(finding, "%s had the CPU%s%s.", ACTOR(evidence, holder),
 			    finding->stack ? " inside the kernel, in " : "", STACK(finding->stack));
 }
 
@@ -141,7 +166,7 @@ static void say_all_waits(const struct evidence *evidence, struct finding *findi
 		if (holder->work.name || (holder->task.pid && !is_tracer(&holder->task)))
 			text_append(&list, "%s %s behind %s", list ? "," : ":",
 				    SHARE((double)paths.all[i].ns / (double)whole_ns),
-				    ACTOR(&(struct blame){ .source = *holder }));
+				    ACTOR(evidence, &(struct blame){ .source = *holder }));
 	}
 	finding_say(finding, "In all it waited for %s of %s%s.", TIME(group->delay.total_ns),
 		    TIME(evidence->report->elapsed_ns), list ?: "");
@@ -156,7 +181,7 @@ static void say_wait(const struct evidence *evidence, struct finding *finding,
 		    ON_CPU(wait->max.cpu), wait->row ? "waited for" : "is still waiting after",
 		    wait->at_least ? "at least " : "", TIME(wait->max.ns));
 	if (wait->max.holder)
-		say_holder(finding, wait);
+		say_holder(evidence, finding, wait);
 	if (wait->row && evidence->of_tasks && wait->work->class == CLASS_SCHED)
 		say_all_waits(evidence, finding, group_of(evidence, wait->work));
 }

@@ -9,10 +9,16 @@
 #include "why/explain.h"
 
 /* A task holds the CPU inside the kernel if this much of the waiting behind it found it there. */
-#define IN_KERNEL_FRACTION 0.8
+#define IN_KERNEL_FRACTION 0.95
+
+/* What had this much of a CPU is taken to hold up whatever is still waiting there. */
+#define HOG_FRACTION 0.8
 
 /* A timer that is late by less than this is not counted towards LIMIT_OFTEN_LATE. */
 #define LATE_NS (2 * NS_PER_MS)
+
+/* Many slightly late timers may only be a busy hypervisor, so they rank below what is certain. */
+#define OFTEN_LATE_WEIGHT 0.1
 
 /* No limit is lower, so shorter delays need no closer look. */
 #define SHORTEST_NS NS_PER_MS
@@ -138,10 +144,12 @@ static double score_of(const struct evidence *evidence, const struct wait *wait)
 
 	if (wait->cause == CAUSE_PAUSE)
 		return score_if(evidence, LIMIT_PAUSED, ns);
+	if (wait->is_timer)
+		return score_if(evidence, LIMIT_LATE, ns)
+			       ?: OFTEN_LATE_WEIGHT * score_if(evidence, LIMIT_OFTEN_LATE,
+							       often_late(evidence, wait));
 	if (wait->cause == CAUSE_KERNEL)
 		score = score_if(evidence, LIMIT_STALLED, ns);
-	if (wait->is_timer)
-		return MAX(score, score_if(evidence, LIMIT_OFTEN_LATE, often_late(evidence, wait)));
 	if (!class_has(class, IS_KERNEL_WORK))
 		return MAX(score, score_of_task(evidence, wait));
 	/* Some kernel threads have the lowest priority, and are meant to wait. */
@@ -184,7 +192,7 @@ static const struct work *holder_from_group(const struct evidence *evidence,
 		holder.blame.source.task.pid = work->blame.task.pid ?: MAX(work->number, 0);
 		snprintf(holder.blame.source.task.comm, COMM_LEN, "%s", work->name);
 	}
-	if (is_kernel_stack(stack) && fraction >= IN_KERNEL_FRACTION)
+	if (is_kernel_stack(stack) && fraction >= HOG_FRACTION)
 		holder.blame.source_stack = stack;
 	interned = work_intern(&holder);
 	free(stack);
@@ -198,7 +206,7 @@ static const struct work *hog_of(const struct evidence *evidence, int cpu)
 		struct cpu_share share = busiest_share(group, NO_CPU);
 
 		if (cpu != NO_CPU && share.cpu == cpu && !work_is_part(group->work) &&
-		    fraction_of_run(evidence, share.cpu_ns) >= IN_KERNEL_FRACTION)
+		    fraction_of_run(evidence, share.cpu_ns) >= HOG_FRACTION)
 			return holder_from_group(evidence, group);
 	}
 	return NULL;

@@ -2,8 +2,10 @@
 #include "why/why.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/text.h"
+#include "view/pauses.h"
 #include "why/rules.h"
 #include "why/words.h"
 
@@ -33,6 +35,8 @@ static bool are_one_trouble(const struct evidence *evidence, const struct findin
 	if (a->origin && a->origin == b->origin)
 		return true;
 	if (is_on_a_line(a->work) && is_on_a_line(b->work) && a->work->number == b->work->number)
+		return true;
+	if (a->work->device && b->work->device && !strcmp(a->work->device, b->work->device))
 		return true;
 	return is_set_off_by(evidence, a, b) || is_set_off_by(evidence, b, a);
 }
@@ -81,10 +85,15 @@ static void say_delayed(struct finding *finding)
 		return;
 	if (count > 1)
 		others = xasprintf(", and %zu other%s waited too", count - 1, count > 2 ? "s" : "");
-	finding_say(finding, "Meanwhile %s waited up to %s to start%s.",
-		    finding->work && same_group(worst->work, finding->work) ? "its own next run"
-									    : WORK(worst->work),
-		    TIME(worst->delay.max.ns), others ?: "");
+	if (row_is_timer_interrupt(worst))
+		finding_say(finding, "Meanwhile the timer interrupt came up to %s late%s.",
+			    TIME(worst->delay.max.ns), others ?: "");
+	else
+		finding_say(finding, "Meanwhile %s waited up to %s to start%s.",
+			    finding->work && same_group(worst->work, finding->work)
+				    ? "its own next run"
+				    : WORK(worst->work),
+			    TIME(worst->delay.max.ns), others ?: "");
 	free(others);
 }
 
@@ -95,6 +104,8 @@ struct findings why_find(const struct view *view)
 
 	evidence_gather(&evidence, view);
 	find_busy_works(&evidence, &findings);
+	find_crowded_devices(&evidence, &findings);
+	find_squeezes(&evidence, &findings);
 	find_busy_cpus(&evidence, &findings);
 	find_stuck(&evidence, &findings);
 	find_sleepers(&evidence, &findings);

@@ -26,7 +26,7 @@ static const struct {
 	[CLASS_TIMER] = { "timer", "running a timer" },
 	[CLASS_HRTIMER] = { "timer", "running a timer" },
 	[CLASS_TASKLET] = { "driver callback", "running a driver's callback" },
-	[CLASS_NAPI] = { "network device", "taking packets from a device" },
+	[CLASS_NAPI] = { "network queue", "taking packets from a device" },
 	[CLASS_IPI] = { "cross-CPU call", "running calls that other CPUs asked for" },
 	[CLASS_NMI] = { "non-maskable interrupt", "handling non-maskable interrupts" },
 	[CLASS_SCHED] = { "task", "running a task" },
@@ -91,11 +91,14 @@ char *phrase_work(char *buffer, const struct work *work)
 	return vector_words(work) ? append(buffer, " (%s)", vector_words(work)) : buffer;
 }
 
-char *phrase_actor(char *buffer, const struct blame *blame)
+char *phrase_actor(char *buffer, const struct evidence *evidence, const struct blame *blame)
 {
 	const struct source *source = &blame->source;
+	const struct row *group = source->work.name ? NULL : group_of_source(evidence, source);
 	char *cgroup;
 
+	if (group && group->work->class == CLASS_THREAD)
+		return phrase_work(buffer, group->work);
 	if (source->work.name)
 		return phrase_work(buffer, &(struct work){ source->work.class, source->work.name,
 							   .number = NO_NUMBER });

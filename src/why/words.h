@@ -17,7 +17,7 @@
 #define SHARE(fraction) phrase_share(NUMBER_BUFFER, fraction)
 #define ACTIVITY(work) phrase_activity(PHRASE_BUFFER, work)
 #define WORK(work) phrase_work(PHRASE_BUFFER, work)
-#define ACTOR(blame) phrase_actor(PHRASE_BUFFER, blame)
+#define ACTOR(evidence, blame) phrase_actor(PHRASE_BUFFER, evidence, blame)
 #define STACK(stack) phrase_stack(PHRASE_BUFFER, stack)
 #define ON_CPU(cpu) phrase_on_cpu(NUMBER_BUFFER, cpu)
 
@@ -30,8 +30,9 @@ char *phrase_activity(char *buffer, const struct work *work);
 /* "the background job wb_workfn", "the softirq NET_RX (receiving packets)" */
 char *phrase_work(char *buffer, const struct work *work);
 
-/* A blame's source with its cgroup: "nginx:812 (cgroup /web)", "the kernel thread kswapd0" */
-char *phrase_actor(char *buffer, const struct blame *blame);
+/* A blame's source with its cgroup: "the process nginx:812 in the cgroup /web", "the kernel thread
+ * kswapd0" */
+char *phrase_actor(char *buffer, const struct evidence *evidence, const struct blame *blame);
 
 /* The innermost few functions, without marks such as "(preempted)": "xfs_iflush <- do_fsync" */
 char *phrase_stack(char *buffer, const char *stack);
