@@ -45,8 +45,7 @@ enum span_ring {
 struct search {
 	__u64 from_ns; /* the window */
 	__u64 to_ns;
-	__u64 started_ns; /* a span that ends later has overwritten an old one meanwhile */
-	__u64 cursor_ns;  /* the window has been covered from here on */
+	__u64 cursor_ns; /* the window has been covered from here on */
 	bool may_use_samples;
 	__u32 ring;
 	__u64 position;
@@ -161,10 +160,6 @@ SLOW_PATH int search_step(__u32 slot)
 	span = older_span(cpu, search);
 	if (!span)
 		return false;
-	if (span->end_ns > search->started_ns) {
-		search->position = search->last_position;
-		return true;
-	}
 	/* The spans of the other rings do not overlap, so each stands for itself. */
 	if (search->ring != RING_OF_HISTORY) {
 		vote(search, span, 0, earlier(search->cursor_ns, span->end_ns));
@@ -208,9 +203,9 @@ SLOW_PATH int search_pass(__u32 slot, __u32 counting)
 	if (!finds_holders() || !search || !cpu)
 		return 0;
 	search->counting = counting;
-	search->cursor_ns = search->started_ns;
+	search->cursor_ns = search->to_ns;
 	search->lead_ns = search->covered_ns = 0;
-	search->work = search->task = (struct span){ .end_ns = search->started_ns };
+	search->work = search->task = (struct span){ .end_ns = search->to_ns };
 	begin_ring(search, RING_OF_HISTORY, cpu->context.nr_spans, HISTORY_SEARCHED);
 	if (search->queue) {
 		struct queue_history *queue = queue_history_of(search->queue);
@@ -319,11 +314,12 @@ SLOW_PATH __u64 holder_between(__u32 slot, __u64 from_ns, __u64 to_ns)
 		return 0;
 	frame = frame_at(cpu, slot);
 	came = &cpu->last_switch;
-	search->started_ns = bpf_ktime_get_ns();
 	/* At a switch, the history is up to date. */
-	if (slot != SLICE)
-		update_history(frame->start_ns ? slot + 1 : slot, search->started_ns,
-			       search->started_ns);
+	if (slot != SLICE) {
+		__u64 now_ns = bpf_ktime_get_ns();
+
+		update_history(frame->start_ns ? slot + 1 : slot, now_ns, now_ns);
+	}
 	search->from_ns = from_ns;
 	search->to_ns = to_ns;
 	/* Before a thread was queued on this CPU, whoever ran here was a bystander. */

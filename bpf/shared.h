@@ -370,6 +370,10 @@ struct span {
 	};
 };
 
+/* NTP usually adjusts our clock by less than a thousandth, and at most by a tenth. */
+#define SLOW_DRIFT_SHIFT 10
+#define FAST_DRIFT_SHIFT 3
+
 #define SPAN_OF_TASK (1U << 31)
 #define MAX_SPAN_NS 0xffffffffU
 #define HISTORY_LENGTH 128
@@ -431,8 +435,8 @@ struct cpu_state {
 	__u64 clock_offset_at_ns;
 
 	__u64 timer_device; /* the address of its struct clock_event_device, or 0 */
-	__u64 tick_ns;	    /* when the last sample was taken, and how three clocks stood then */
-	__u64 scheduler_at_tick_ns;
+	__u64 tick_ns;	    /* when the last sample was taken, and how two clocks stood then */
+	bool in_tick;
 	__u64 interrupts_at_tick_ns;
 	__u64 user_time_at_tick_ns;
 	__u32 nr_samples;

@@ -15,8 +15,9 @@
 
 #include "bpf/task.h"
 
-/* How long after it was measured the offset of the scheduler's clock is still good. */
-#define CLOCK_OFFSET_LIFE_NS (20 * NS_PER_MS)
+/* The two clocks may drift apart by a time >> this. The collector lowers it while NTP slews fast.
+ */
+__u32 clock_drift_shift = SLOW_DRIFT_SHIFT;
 
 INLINE struct span *history_at(struct cpu_state *cpu, __u64 position)
 {
@@ -109,27 +110,31 @@ INLINE __u64 read_scheduler_clock(struct cpu_state *cpu)
 	return has_scheduler_times() ? BPF_CORE_READ(run_queue, clock) : 0;
 }
 
-/* Call when the scheduler has only just updated its clock. */
-INLINE void measure_clock_offset(struct cpu_state *cpu, __u64 scheduler_ns, __u64 now_ns)
-{
-	cpu->clock_offset_ns = (__s64)(now_ns - scheduler_ns);
-	cpu->clock_offset_at_ns = now_ns;
-}
-
 /*
  * What to add to a time on the scheduler's clock to get one on ours. That clock stands still
- * between its updates, so its present value gives an offset that may be too large. An earlier
- * measurement is better, though NTP can pull the two clocks apart by a tenth. The error only makes
- * times too late.
+ * between its updates, so its present value gives an offset that may be too large, and never too
+ * small. The least of the recent offsets is therefore the best, after allowing for drift since each
+ * was seen.
  */
-INLINE __s64 clock_offset_ns(const struct cpu_state *cpu, __u64 scheduler_ns, __u64 now_ns)
+INLINE __s64 clock_offset_ns(struct cpu_state *cpu, __u64 scheduler_ns, __u64 now_ns)
 {
-	__u64 age_ns = now_ns - cpu->clock_offset_at_ns;
-	__s64 measured_ns =
-		cpu->clock_offset_ns + (__s64)(age_ns > CLOCK_OFFSET_LIFE_NS ? age_ns / 8 : 0);
+	__u64 drift_ns = elapsed(cpu->clock_offset_at_ns, now_ns) >> clock_drift_shift;
+	__s64 earlier_ns = cpu->clock_offset_ns + (__s64)drift_ns;
 	__s64 present_ns = (__s64)(now_ns - scheduler_ns);
 
-	return cpu->clock_offset_at_ns && measured_ns < present_ns ? measured_ns : present_ns;
+	if (cpu->clock_offset_at_ns && earlier_ns < present_ns)
+		return earlier_ns;
+	cpu->clock_offset_ns = present_ns;
+	cpu->clock_offset_at_ns = now_ns;
+	return present_ns;
+}
+
+/* The scheduler's clock is read first, since another CPU may advance it at any time. */
+INLINE __s64 read_clock_offset_ns(struct cpu_state *cpu)
+{
+	__u64 scheduler_ns = read_scheduler_clock(cpu);
+
+	return clock_offset_ns(cpu, scheduler_ns, bpf_ktime_get_ns());
 }
 
 /* Whether the last switch that was noted is the one that brought this task, which is current. */
@@ -147,8 +152,7 @@ INLINE __u64 current_since_ns(struct cpu_state *cpu, __u64 now_ns)
 		return cpu->last_switch.ns ?: now_ns;
 	if (!has_scheduler_times())
 		return now_ns;
-	return BPF_CORE_READ(task, sched_info.last_arrival) +
-	       clock_offset_ns(cpu, read_scheduler_clock(cpu), now_ns);
+	return BPF_CORE_READ(task, sched_info.last_arrival) + read_clock_offset_ns(cpu);
 }
 
 /* Brings the history up to now, for these frames and for a task known to have been here earlier. */

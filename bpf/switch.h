@@ -46,26 +46,17 @@ INLINE void switch_work(struct cpu_state *cpu, struct task_struct *prev, struct 
 	}
 }
 
-INLINE __u64 scheduler_clock_of(struct task_struct *task)
-{
-	return has_scheduler_times() ? task->se.cfs_rq->rq->clock : 0;
-}
-
 /* Ends the history of the task that leaves. */
-INLINE void add_switch_spans(struct cpu_state *cpu, struct task_struct *prev, bool sleeps,
+INLINE void add_switch_spans(struct cpu_state *cpu, struct task_struct *prev, __s64 offset_ns,
 			     __u64 now_ns)
 {
 	__u64 since_ns = now_ns;
 	struct task_id process;
 
-	/* Taking a task off the run queue has brought the scheduler's clock up to date. */
-	if (sleeps && has_scheduler_times())
-		measure_clock_offset(cpu, scheduler_clock_of(prev), now_ns);
 	if (came_at_last_switch(cpu, prev->pid, prev->flags))
 		since_ns = cpu->last_switch.ns ?: now_ns;
 	else if (has_scheduler_times() && prev->pid)
-		since_ns = prev->sched_info.last_arrival +
-			   clock_offset_ns(cpu, scheduler_clock_of(prev), now_ns);
+		since_ns = prev->sched_info.last_arrival + offset_ns;
 	if_unlikely(cpu->context.depth)
 		add_open_spans(cpu->context.depth, now_ns);
 	load_task_id(&process, prev->tgid, prev->group_leader);
@@ -73,7 +64,8 @@ INLINE void add_switch_spans(struct cpu_state *cpu, struct task_struct *prev, bo
 }
 
 /* The scheduler clears the time at which a task was queued only after this tracepoint. */
-INLINE void note_switch(struct cpu_state *cpu, struct task_struct *next, __u64 now_ns)
+INLINE void note_switch(struct cpu_state *cpu, struct task_struct *next, __s64 offset_ns,
+			__u64 now_ns)
 {
 	__u64 queued_ns = has_scheduler_times() ? next->sched_info.last_queued : 0;
 
@@ -82,8 +74,7 @@ INLINE void note_switch(struct cpu_state *cpu, struct task_struct *next, __u64 n
 	cpu->last_switch.can_move =
 		bpf_core_field_exists(next->nr_cpus_allowed) && next->nr_cpus_allowed > 1;
 	if (queued_ns)
-		queued_ns = earlier(
-			now_ns, queued_ns + clock_offset_ns(cpu, scheduler_clock_of(next), now_ns));
+		queued_ns = earlier(now_ns, queued_ns + offset_ns);
 	cpu->last_switch.queued_ns = queued_ns;
 }
 
@@ -101,6 +92,7 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	bool has_kernel_thread = (prev->flags | next->flags) & PF_KTHREAD;
 	const struct task_switch change = { prev, next, preempted };
 	struct cpu_state *cpu;
+	__s64 offset_ns = 0;
 	__u64 now_ns = 0;
 	bool sleeps;
 
@@ -116,8 +108,10 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	WORK_CLASSES(SWITCH_OUT)
 	if (slices_are_traced() || finds_holders())
 		now_ns = bpf_ktime_get_ns();
+	if (finds_holders() && has_scheduler_times())
+		offset_ns = clock_offset_ns(cpu, prev->se.cfs_rq->rq->clock, now_ns);
 	if (finds_holders())
-		add_switch_spans(cpu, prev, sleeps, now_ns);
+		add_switch_spans(cpu, prev, offset_ns, now_ns);
 	if (slices_are_traced()) {
 		leave_slice(cpu, prev, now_ns);
 		begin_wait(cpu, prev, sleeps, now_ns);
@@ -126,7 +120,7 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	    cpu->context.depth)
 		switch_work(cpu, prev, next, sleeps, now_ns);
 	if (now_ns)
-		note_switch(cpu, next, now_ns);
+		note_switch(cpu, next, offset_ns, now_ns);
 	if (slices_are_traced())
 		enter_slice(cpu, prev, next, now_ns);
 	WORK_CLASSES(SWITCH_IN)

@@ -102,7 +102,7 @@ SLOW_PATH int sample_tick(__u32 slot, __u64 due_ns, __u64 now_ns)
 	gap_ns = now_ns - cpu->tick_ns;
 	cpu->tick_ns = now_ns;
 	cpu->timer_device = find_timer_device(cpu);
-	cpu->scheduler_at_tick_ns = read_scheduler_clock(cpu);
+	cpu->in_tick = true;
 	running = who_is_running(cpu, slot, gap_ns);
 	/* No switch can have come while the interrupt was held up. */
 	update_history(slot, now_ns - late_ns, now_ns);
@@ -160,12 +160,9 @@ INLINE __u64 enter_timer_interrupt(void *ctx, struct cpu_state *cpu, __u32 slot,
 /* Call after its exit. If it ran the scheduler's tick, the scheduler's clock is fresh. */
 INLINE void leave_timer_interrupt(struct cpu_state *cpu)
 {
-	__u64 before_ns = cpu->scheduler_at_tick_ns, scheduler_ns;
-
-	if (!before_ns)
+	if (!cpu->in_tick)
 		return;
-	cpu->scheduler_at_tick_ns = 0;
-	scheduler_ns = read_scheduler_clock(cpu);
-	if (scheduler_ns != before_ns)
-		measure_clock_offset(cpu, scheduler_ns, cpu->context.paused_ns);
+	cpu->in_tick = false;
+	if (has_scheduler_times())
+		read_clock_offset_ns(cpu);
 }

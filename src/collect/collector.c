@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/timerfd.h>
+#include <sys/timex.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -91,6 +92,16 @@ static void note_online_cpus(struct interval *interval)
 	cpus_unite(&interval->online, &online);
 }
 
+/* chrony corrects a large error by changing the length of a tick, and so the clock's rate. */
+static void note_clock_drift(const struct tracer *tracer)
+{
+	struct timex clock = { 0 };
+	bool fast =
+		adjtimex(&clock) >= 0 && labs(clock.tick * sysconf(_SC_CLK_TCK) - 1000000) > 300;
+
+	STORE(tracer->bpf->data->clock_drift_shift, fast ? FAST_DRIFT_SHIFT : SLOW_DRIFT_SHIFT);
+}
+
 /* Extends the interval to now. */
 static void read_kernel(struct collector *collector, enum reading_kind kind)
 {
@@ -113,6 +124,7 @@ static void read_kernel(struct collector *collector, enum reading_kind kind)
 	recycle_rows(&collector->reader, now_ns);
 	interval_trim(interval, collector_max_rows(collector), &collector->scope,
 		      collector->filter);
+	note_clock_drift(&collector->tracer);
 	collector->read_ns = now_ns;
 }
 
