@@ -124,8 +124,11 @@ static int find_role(const struct named_stack *stack, unsigned int wanted)
 
 static void drop_origin(struct named_stack *stack, enum stack_origin origin)
 {
-	if (origin == STACK_OF_INTERRUPT)
-		stack->first = MIN(find_role(stack, ENTERS_IRQ) + 1, stack->end);
+	int interrupt = find_role(stack, ENTERS_IRQ);
+
+	/* A sleeper has an interrupt on its stack if it was preempted on the way out of one. */
+	if (origin == STACK_OF_INTERRUPT || (origin == STACK_OF_SLEEPER && interrupt < stack->end))
+		stack->first = MIN(interrupt + 1, stack->end);
 	while (origin == STACK_OF_HOOK && stack->first < stack->end &&
 	       (stack->frames[stack->first].roles & IS_TRACING))
 		stack->first++;

@@ -180,10 +180,18 @@ void profile_fit(struct profile *profile)
 
 void profile_clear(struct profile *profile, enum profile_figure figure)
 {
+	struct profile_node *node;
+
 	if (!profile)
 		return;
-	while (profile->nodes[figure])
-		remove_node(&profile->nodes[figure], profile->nodes[figure]);
+	node = profile->nodes[figure];
+	HASH_CLEAR(hh, profile->nodes[figure]);
+	while (node) {
+		struct profile_node *next = node->hh.next;
+
+		free(node);
+		node = next;
+	}
 	profile->width_ns[figure] = 0;
 }
 

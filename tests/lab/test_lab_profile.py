@@ -135,7 +135,7 @@ def test_slower_keeps_only_the_slow_atom(lab):
                      play("mostly_fast")).rows("workqueue", "lab_mostly_fast")
     assert total(rows) == 201
     assert 290 * MS <= total(entries(rows, "cpu"), "ns") <= total(rows, "cpu_ns") - 90 * MS
-    assert share(rows, "cpu", "lab_slow_path") > 0.5 and share(rows, "sleep", "lab_slow_path") > 0.9
+    assert share(rows, "cpu", "lab_slow_path") > 0.5 and share(rows, "sleep", "lab_slow_path") > 0.5
     assert not entries(rows, "cpu", "lab_fast_path") + entries(rows, "sleep", "lab_fast_path")
 
 

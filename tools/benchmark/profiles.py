@@ -57,8 +57,9 @@ def do_round(load: "subprocess.Popen[str]", tracer: Tracer) -> Round:
 def saturated(context: Context) -> Iterator[Result]:
     """The second figure leaves out what each atom costs, and with it most of the noise."""
     perf = PerfRecord(context)
-    pairs = [[Kworkbpf(mode, context.binary, [mode]) for mode in ("profile", "report")],
-             [perf, Tracer("no tracer")]]
+    pairs: list[list[Tracer]] = [
+        [Kworkbpf(mode, context.binary, [mode]) for mode in ("profile", "report")],
+        [perf, Tracer("no tracer")]]
     rounds: list[list[tuple[Round, Round]]] = [[], []]
     shuffler = random.Random(0)
     with spawn([BUILD / "workload", "-r", "-C", context.cpus[0], *SOFTIRQ.argv,
