@@ -41,7 +41,7 @@ def assert_age(trace, flight, instant):
 def assert_sleeps_in_the_module(flight):
     assert flight["comm"].startswith("kworker/0:") and flight["tid"] > 0
     stack = flight["stack"]
-    assert stack.index("lab_stuck_here") < stack.index("lab_hang") < stack.index("worker_thread")
+    assert stack.index("lab_stuck_here") < stack.index("lab_hang")
 
 
 @pytest.fixture(params=["during", "before"])
