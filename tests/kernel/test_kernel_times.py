@@ -75,8 +75,9 @@ def test_no_time_is_negative_or_absurd(trace, mixed_load, classes):
     assert not own_losses(report)
 
 
-def test_cpu_time_never_exceeds_the_elapsed_time(trace, mixed_load):
-    with trace("report", "-I", "20ms") as result:
+@pytest.mark.parametrize("classes", ["irq,softirq,workqueue", "all"])
+def test_cpu_time_never_exceeds_the_elapsed_time(trace, mixed_load, classes):
+    with trace("report", "-k", classes, "-I", "20ms") as result:
         mixed_load()
     shares = [cpu_ns / report["elapsed_ns"] for report in result.objects
               for cpu_ns in per_cpu(whole_works(report), "cpu_ns").values()]
