@@ -2,14 +2,19 @@
 """Plays the test module's scenarios under kworkbpf, and holds reports against its answers."""
 
 import contextlib
+import os
 import shlex
+import signal
+import tempfile
+import time
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from guests.guest import boot
 from guests.rootfs import debian_program, standard_files
-from harness import assert_no_excess, json_lines, total, works
+from harness import assert_no_excess, json_lines, total, wait_until, works
 
 US, MS, SECOND = 10**3, 10**6, 10**9
 
@@ -19,21 +24,27 @@ TRACEPOINTS = {
     "irq_thread": "sched_switch", "kthread": "sched_kthread_work_execute_start",
     "timer": "timer_expire_entry", "hrtimer": "hrtimer_expire_entry", "tasklet": "tasklet_entry",
     "napi": "napi_poll", "ipi": "csd_function_entry", "nmi": "nmi_handler", "sched": "sched_waking",
+    "thread": "sched_switch",
 }
 
 # Scenarios that the module has only on some kernels, and why.
 OPTIONAL_SCENARIOS = {"bh": "BH workqueues", "nmi": "NMI handlers", "under_nmi": "NMI handlers"}
 
-# The last task before an item that the spinner held up. On PREEMPT_RT, RCU's thread may have waited
-# behind the spinner too, and then it goes ahead of the worker.
-HOLDERS = ("lab_spinner", "rcuc/1")
+# What busybox lacks, or has with too few options.
+PROGRAMS = [("util-linux", "usr/bin/setpriv"), ("util-linux", "usr/bin/unshare"),
+            ("util-linux", "usr/bin/chrt"), ("bpftool", "usr/sbin/bpftool")]
 
 SETUP = """
 insmod /lib/lab.ko
+for pid in $(pidof lab_low); do chrt --fifo --pid 10 $pid; done
+for pid in $(pidof lab_high); do chrt --fifo --pid 50 $pid; done
 mount -t tracefs tracefs /sys/kernel/tracing
 cut -d: -f2 /sys/kernel/tracing/available_events
 umount /sys/kernel/tracing
 """
+
+only_in_the_matrix = pytest.mark.skipif("LAB_KERNELS" not in os.environ,
+                                        reason="it is slow, so only tools/lab runs it")
 
 
 def play(*scenarios):
@@ -96,6 +107,16 @@ def assert_figure(rows, answer, key):
     assert_within(max(figure["max_ns"] for figure in figures), answer[key]["max_ns"], f"max {key}")
 
 
+def name_of(holder):
+    """A kernel thread is both a task and a work, and has the same name as either."""
+    return holder and holder["comm" if holder["kind"] == "task" else "name"]
+
+
+def assert_caught_spinning(stack):
+    """Linux 5.10 cannot unwind from inside a retpoline, which reading the clock goes through."""
+    assert "run_spinner" in stack or stack[-1].startswith("__x86_indirect_thunk"), stack
+
+
 def assert_nothing_lost(report):
     """But for the events that the kernel holds back, as it may when a program is interrupted."""
     lost = report["lost"]
@@ -125,16 +146,35 @@ class Lab(contextlib.ExitStack):
         if self.guest and self.guest.alive:
             return
         self.close()
-        files = {**standard_files(self.kernel), **self.files,
-                 **debian_program(self.kernel.arch, "util-linux", "usr/bin/setpriv"),
-                 **debian_program(self.kernel.arch, "util-linux", "usr/bin/unshare"),
-                 **debian_program(self.kernel.arch, "bpftool", "usr/sbin/bpftool")}
-        self.guest = self.enter_context(boot(self.kernel, files, self.qemu_options))
+        files = {**standard_files(self.kernel), **self.files}
+        for package, path in PROGRAMS:
+            files |= debian_program(self.kernel.arch, package, path)
+        self.pid_file = Path(self.enter_context(tempfile.TemporaryDirectory()), "qemu.pid")
+        options = [*self.qemu_options, "-pidfile", str(self.pid_file)]
+        self.guest = self.enter_context(boot(self.kernel, files, options))
         self.callback(setattr, self, "guest", None)
         self.run, self.sh = self.guest.run, self.guest.sh
         events = self.sh(SETUP).split()
         self.classes = {name for name, event in TRACEPOINTS.items() if event in events}
         self.release, *self.scenarios = self.sh("uname -r; cat /proc/lab_scenarios").split()
+
+    def install(self, files):
+        """Copies in a program that only some tests need. Its libraries may be there already."""
+        for place, source in files.items():
+            if self.run(f"test -e {place}").status:
+                self.guest.put(place, source.read_bytes())
+                self.sh(f"chmod +x {place}")
+
+    def pause(self, seconds):
+        """Stops the whole guest while its clocks run on, as a hypervisor may."""
+        pid = int(self.pid_file.read_text())
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            wait_until(lambda: all("State:\tT" in status.read_text()
+                                   for status in Path(f"/proc/{pid}/task").glob("*/status")))
+            time.sleep(seconds)
+        finally:
+            os.kill(pid, signal.SIGCONT)
 
     def need_class(self, name):
         if name not in self.classes:

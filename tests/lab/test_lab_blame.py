@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from harness import total
-from known import HOLDERS, MS, SECOND, US, Lab, assert_within, play
+from known import MS, SECOND, US, Lab, assert_caught_spinning, assert_within, name_of, play
 
 POD = "/sys/fs/cgroup/pod"
 IN_POD = f"mkdir -p {POD}; echo $$ >{POD}/cgroup.procs; echo $$; stat -c %i {POD}"
@@ -54,8 +54,8 @@ def test_softirq_names_its_source_and_the_task_that_paid(split):
         assert row["cgroup"]["path"] == "/pod"
 
 
-def test_item_held_up_by_a_spinner_has_it_for_its_task(split):
-    assert split.row("workqueue", "lab_held_up")["task"]["comm"] in HOLDERS
+def test_item_held_up_by_a_spinner_has_it_for_its_holder(split):
+    assert name_of(split.row("workqueue", "lab_held_up")["delay"]["max_holder"]) == "lab_spinner"
 
 
 def test_cgroup_filter_keeps_only_what_its_tasks_paid_for(lab):
@@ -107,7 +107,8 @@ def test_slow_line_has_the_atoms_own_figures(lab):
         assert_within(atom[f"{figure}_ns"], answer[figure]["total_ns"], figure)
     after_ns, before_ns = answer["last_entry_ns"]
     assert_within(atom["start_s"] * SECOND, (after_ns - US, before_ns + US))
-    assert atom["cpu"] == 1 and atom["task"]["comm"] in HOLDERS
+    assert (atom["cpu"], name_of(atom["holder"])) == (1, "lab_spinner")
+    assert_caught_spinning(atom["holder_stack"])
 
 
 @pytest.mark.parametrize("name", ["lab_under_irq", "lab_preempted", "lab_sleep"])

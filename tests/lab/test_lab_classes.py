@@ -77,15 +77,6 @@ def test_kthread_work(lab, trace):
     trace.check("kthread", "lab_kthread_work")
 
 
-def test_task(trace):
-    row, answer = trace.row("sched", "lab_spinner"), trace.answers["lab_spinner"]
-    assert_within(row["cpu_ns"], answer["cpu"]["total_ns"])
-    assert row["delay"]["count"] >= answer["count"]
-    assert row["delay"]["total_ns"] >= answer["delay"]["total_ns"][0]
-    assert_within(row["delay"]["max_ns"], (answer["delay"]["max_ns"][0], max(
-        answer["delay"]["max_ns"][1], answer["run"]["max_ns"][1])))
-
-
 def test_parts_never_exceed_their_parent(lab):
     trace, parts_ns = everything(lab), Counter()
     for row in trace.report["works"]:

@@ -2,7 +2,7 @@
 """Work that does not finish, whether it began before tracing or after."""
 
 import pytest
-from known import MS, SECOND, US, assert_within, play
+from known import MS, SECOND, US, assert_within, only_in_the_matrix, play
 
 # The kernel would otherwise lend other tasks a little of a real-time spinner's CPU. This runs on
 # that CPU, since Linux 6.12 warns if the server that it turns off is idle.
@@ -89,6 +89,15 @@ def test_starved_items_are_reported_while_their_cpu_is_held(lab, when):
     assert crowd["cpu"] == 1
 
 
+def test_thread_that_runs_on_and_on_is_busy_and_not_stuck(lab, when):
+    lab.sh(STARVE_FULLY)
+    trace = trace_stuck(lab, play("starve_crowd"), when)
+    assert not trace.flights("lab_spinner")
+    # The kernel work that interrupts it is not its own, and under emulation that is slow.
+    assert_within(trace.row("thread", "lab_spinner")["cpu_ns"],
+                  (100 * MS, trace.report["elapsed_ns"]))
+
+
 def with_kthread(lab):
     """A kernel without that class's tracepoints refuses to be asked for it."""
     return "report -k irq,softirq,workqueue" + (",kthread" if "kthread" in lab.classes else "")
@@ -135,6 +144,7 @@ def test_work_from_before_the_start_counts_when_it_ends_and_has_no_delay(lab):
         assert not trace.flights(name)
 
 
+@only_in_the_matrix
 def test_count_of_a_list_that_is_too_long_to_walk_says_at_least(lab):
     """There are 70,000. The kernel's other lists take a few of the 65,536 steps."""
     [flight] = trace_stuck(lab, play("hang_flooded"), "before").flights("lab_blocked")
@@ -143,6 +153,7 @@ def test_count_of_a_list_that_is_too_long_to_walk_says_at_least(lab):
 
 
 @pytest.mark.parametrize("offset_s", [100_000, -5])
+@only_in_the_matrix
 def test_time_namespace_moves_instants_and_leaves_ages_alone(lab, offset_s):
     trace = lab.trace_until_released(
         "while [ $(cut -d. -f1 /proc/uptime) -lt 6 ]; do sleep 1; done",

@@ -3,7 +3,8 @@
 
 import pytest
 from harness import total
-from known import HOLDERS, MS, SECOND, US, assert_nothing_lost, assert_within, play
+from known import (MS, SECOND, US, assert_caught_spinning, assert_nothing_lost, assert_within,
+                   name_of, play)
 
 FATES = ("spin", "sleep", "preempted", "migrate", "under_irq", "under_softirq", "under_nmi", "bh")
 HABITS = ("long", "tiny", "requeue", "free", "cancel", "max_active", "delayed", "pending",
@@ -93,7 +94,13 @@ def test_50000_pending_items_all_get_their_delay(habits):
 def test_worst_delay_names_the_real_time_spinner(habits):
     delay = habits.check("workqueue", "lab_held_up")["delay"]
     assert delay["max_ns"] >= 100 * MS
-    assert delay["max_task"]["comm"] in HOLDERS and delay["max_cpu"] == 1
+    assert (name_of(delay["max_holder"]), delay["max_cpu"]) == ("lab_spinner", 1)
+    assert_caught_spinning(delay["max_holder_stack"])
+
+
+def test_item_behind_max_active_is_held_by_the_item_ahead_though_that_sleeps(habits):
+    assert habits.row("workqueue", "lab_behind")["delay"]["max_holder"] == {
+        "kind": "work", "class": "workqueue", "name": "lab_ahead"}
 
 
 def twins(lab):

@@ -15,6 +15,9 @@ from .debian import TRIPLETS, Archive, wrap_in_loader
 # The driver of the port that the host talks through. Some are built in.
 PORT_MODULES = ("virtio", "virtio_ring", "virtio_pci_modern_dev", "virtio_pci_legacy_dev",
                 "virtio_pci", "virtio_console")
+# For tests that need a journalling filesystem.
+DISK_MODULES = ("loop", "ext4", "jbd2", "mbcache", "crc16", "crc32c_generic")
+KEPT_MODULES = PORT_MODULES + DISK_MODULES
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,10 @@ class Kernel:
         return self.archive.arch
 
     def files(self) -> Path:
-        """A directory with vmlinuz, the port's modules, and headers/ to build against."""
+        """A directory with vmlinuz, the kept modules, and headers/ to build against."""
         if platform.machine() != "x86_64":
             raise Unavailable("the lab's QEMU and kernel build tools are for x86-64 hosts")
-        return cached(f"linux-{self.archive.suite}-{self.flavour}", PORT_MODULES, self._fetch)
+        return cached(f"linux-{self.archive.suite}-{self.flavour}", KEPT_MODULES, self._fetch)
 
     def module(self, folder: str = "module") -> Path:
         """A directory with the test modules of this folder of tests/lab, built for this kernel."""
@@ -71,7 +74,7 @@ class Kernel:
         self.archive.unpack(packages, path)
         next(file for file in path.rglob("vmlinuz*")
              if not file.is_symlink()).rename(path / "vmlinuz")
-        for name in PORT_MODULES:
+        for name in KEPT_MODULES:
             for file in path.rglob(f"{name}.ko*"):
                 data = file.read_bytes()
                 (path / f"{name}.ko").write_bytes(

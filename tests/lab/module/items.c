@@ -72,8 +72,7 @@ static void let_sleep(unsigned int ms)
 		usleep_range(100, 200);
 	sleeper = NULL;
 	asleep_ns = now_ns();
-	while (now_ns() < asleep_ns + ms * MS)
-		msleep(ms);
+	sleep_at_least(ms);
 	item.atom.stolen_ns = now_ns() - asleep_ns;
 	complete(&wake_call);
 }
@@ -275,7 +274,7 @@ static void play_held_up(void)
 	atom_await_entry(&holder);
 	item_init(&item, lab_held_up);
 	item_queue(&item, lab_queue, THERE);
-	msleep(100);
+	sleep_at_least(100);
 	spinner_release();
 	flush_work(&item.work);
 	item.atom.entry.after_ns = holder.exit.after_ns;

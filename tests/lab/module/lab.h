@@ -47,7 +47,7 @@ struct scenario {
 
 extern const struct scenario item_scenarios[], crowd_scenarios[], stuck_scenarios[],
 	thread_scenarios[], softirq_scenarios[], timer_scenarios[], edu_scenarios[],
-	call_scenarios[], line_scenarios[], profile_scenarios[];
+	call_scenarios[], line_scenarios[], profile_scenarios[], holder_scenarios[];
 
 /* The CPU to which a scenario is pinned, and another. */
 extern int here;
@@ -65,6 +65,8 @@ static inline u64 now_ns(void)
 
 /* Holds the CPU for this long, not counting the times when it is taken away. */
 void spin(u64 ns);
+/* Unlike msleep(), which counts ticks and so can be short after a stall of the emulator. */
+void sleep_at_least(unsigned int ms);
 
 void atom_enter(struct atom *atom);
 void atom_spin(struct atom *atom, u64 ns);
@@ -107,10 +109,23 @@ struct item {
 void item_init(struct item *item, work_func_t function);
 void item_queue(struct item *item, struct workqueue_struct *queue, int cpu);
 
-/* threads.c: a real-time thread that holds a CPU until it has had this long, or is released. */
+/* threads.c: real-time threads, each bound to a CPU. */
+enum thread {
+	THREAD_SPINNER_0, /* lab_spinner, at priority 1, on CPU 0 */
+	THREAD_SPINNER_1, /* the same on CPU 1 */
+	THREAD_LOW,	  /* lab_low, at 10, on CPU 1 */
+	THREAD_HIGH,	  /* lab_high, at 50, on CPU 1 */
+	THREAD_VICTIM,	  /* lab_victim, at 1, on CPU 0; an interrupt and a softirq land on it */
+	NR_THREADS,
+};
+
+/* The thread holds its CPU until it has had this long, or is released. */
+void thread_start(enum thread thread, struct atom *atom, u64 ns);
+void thread_release(enum thread thread);
+/* The same for the lab_spinner of a CPU. Only that of the other CPU can be released. */
 void spinner_start(struct atom *atom, int cpu, u64 ns);
 void spinner_release(void);
-void spinner_init(void);
+void threads_init(void);
 
 /* A thread named lab_worker, on this CPU, that serves the worker until kthread_stop(). */
 struct task_struct *worker_start(struct kthread_worker *worker);
@@ -136,6 +151,8 @@ void thief_irq_free(void);
 
 /* timers.c */
 void timers_init(void);
+/* A hard hrtimer on this CPU, whose callback is the atom. There is only one at a time. */
+void hard_timer_start(struct atom *atom, u64 expiry_ns);
 
 /* many.c */
 #define NR_MANY 5000

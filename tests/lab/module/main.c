@@ -16,7 +16,7 @@ static const struct scenario own_scenarios[] = { { "clear", answers_clear }, {} 
 static const struct scenario *const lists[] = {
 	own_scenarios,	  item_scenarios,    crowd_scenarios,	stuck_scenarios,
 	thread_scenarios, softirq_scenarios, timer_scenarios,	edu_scenarios,
-	call_scenarios,	  line_scenarios,    profile_scenarios,
+	call_scenarios,	  line_scenarios,    profile_scenarios, holder_scenarios,
 };
 
 int here;
@@ -121,7 +121,7 @@ static int __init lab_init(void)
 	BUG_ON(!proc_create_single_data("lab_items", 0444, NULL, count_show, &items_run));
 	BUG_ON(!proc_create_single_data("lab_hrtimers", 0444, NULL, count_show, &hrtimers_run));
 	BUG_ON(!proc_create_single("lab_scenarios", 0444, NULL, scenarios_show));
-	spinner_init();
+	threads_init();
 	timers_init();
 	edu_init();
 	return 0;

@@ -36,6 +36,15 @@ void spin(u64 ns)
 	}
 }
 
+void sleep_at_least(unsigned int ms)
+{
+	u64 end_ns = now_ns() + ms * MS;
+
+	msleep(ms);
+	while (now_ns() < end_ns)
+		msleep(1);
+}
+
 void atom_enter(struct atom *atom)
 {
 	WRITE_ONCE(atom->entry.before_ns, now_ns());

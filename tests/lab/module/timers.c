@@ -108,6 +108,23 @@ static void play_overdue(void)
 	}
 }
 
+static struct atom *hard_timer_atom;
+
+static enum hrtimer_restart lab_hard_timer(struct hrtimer *timer)
+{
+	atom_run(hard_timer_atom, 0);
+	return HRTIMER_NORESTART;
+}
+
+void hard_timer_start(struct atom *timer_atom, u64 expiry_ns)
+{
+	static struct hrtimer timer;
+
+	hard_timer_atom = timer_atom;
+	setup_hrtimer(&timer, lab_hard_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_start(&timer, expiry_ns, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
 #define DAY_NS (24ULL * 3600 * NSEC_PER_SEC)
 
 static struct hrtimer alarm_timer;
