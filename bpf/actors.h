@@ -105,13 +105,17 @@ SLOW_PATH __u64 learn_actor(__u32 wants, __u64 who, __u64 stack_hash, __u64 ques
 			actor->work = info->name;
 		id = mix(id, wants & WANT_NAME ? frame->key : 0);
 	} else if (wants & WANT_NAME) {
-		read_process(&actor->task, task);
-		id = mix_name(mix(id, actor->task.pid), actor->task.comm);
+		if (settings.tasks_by_tid)
+			read_thread(&actor->task, task);
+		else
+			read_process(&actor->task, task);
+		id = mix_name(mix(id, settings.tasks_by_comm ? 0 : actor->task.pid),
+			      actor->task.comm);
 	}
 	if (task && (wants & WANT_CGROUP) && has_cgroups()) {
 		cgroup = cgroup_of(task, &actor->cgroup_is_v1);
 		actor->cgroup_id = BPF_CORE_READ(cgroup, kn, id);
-		id = mix(id, actor->cgroup_id << 1 | actor->cgroup_is_v1);
+		id = mix(id, cgroup_key(actor->cgroup_id, actor->cgroup_is_v1));
 	}
 	if (!passes_filters(task, wants))
 		id = 0;

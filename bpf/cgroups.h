@@ -6,6 +6,10 @@
 
 #define MAX_CGROUP_DEPTH 32
 
+/* What --cgroup names. Hooks only look it up, which takes no lock, so the collector may change it.
+ */
+MAP(HASH, wanted_cgroups, __u64, __u8, 1, 0);
+
 INLINE bool has_cgroups(void)
 {
 	return bpf_core_field_exists(struct task_struct, cgroups);
@@ -48,13 +52,17 @@ INLINE struct cgroup *cgroup_of(struct task_struct *task, bool *is_v1)
 	return *is_v1 ? v1 : v2;
 }
 
-/* Whether a cgroup is the one with this id, or is below it. */
-SLOW_PATH int is_within_cgroup(__u64 address, __u64 id)
+/* Whether a cgroup, or one above it, is wanted. */
+SLOW_PATH int is_within_wanted(__u64 address, __u32 is_v1)
 {
 	struct cgroup *cgroup = (struct cgroup *)address;
 
-	for (int i = 0; has_cgroups() && id && i < MAX_CGROUP_DEPTH && cgroup; i++) {
-		if (BPF_CORE_READ(cgroup, kn, id) == id)
+	if (!has_cgroups() || !(settings.task_wants & WANT_CGROUP_FILTER))
+		return false;
+	for (int i = 0; i < MAX_CGROUP_DEPTH && cgroup; i++) {
+		__u64 key = cgroup_key(BPF_CORE_READ(cgroup, kn, id), is_v1);
+
+		if (bpf_map_lookup_elem(&wanted_cgroups, &key))
 			return true;
 		cgroup = cgroup_parent(cgroup);
 	}
@@ -63,8 +71,8 @@ SLOW_PATH int is_within_cgroup(__u64 address, __u64 id)
 
 INLINE bool is_in_wanted_cgroup(struct task_struct *task)
 {
-	return is_within_cgroup((__u64)cgroup_v2_of(task), settings.cgroup_v2_id) ||
-	       is_within_cgroup((__u64)cgroup_v1_of(task), settings.cgroup_v1_id);
+	return is_within_wanted((__u64)cgroup_v2_of(task), false) ||
+	       is_within_wanted((__u64)cgroup_v1_of(task), true);
 }
 
 /* A number that changes when the current task moves to another cgroup. */

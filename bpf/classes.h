@@ -15,6 +15,7 @@ enum {
 	SEEN_AFTERWARDS = 1 << 8, /* its only tracepoint fires when the atom has ended */
 	HAS_OWN_THREADS = 1 << 9, /* runs in kernel threads of its own: see threads.h */
 	FOLLOWS_SWITCHES = 1 << 10, /* has no tracepoints but the context switch: see switch.h */
+	COUNTS_WAKEUPS = 1 << 11,   /* its atoms can be what an idle CPU wakes up for */
 };
 
 /* The traits that the classes of one family share. */
@@ -25,7 +26,7 @@ enum {
 
 /* X(constant, name, traits, description). The name is also the prefix of its BPF programs. */
 #define WORK_CLASSES(X)                                                                        \
-	X(IRQ, irq, INTERRUPT_TRAITS | HAS_DELAY | HAS_NUMBER | IS_DEFAULT,                    \
+	X(IRQ, irq, INTERRUPT_TRAITS | COUNTS_WAKEUPS | HAS_DELAY | HAS_NUMBER | IS_DEFAULT,   \
 	  "interrupt handlers and system vectors")                                             \
 	X(SOFTIRQ, softirq, INTERRUPT_TRAITS | HAS_DELAY | HAS_NUMBER | IS_DEFAULT,            \
 	  "softirq vectors")                                                                   \
@@ -34,11 +35,13 @@ enum {
 	  "threaded interrupt handlers")                                                       \
 	X(KTHREAD, kthread, THREADED_TRAITS, "kthread_work items")                             \
 	X(THREAD, thread, TASK_TRAITS | IS_KERNEL_WORK | IS_DEFAULT, "other kernel threads")   \
-	X(TIMER, timer, CALLBACK_TRAITS, "timer callbacks")                                    \
-	X(HRTIMER, hrtimer, CALLBACK_TRAITS | HAS_DELAY, "high-resolution timer callbacks")    \
+	X(TIMER, timer, CALLBACK_TRAITS | COUNTS_WAKEUPS, "timer callbacks")                   \
+	X(HRTIMER, hrtimer, CALLBACK_TRAITS | COUNTS_WAKEUPS | HAS_DELAY,                      \
+	  "high-resolution timer callbacks")                                                   \
 	X(TASKLET, tasklet, CALLBACK_TRAITS, "tasklet callbacks")                              \
 	X(NAPI, napi, CALLBACK_TRAITS | SEEN_AFTERWARDS, "network device polls")               \
-	X(IPI, ipi, CALLBACK_TRAITS | HAS_DELAY | OWNS_THREAD, "cross-CPU function calls")     \
+	X(IPI, ipi, CALLBACK_TRAITS | COUNTS_WAKEUPS | HAS_DELAY | OWNS_THREAD,                \
+	  "cross-CPU function calls")                                                          \
 	X(NMI, nmi, INTERRUPT_TRAITS | SEEN_AFTERWARDS, "non-maskable interrupt handlers")     \
 	X(SCHED, sched, TASK_TRAITS, "tasks, less the kernel work on them")
 
@@ -56,5 +59,6 @@ enum {
 	SOFTIRQ_THREADED_NS = 0, /* CPU time spent in ksoftirqd or ktimers */
 	NAPI_PACKETS = 0,
 	NAPI_FULL_POLLS = 1, /* polls that used their whole budget */
+	IDLE_WAKEUPS = 1,    /* of every class with COUNTS_WAKEUPS */
 	NR_EXTRAS = 2,
 };

@@ -91,9 +91,11 @@ INLINE void enter_past(struct cpu_state *cpu, __u64 slot, const struct entry *en
 }
 
 /* Pushes and enters a function that a softirq calls. */
-INLINE void enter_softirq_callback(enum work_class class, const void *func)
+INLINE void enter_softirq_callback(enum work_class class, const void *func, __u64 source_actor)
 {
-	struct entry entry = { .class = class, .is_part = true };
+	struct entry entry = { .class = class,
+			       .is_part = true,
+			       .raise.source_actor = source_actor };
 	struct cpu_state *cpu = this_cpu();
 	__u64 slot;
 

@@ -188,6 +188,19 @@ INLINE void close_frame(struct cpu_state *cpu, struct frame *frame, __u32 kind, 
 	ONCE(frame->start_ns) = 0;
 }
 
+/*
+ * An atom that found its CPU idle, with no other work under way, ended the idle period. So did the
+ * callbacks that it called.
+ */
+INLINE void count_wakeup(const struct cpu_state *cpu, struct sums *sums, __u32 kind, __u64 depth)
+{
+	bool is_slice = (kind >> 8 & 0xff) == LEVEL_NONE, is_part = kind >> 16 & 0xff;
+
+	if (!is_slice && class_has(kind & 0xff, COUNTS_WAKEUPS) && settings.sees_switches &&
+	    cpu->context.thread.is_idle && depth == 1 + is_part)
+		sums->extras[IDLE_WAKEUPS]++;
+}
+
 /* What an atom adds to the first of its class's extra counters. */
 enum extra {
 	EXTRA_NOTHING,
@@ -225,6 +238,7 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 	if (!sums)
 		return 0;
 	sums->extras[0] += extra == EXTRA_CPU_TIME ? times.cpu_ns : extra == EXTRA_ONE;
+	count_wakeup(cpu, sums, frame->kind, slot + 1);
 	record_slowly(cpu, frame, slot, sums, &times);
 	return 0;
 }
@@ -254,6 +268,7 @@ INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kin
 		add_delay(sums, &times);
 	}
 	close_frame(cpu, frame, kind, now_ns, times.run_ns, times.cpu_ns);
+	count_wakeup(cpu, sums, kind, kind >> 16 & 0xff ? cpu->context.depth : 1);
 	add_run(sums, &times);
 	end_update(sums);
 	return true;

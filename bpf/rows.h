@@ -113,6 +113,25 @@ SLOW_PATH int has_room(__u32 class, __u32 grain)
 	       rows_committed(&rows_in_use, settings.traced, settings.class_reserve) < limit;
 }
 
+/* A slice's text is its task's comm, except while the current task is being renamed. */
+INLINE struct task_struct *task_of_slice(const struct frame *frame)
+{
+	struct task_struct *task = NULL;
+
+	if (frame->number == (__u32)bpf_get_current_pid_tgid())
+		return current_task();
+	return (struct task_struct *)(frame->text - bpf_core_field_offset(task->comm));
+}
+
+/* As read_process(), but through no variable: this is the deepest call, with no stack to spare. */
+INLINE void note_process(struct task_id *id, struct task_struct *task)
+{
+	bpf_core_read(&id->pid, sizeof(id->pid), &task->tgid);
+	bpf_core_read(id->words, sizeof(void *), &task->group_leader);
+	task = (struct task_struct *)id->words[0];
+	bpf_core_read(id->comm, sizeof(id->comm), &task->comm);
+}
+
 INLINE void fill_row_info(struct row_info *info, __u32 row, struct frame *frame, enum grain grain)
 {
 	info->name.class = frame->class;
@@ -130,6 +149,8 @@ INLINE void fill_row_info(struct row_info *info, __u32 row, struct frame *frame,
 			bpf_probe_read_kernel_str(info->name.text, TEXT_LEN, (void *)frame->text);
 		if (frame->func)
 			name_function(info);
+		if (settings.tasks_by_pid && is_user_task(frame->class))
+			note_process(&info->process, task_of_slice(frame));
 	}
 	if (grain == GRAIN_FINE && is_split(frame->class)) {
 		info->overflow |=

@@ -81,6 +81,9 @@ struct settings {
 	bool profiles_only_slow;
 	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
 	bool split_by_source;
+	bool tasks_by_comm; /* these three are --tasks */
+	bool tasks_by_pid;
+	bool tasks_by_tid;
 	bool streaming;
 	bool sees_switches;
 	bool sees_wakeups; /* see run_queue.h */
@@ -89,8 +92,6 @@ struct settings {
 	bool has_string_loads;
 	bool has_tasklet_argument;
 	bool has_cpu_cgroup_v1;
-	__u64 cgroup_v1_id; /* what --cgroup names in each hierarchy, or 0 */
-	__u64 cgroup_v2_id;
 	__s64 tick_device_offset; /* from a CPU's run queue to its struct tick_device, or 0 */
 	__s64 short_delay_ns;	  /* below this, no delay has its holder looked for */
 	__s64 long_delay_ns;	  /* from this on, every delay has its holder looked for */
@@ -106,7 +107,7 @@ struct task_id {
 		__u64 words[2];
 	};
 	__u32 pid;
-	__u32 unused;
+	__u32 is_idle; /* kept only in struct context, whose cache line has no other room */
 };
 
 /* --- Rows --- */
@@ -164,7 +165,8 @@ struct row_info {
 	__u64 key; /* of its work alone */
 	__u64 since_ns;
 	struct name name;
-	__u32 modules_freed; /* as of when it was named */
+	struct task_id process; /* of a user's thread, under --tasks pid */
+	__u32 modules_freed;	/* as of when it was named */
 	__u32 cpu;
 	__u32 parent; /* the row of a part's parent */
 	bool is_part;
@@ -232,6 +234,12 @@ struct holder {
 	__u64 modules_freed;
 	__u64 stack[STACK_FRAMES];
 };
+
+/* A key of wanted_cgroups. The two hierarchies number their cgroups apart. */
+static inline __u64 cgroup_key(__u64 id, bool is_v1)
+{
+	return id << 1 | is_v1;
+}
 
 /* row_actors has two entries for each row. */
 enum {

@@ -25,11 +25,14 @@ INLINE struct instant slice_clocks(struct cpu_state *cpu, __u64 now_ns)
 INLINE struct entry slice_entry(enum work_class class, __u32 tid, const char *name,
 				__u64 name_address)
 {
+	/* A row's key adds the number to the hash. Taking it off here gives namesakes one row. */
+	__u32 ignored = settings.tasks_by_comm && is_user_task(class) ? tid : 0;
+
 	return (struct entry){ .class = class,
 			       .level = LEVEL_NONE,
 			       .number = tid,
 			       .text = name_address,
-			       .hash = mix_name(0, name) };
+			       .hash = mix_name(0, name) - ignored };
 }
 
 INLINE __u64 comm_address(__u64 task)

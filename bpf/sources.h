@@ -66,7 +66,8 @@ INLINE __u64 source_of_item(void *ctx, struct cpu_state *cpu, __u64 timer, __u64
 SEC("?tp_btf/timer_start")
 int BPF_PROG(delayed__watch_timer_start, struct timer_list *timer)
 {
-	struct cpu_state *cpu = timer->flags & TIMER_IRQSAFE ? this_cpu() : NULL;
+	struct cpu_state *cpu =
+		is_shown(CLASS_TIMER) || (timer->flags & TIMER_IRQSAFE) ? this_cpu() : NULL;
 
 	if (cpu)
 		note_timer_source(ctx, cpu, address_of(timer, &cpu->timer_scratch));

@@ -8,6 +8,7 @@
 INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next)
 {
 	cpu->worker.address = 0;
+	cpu->context.thread.is_idle = !next->pid;
 	if (!(next->flags & PF_KTHREAD) || !next->pid) {
 		cpu->displaced = (struct task_id){};
 		cpu->displaced_actor = 0;

@@ -77,6 +77,7 @@ SLOW_PATH int adopt_current(void)
 	if (!cpu || cpu->context.depth || in_nmi(cpu))
 		return 0;
 	cpu->context.role = read_role(task);
+	cpu->context.thread.is_idle = !BPF_CORE_READ(task, pid);
 	if (slices_are_traced())
 		adopt_slice();
 	if (finds_holders()) {

@@ -15,7 +15,7 @@ int BPF_PROG(ipi__raise, __u32 target_cpu, __u64 call_site, __u64 func, __u64 ca
 	return 0;
 }
 
-/* A CPU that calls itself queues nothing, though it may pass a call that was once queued. */
+/* A CPU that calls itself passes no call. Those have the number 1, and so rows of their own. */
 SEC("?raw_tp/csd_function_entry")
 int BPF_PROG(ipi__enter, __u64 func, __u64 call)
 {
@@ -27,6 +27,7 @@ int BPF_PROG(ipi__enter, __u64 func, __u64 call)
 		return 0;
 	if (call)
 		entry.raise = consume_raise(CLASS_IPI, call, now_ns, ITEM_IDLE);
+	entry.number = !call;
 	entry.is_part = slot;
 	enter(cpu, slot, &entry, now_ns);
 	return 0;

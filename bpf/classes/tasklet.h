@@ -16,7 +16,7 @@ int BPF_PROG(tasklet__enter, __u64 tasklet_or_func)
 	barrier_var(func); /* or the compiler would index ctx, which the verifier forbids */
 	if (settings.has_tasklet_argument)
 		func = ctx[1];
-	enter_softirq_callback(CLASS_TASKLET, (void *)func);
+	enter_softirq_callback(CLASS_TASKLET, (void *)func, 0);
 	return 0;
 }
 

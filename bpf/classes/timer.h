@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Timer callbacks. */
+/* Timer callbacks. A timer's source is who last armed it. */
 #pragma once
 
 #include "bpf/engine.h"
@@ -7,7 +7,10 @@
 SEC("?tp_btf/timer_expire_entry")
 int BPF_PROG(timer__enter, struct timer_list *timer)
 {
-	enter_softirq_callback(CLASS_TIMER, timer->function);
+	struct cpu_state *cpu = settings.source_wants ? this_cpu() : NULL;
+	__u64 source = cpu ? timer_source(address_of(timer, &cpu->scratch[CLASS_TIMER])) : 0;
+
+	enter_softirq_callback(CLASS_TIMER, timer->function, source);
 	return 0;
 }
 

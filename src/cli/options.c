@@ -95,7 +95,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_CGROUP] = {
 		.name = "cgroup", .argument = "PATH", .kind = ARG_DIRECTORY,
 		.subcommands = TRACERS | WHY, .set = set_cgroup,
-		.help = "the same for the tasks in or below this cgroup",
+		.help = "the same for the tasks in or below this cgroup: a path, a pod's or container's name or id, or a glob",
 	},
 	[OPT_DURATION] = {
 		.section = "How long",

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/cgroups.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <mntent.h>
 #include <stdio.h>
@@ -77,18 +76,27 @@ struct cgroup_numbers cgroups_devices(void)
 	return devices;
 }
 
-int cgroups_find(const char *path, struct cgroup_numbers *ids)
+struct cgroup_numbers cgroups_find(const char *path)
 {
-	struct cgroup_numbers devices, in_filesystem;
+	struct cgroup_numbers devices, ids, in_filesystem;
 
-	scan_mounts(path, &devices, ids);
+	scan_mounts(path, &devices, &ids);
 	in_filesystem = (struct cgroup_numbers){ id_on(devices.v1, path), id_on(devices.v2, path) };
-	if (in_filesystem.v1 || in_filesystem.v2)
-		*ids = in_filesystem;
-	if (ids->v1 || ids->v2)
-		return 0;
-	if (!devices.v1 && !devices.v2)
-		return log_fail(-ENOENT, "--cgroup needs " NO_CGROUP_MOUNT);
-	return log_fail(-ENOENT, "no cgroup '%s': /proc/PID/cgroup has the path after \"%s\"", path,
-			devices.v1 ? "cpu" : "0::");
+	return in_filesystem.v1 || in_filesystem.v2 ? in_filesystem : ids;
+}
+
+char *cgroups_mount(bool is_v1)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	struct cgroup_numbers which;
+	char *directory = NULL;
+
+	if (!mounts)
+		return NULL;
+	while (!directory && (mount = getmntent(mounts)))
+		if (number_for(mount, &which) == (is_v1 ? &which.v1 : &which.v2))
+			directory = xstrdup(mount->mnt_dir);
+	endmntent(mounts);
+	return directory;
 }

@@ -19,5 +19,8 @@ bool cgroups_have_cpu_on_v1(void);
 /* The devices of those that are mounted. */
 struct cgroup_numbers cgroups_devices(void);
 
-/* The ids of a cgroup, given by its path in the filesystem or in a hierarchy. Reports a failure. */
-int cgroups_find(const char *path, struct cgroup_numbers *ids);
+/* The ids of a cgroup, given by its path in the filesystem or in a hierarchy. */
+struct cgroup_numbers cgroups_find(const char *path);
+
+/* Where a hierarchy is mounted, to be freed; or NULL. */
+char *cgroups_mount(bool is_v1);

@@ -24,6 +24,7 @@
 /* Rows are read at least this often, to recycle them and to stay ahead of their 32-bit buckets. */
 #define READ_PERIOD_NS (2 * NS_PER_S)
 #define FINE_READ_PERIOD_NS (100 * NS_PER_MS)
+#define EVICTING_READ_PERIOD_NS (20 * NS_PER_MS)
 
 #define BASELINE_TRIES 5
 
@@ -41,7 +42,8 @@ struct collector {
 	struct profiles profiles;
 	int timer_fd;
 	struct scope scope;
-	work_filter *filter;
+	struct eviction eviction;
+	enum pressure pressure;
 	struct interval interval;   /* so far */
 	struct cpu_times cpu_times; /* these three as of its start */
 	struct kernel_counts kernel_counts;
@@ -51,6 +53,11 @@ struct collector {
 
 static uint64_t read_period_ns(const struct collector *collector)
 {
+	if (collector->pressure == PRESSURE_EVICTING)
+		return EVICTING_READ_PERIOD_NS;
+	/* What -n names must find room, so a flood of other works must not go unnoticed. */
+	if (collector->pressure || collector->scope.names.count)
+		return FINE_READ_PERIOD_NS;
 	const struct settings *settings = &collector->tracer.settings;
 
 	return plan_has_fine_rows(settings) || settings->sampler ? FINE_READ_PERIOD_NS
@@ -121,10 +128,11 @@ static void read_kernel(struct collector *collector, enum reading_kind kind)
 	stream_deliver(&collector->stream, last ? now_ns : now_ns - STREAM_HOLD_NS);
 	profiles_read(&collector->profiles, interval, now_ns);
 	sampler_refresh(&collector->sampler, now_ns);
-	recycle_rows(&collector->reader, now_ns);
+	collector->pressure = recycle_rows(&collector->reader, &collector->eviction, now_ns);
 	interval_trim(interval, collector_max_rows(collector), &collector->scope,
-		      collector->filter);
+		      collector->eviction.filter);
 	note_clock_drift(&collector->tracer);
+	cgroup_filter_refresh(&collector->tracer.cgroup_filter);
 	collector->read_ns = now_ns;
 }
 
@@ -171,7 +179,8 @@ void collector_read(struct collector *collector, struct interval *interval)
 	count_losses(collector, &interval->lost);
 	interval->cpu_times = proc_stat_read(&collector->cpu_times);
 	kernel_counts_read(&collector->kernel_counts, interval, collector->scope.classes);
-	container_names_look_up(collector->read_ns);
+	container_names_look_up();
+	interval->has_wakeups = collector->tracer.settings.sees_switches;
 	shift_instants(interval, collector->tracer.clock_offset_ns);
 	begin_interval(collector);
 	set_timer(collector);
@@ -217,7 +226,8 @@ static int start(struct collector *collector, const struct collect_config *confi
 	if (err)
 		return err;
 	scope_copy(&collector->scope, config->scope);
-	collector->filter = config->filter;
+	collector->eviction =
+		(struct eviction){ .scope = &collector->scope, .filter = config->filter };
 	collector->scope.classes = tracer->settings.shown;
 	collector->scope.by = (config->scope->by & BY_BLAME) | BY_CPU;
 	collector->scope.sampling = tracer->sampling;

@@ -135,8 +135,9 @@ static void conclude(struct search *search, uint64_t now_ns)
 	free(search->name);
 }
 
-void container_names_look_up(uint64_t now_ns)
+void container_names_look_up(void)
 {
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 	struct searches searches = { 0 };
 
 	for_each_container(container)

@@ -32,7 +32,8 @@ static bool with_actors(const struct settings *settings)
 static bool with_sources_of_items(const struct settings *settings)
 {
 	return settings->source_wants &&
-	       (settings->delayed & (CLASS_BIT(CLASS_WORKQUEUE) | CLASS_BIT(CLASS_KTHREAD)));
+	       ((settings->delayed & (CLASS_BIT(CLASS_WORKQUEUE) | CLASS_BIT(CLASS_KTHREAD))) ||
+		(settings->shown & CLASS_BIT(CLASS_TIMER)));
 }
 
 static bool with_tasks(const struct settings *settings)

@@ -53,6 +53,7 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->overdue_timers, settings->delayed & CLASS_BIT(CLASS_HRTIMER) ? lru : 0 },
 		{ maps->holders, settings->history_length ? 1024 + 128 * cpus : 0 },
 		{ maps->wanted_pids, scope->nr_pids },
+		{ maps->wanted_cgroups, scope->cgroup ? MAX_WANTED_CGROUPS : 0 },
 		{ maps->actors, actors ? lru : 0 },
 		{ maps->actor_drafts, actors ? NR_FRAMES : 0 },
 		{ maps->row_actors, settings->split ? rows * ROW_ACTORS : 0 },
@@ -165,7 +166,12 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 	for (size_t i = 0; i < scope->nr_pids && !err; i++)
 		err = bpf_map_update_elem(bpf_map__fd(maps->wanted_pids), &scope->pids[i],
 					  &(uint8_t){ true }, BPF_ANY);
-	return err ? log_fail(-EIO, "cannot fill the BPF maps: %s", strerror(-err)) : 0;
+	if (err)
+		return log_fail(-EIO, "cannot fill the BPF maps: %s", strerror(-err));
+	if (!scope->cgroup)
+		return 0;
+	return cgroup_filter_open(&tracer->cgroup_filter, scope->cgroup,
+				  bpf_map__fd(maps->wanted_cgroups));
 }
 
 static int attach_iterator(struct bpf_link **link, const struct bpf_program *program,
@@ -272,6 +278,7 @@ int loader_open(struct tracer *tracer, const struct collect_config *config)
 
 void loader_close(struct tracer *tracer)
 {
+	cgroup_filter_close(&tracer->cgroup_filter);
 	hooks_close(&tracer->hooks);
 	bpf_link__destroy(tracer->symbols_link);
 	bpf_link__destroy(tracer->sleepers_link);

@@ -57,6 +57,7 @@ static void name_work(struct names *names, const struct name *name, struct named
 	snprintf(to->text, sizeof(to->text), "%.*s", TEXT_LEN - 1, name->text);
 	if (class_has(name->class, HAS_NUMBER))
 		to->work.number = (int)name->number;
+	to->work.is_local = name->class == CLASS_IPI && name->number;
 	if (name->func)
 		name_function(names, name, to);
 	else if (class_has(name->class, IS_TASK) && !name->number)
@@ -181,6 +182,16 @@ const struct work *names_holder(struct names *names, const struct holder *holder
 	return work;
 }
 
+/* Under --tasks pid. A leader's row has the newer name, since a rename makes it a new row. */
+static void name_after_process(struct named_work *to, const struct task_id *process)
+{
+	if (!process->pid || (int)process->pid == to->work.number)
+		return;
+	snprintf(to->text, sizeof(to->text), "%.*s", TASK_NAME_LEN - 1, process->comm);
+	to->work.name = to->text[0] ? to->text : to->work.name;
+	to->work.number = (int)process->pid;
+}
+
 const struct work *names_row(struct names *names, uint32_t row)
 {
 	const struct tracer *tracer = names->symbols.tracer;
@@ -193,6 +204,7 @@ const struct work *names_row(struct names *names, uint32_t row)
 
 	name_work(names, &info->name, &own);
 	name_device(names, &info->name, &own.work);
+	name_after_process(&own, &info->process);
 	if (info->is_part) {
 		name_work(names, &tracer->row_infos[info->parent].name, &parent);
 		own.work.parent =

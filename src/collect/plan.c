@@ -85,13 +85,10 @@ static int plan_actors(struct settings *settings, const struct collect_config *c
 		       const struct kernel *kernel)
 {
 	const struct scope *scope = config->scope;
-	struct cgroup_numbers ids = { 0 };
-	int err = check_pids(scope);
 
-	if (!err && scope->cgroup)
-		err = cgroups_find(scope->cgroup, &ids);
-	settings->cgroup_v1_id = ids.v1;
-	settings->cgroup_v2_id = ids.v2;
+	settings->tasks_by_comm = scope->tasks == TASKS_COMM;
+	settings->tasks_by_pid = scope->tasks == TASKS_PID;
+	settings->tasks_by_tid = scope->tasks == TASKS_TID;
 	settings->has_cpu_cgroup_v1 = kernel->cpu_controller >= 0 && cgroups_have_cpu_on_v1();
 	settings->cpu_controller = kernel->cpu_controller;
 	settings->task_wants =
@@ -103,7 +100,7 @@ static int plan_actors(struct settings *settings, const struct collect_config *c
 	settings->split_by_source = scope->by & BY_SOURCES;
 	if (config->on_atom && scope->delay)
 		settings->source_wants |= WANT_NAME | (config->atom_stacks ? WANT_STACK : 0);
-	return err;
+	return check_pids(scope);
 }
 
 bool plan_has_fine_rows(const struct settings *settings)

@@ -53,32 +53,59 @@ static bool is_unused(const struct row_reader *reader, uint32_t row)
 	       LOAD(reader->tracer->rows[row].sequence) == state->sequence;
 }
 
-void recycle_rows(struct row_reader *reader, uint64_t now_ns)
+static bool has_been_idle(const struct row_reader *reader, uint32_t row, uint64_t now_ns)
 {
-	struct tracer *tracer = reader->tracer;
-	const struct settings *settings = &tracer->settings;
-	bool crowded = 2 * rows_committed(&tracer->bpf->bss->rows_in_use, settings->traced,
-					  settings->class_reserve) >
-		       settings->max_fine_rows;
+	enum grain grain = reader->tracer->row_infos[row].grain;
+	uint64_t idle_ns = now_ns - reader->states[row].active_ns;
+
+	return grain == GRAIN_FINE ? idle_ns : grain == GRAIN_WORK && idle_ns > WORK_IDLE_NS;
+}
+
+static void sweep(struct row_reader *reader, bool crowded, uint64_t now_ns)
+{
+	for (uint32_t row = 1; row < reader->nr_states; row++) {
+		struct row_state *state = &reader->states[row];
+
+		if (!state->work || !state->active_ns || state->running)
+			continue;
+		if (state->retiring && state->active_ns != now_ns && is_unused(reader, row)) {
+			free_row(reader->tracer, row);
+			row_state_free(state);
+		} else if (state->retiring || (crowded && has_been_idle(reader, row, now_ns))) {
+			retire(reader->tracer, row);
+			state->retiring = true;
+		}
+	}
+}
+
+static uint64_t count_committed(const struct tracer *tracer)
+{
+	return rows_committed(&tracer->bpf->bss->rows_in_use, tracer->settings.traced,
+			      tracer->settings.class_reserve);
+}
+
+enum pressure recycle_rows(struct row_reader *reader, struct eviction *eviction, uint64_t now_ns)
+{
+	uint64_t room = reader->tracer->settings.max_fine_rows;
+	bool crowded = 2 * count_committed(reader->tracer) > room;
+	uint64_t nr_committed;
 
 	/* A part that is not yet named needs its parent's name. */
 	if (crowded)
 		row_reader_name_new_rows(reader);
+	sweep(reader, crowded, now_ns);
+	nr_committed = count_committed(reader->tracer);
+	if (8 * nr_committed <= 7 * room)
+		return PRESSURE_NONE;
+	if (!eviction_choose(eviction, reader, nr_committed, now_ns))
+		return PRESSURE_NEARLY_FULL;
 	for (uint32_t row = 1; row < reader->nr_states; row++) {
 		struct row_state *state = &reader->states[row];
-		uint64_t idle_ns = now_ns - state->active_ns;
-		enum grain grain;
 
-		if (!state->work || !state->active_ns || !idle_ns || state->running ||
-		    !(crowded || state->retiring))
-			continue;
-		grain = tracer->row_infos[row].grain;
-		if (state->retiring && is_unused(reader, row)) {
-			free_row(tracer, row);
-			row_state_free(state);
-		} else if (grain == GRAIN_FINE || (grain == GRAIN_WORK && idle_ns > WORK_IDLE_NS)) {
-			retire(tracer, row);
+		if (state->is_evicted && !state->retiring) {
+			retire(reader->tracer, row);
 			state->retiring = true;
 		}
 	}
+	return PRESSURE_EVICTING;
 }

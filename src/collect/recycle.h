@@ -2,7 +2,14 @@
 /* Giving idle rows back to the kernel, so that tasks which come and go do not use up its room. */
 #pragma once
 
-#include "collect/row_reader.h"
+#include "collect/eviction.h"
 
-/* Once half of the room is taken, retires idle rows, and frees those retired the time before. */
-void recycle_rows(struct row_reader *reader, uint64_t now_ns);
+/* How soon recycle_rows() should be called again. */
+enum pressure {
+	PRESSURE_NONE,
+	PRESSURE_NEARLY_FULL,
+	PRESSURE_EVICTING, /* rows were evicted, and the next call will free them */
+};
+
+/* Call after each reading. */
+enum pressure recycle_rows(struct row_reader *reader, struct eviction *eviction, uint64_t now_ns);

@@ -11,13 +11,16 @@ struct row_state {
 	int cpu;
 	bool shown;
 	bool overflow;
-	bool retiring; /* the hooks can no longer find it */
-	bool running;  /* an atom of it is under way */
+	bool is_evicted; /* it is to give way to busier rows */
+	bool retiring;	 /* the hooks can no longer find it */
+	bool running;	 /* an atom of it is under way */
 	uint64_t sequence;
 	uint64_t finished_ns; /* CPU time of its finished atoms, */
 	uint64_t running_ns;  /* of those under way, */
 	uint64_t credited_ns; /* and how much of the two has gone into intervals */
 	uint64_t active_ns;   /* when it last changed */
+	uint64_t recent_ns;   /* its CPU time of late, as of when finished_ns was scored_ns */
+	uint64_t scored_ns;
 	struct seen *seen;
 };
 

@@ -7,6 +7,7 @@
 #include "bpf/profile_shared.h"
 #include "bpf/ring.h"
 #include "bpf/shared.h"
+#include "collect/cgroup_filter.h"
 #include "collect/hooks.h"
 #include "kworkbpf.skel.h"
 #include "model/scope.h"
@@ -32,6 +33,7 @@ struct tracer {
 	uint64_t since_ns;	  /* when the hooks were attached */
 	bool found_too_few;	  /* more was waiting by then than could be found */
 	struct interrupts interrupts;
+	struct cgroup_filter cgroup_filter;
 	struct hooks hooks;
 	struct bpf_link *symbols_link;
 	struct bpf_link *sleepers_link;

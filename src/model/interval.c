@@ -184,6 +184,7 @@ void interval_add_header(struct interval *sum, const struct interval *next)
 	for (enum softnet_counter counter = 0; counter < NR_SOFTNET_COUNTERS; counter++)
 		counts_add(&sum->softnet[counter], &next->softnet[counter]);
 	counts_add(&sum->gpes, &next->gpes);
+	sum->has_wakeups |= next->has_wakeups;
 	for (size_t i = 0; i < vectors.count; i++)
 		interval_add_untraced(sum, vectors.items[i]);
 	texts_free(&vectors);

@@ -50,6 +50,7 @@ struct interval {
 	size_t nr_flights;
 	struct cpu_times cpu_times; /* of every CPU, whatever the scope */
 	struct losses lost;
+	bool has_wakeups;			    /* its rows count IDLE_WAKEUPS */
 	struct counts softnet[NR_SOFTNET_COUNTERS]; /* by CPU, zeros included; empty if unknown */
 	struct counts gpes; /* ACPI's general-purpose events that fired, by number */
 	/*

@@ -8,7 +8,7 @@
 
 const char *task_unit_name(size_t index)
 {
-	static const char *const names[NR_TASK_UNITS - TASKS_COMM] = { "comm" };
+	static const char *const names[NR_TASK_UNITS - TASKS_COMM] = { "comm", "pid", "tid" };
 
 	return index < ARRAY_SIZE(names) ? names[index] : NULL;
 }

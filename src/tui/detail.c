@@ -165,6 +165,7 @@ static void draw_summary(struct detail *detail)
 		CLASS_EXTRAS(EXTRA_FACT)
 		{ COL_SQUEEZED, " squeezed" },
 		{ COL_DROPPED, " dropped" },
+		{ COL_WAKEUPS, " woke an idle CPU" },
 		{ COL_LINES, " lines" },
 	};
 	/* clang-format on */

@@ -128,6 +128,16 @@ static long double get_cpu_share(const struct cell *cell)
 	return ratio(100.0L * most, cell->row->count);
 }
 
+static long double get_wakeups(const struct cell *cell)
+{
+	const struct work *work = cell->row->work;
+
+	if (!cell->view->interval.has_wakeups || work->has_many_classes ||
+	    !class_has(work->class, COUNTS_WAKEUPS))
+		return NAN;
+	return cell->row->extras[IDLE_WAKEUPS];
+}
+
 static long double get_softnet(const struct cell *cell)
 {
 	const struct interval *interval = &cell->view->interval;

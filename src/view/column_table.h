@@ -91,6 +91,8 @@ COLUMN(SQUEEZED, "squeezed", "SQUEEZED", "Times that NET_RX ran out of budget wi
 COLUMN(DROPPED, "dropped", "DROPPED", "Packets that found a CPU's backlog for NET_RX full.",
        NUMBER(UNIT_COUNT, get_softnet), .classes = CLASS_BIT(CLASS_SOFTIRQ),
        .argument = SOFTNET_DROPPED)
+COLUMN(WAKEUPS, "wakeups", "WAKEUPS", "How many atoms ended an idle period of their CPU.",
+       NUMBER(UNIT_COUNT, get_wakeups))
 COLUMN(LOCAL, "local", "LOCAL", "1 for the calls that a CPU made to itself, and 0 for the others.",
        NUMBER(UNIT_COUNT, get_local), .classes = CLASS_BIT(CLASS_IPI))
 COLUMN(CGROUP_NAME, "cgroup-name", "CGROUP NAME",

@@ -64,6 +64,7 @@ static const struct {
 	{ COL_FULL_POLLS,       { 13,    NEVER, 13 } },
 	{ COL_SQUEEZED,         { 20,    20,    20 } },
 	{ COL_DROPPED,          { 20,    20,    20 } },
+	{ COL_WAKEUPS,          { 24,    NEVER, 24 } },
 	{ COL_DEVICE,           { 25,    25,    25 } },
 	{ COL_CPI,              { 3,     3,     3 } },
 	{ COL_IPC,              { 2,     2,     2 } },

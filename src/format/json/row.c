@@ -194,6 +194,27 @@ READER(extras)
 
 static CODEC(extras, "an object");
 
+static bool counts_wakeups(UNUSED const struct coding *coding, UNUSED const struct field *field,
+			   const void *record)
+{
+	return class_has(((const struct row_record *)record)->work.class, COUNTS_WAKEUPS);
+}
+
+WRITER(wakeups)
+{
+	if (coding->view->interval.has_wakeups)
+		number_codec.write(coding, field, value);
+	else
+		token_put(coding->out, "null");
+}
+
+READER(wakeups)
+{
+	return number_codec.read(coding, field, json, value);
+}
+
+static CODEC(wakeups, "a whole number from 0 up");
+
 static bool sums_lines(UNUSED const struct coding *coding, UNUSED const struct field *field,
 		       const void *value)
 {
@@ -221,6 +242,8 @@ static const struct field row_fields[] = {
 	  .nullable = true },
 	{ NULL, &extras_codec, .offset = 0 },
 	{ NULL, &row_softnet_codec, AT(row_record, row.cpu) },
+	{ "wakeups", &wakeups_codec, AT(row_record, row.extras[IDLE_WAKEUPS]),
+	  .present = counts_wakeups },
 	{ "per_line", &counts_codec, AT(row_record, row.lines), .members = line_fields,
 	  .present = sums_lines },
 	{ "per_cpu", &shares_codec, AT(row_record, row), .required = true },
@@ -266,6 +289,8 @@ static bool read_row(struct coding *coding, struct json_object *json, void *inte
 		coding->expected = row_fault(&record, coding->scope);
 	if (!coding->expected) {
 		((struct interval *)interval)->scope.sampling.on |= !!record.row.profile;
+		((struct interval *)interval)->has_wakeups |=
+			!!json_object_object_get(json, "wakeups");
 		record.row.work = work_intern(&record.work);
 		cgroup_names_read(json, record.row.work, coding->scope->by);
 		row_add(interval_row(interval, record.row.work, record.row.cpu), &record.row);

@@ -155,6 +155,17 @@ static void write_sums(const struct metrics *metrics, struct buffer *out, enum s
 			put(&time, series->labels, "", series->row.cpu_ns);
 }
 
+static void write_wakeups(const struct metrics *metrics, struct buffer *out, enum series_kind kind)
+{
+	struct family family =
+		family_of_kind(out, COUNTER, kind, "wakeups_total", "Idle periods ended by ");
+
+	for_each_series(series, metrics)
+		if (series->kind == kind && metrics->header.has_wakeups &&
+		    class_has(series->row.work->class, COUNTS_WAKEUPS))
+			put(&family, series->labels, "", series->row.extras[IDLE_WAKEUPS]);
+}
+
 static void write_histograms(const struct metrics *metrics, struct buffer *out,
 			     enum series_kind kind)
 {
@@ -386,6 +397,7 @@ void metrics_write(const struct metrics *metrics, struct buffer *out)
 			write_extra(metrics, out, extra);
 	for (enum series_kind kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
 		write_sums(metrics, out, kind);
+		write_wakeups(metrics, out, kind);
 		write_histograms(metrics, out, kind);
 		write_counters(metrics, out, kind);
 	}

@@ -197,9 +197,10 @@ static void print_sender_hint(const struct output *output, const struct view *vi
 
 		if (part_classes(row->work) == CLASS_BIT(CLASS_IPI) &&
 		    (!i || view_percent(view, row->cpu_ns) >= 1)) {
-			table_print_text(output, DIM, 0,
-					 "To see who sends %s: kworkbpf -k ipi --by source",
-					 row->work->name);
+			table_print_text(
+				output, DIM, 0,
+				"To see who sends %s: kworkbpf -k ipi --by source --tasks tid",
+				row->work->name);
 			return;
 		}
 	}
