@@ -8,11 +8,15 @@
 /* --- The clock --- */
 
 __u64 kernel_now_ns;
+__u64 scheduler_now_ns;
 
 /* This clock ignores time namespaces. Run on another CPU, the program also interrupts that CPU. */
 SEC("?raw_tp")
 int query__clock(void *ctx)
 {
+	struct cpu_state *cpu = this_cpu();
+
+	scheduler_now_ns = cpu ? read_scheduler_clock(cpu) : 0;
 	kernel_now_ns = bpf_ktime_get_ns();
 	return 0;
 }

@@ -378,9 +378,8 @@ struct span {
 	};
 };
 
-/* NTP usually adjusts our clock by less than a thousandth, and at most by a tenth. */
-#define SLOW_DRIFT_SHIFT 10
-#define FAST_DRIFT_SHIFT 3
+#define DRIFT_SHIFT 20
+#define DRIFT_UNIT (1LL << DRIFT_SHIFT)
 
 #define SPAN_OF_TASK (1U << 31)
 #define MAX_SPAN_NS 0xffffffffU

@@ -15,9 +15,12 @@
 
 #include "bpf/task.h"
 
-/* The two clocks may drift apart by a time >> this. The collector lowers it while NTP slews fast.
+/* No offset is trusted for longer, in case the drift has changed since it was measured. */
+#define CLOCK_OFFSET_LIFE_NS (500 * NS_PER_MS)
+
+/* At most how much our clock gains on the scheduler's in DRIFT_UNIT ns. The collector measures it.
  */
-__u32 clock_drift_shift = SLOW_DRIFT_SHIFT;
+__s64 clock_drift;
 
 INLINE struct span *history_at(struct cpu_state *cpu, __u64 position)
 {
@@ -118,11 +121,11 @@ INLINE __u64 read_scheduler_clock(struct cpu_state *cpu)
  */
 INLINE __s64 clock_offset_ns(struct cpu_state *cpu, __u64 scheduler_ns, __u64 now_ns)
 {
-	__u64 drift_ns = elapsed(cpu->clock_offset_at_ns, now_ns) >> clock_drift_shift;
-	__s64 earlier_ns = cpu->clock_offset_ns + (__s64)drift_ns;
+	__u64 age_ns = elapsed(cpu->clock_offset_at_ns, now_ns);
+	__s64 earlier_ns = cpu->clock_offset_ns + ((__s64)age_ns * clock_drift >> DRIFT_SHIFT);
 	__s64 present_ns = (__s64)(now_ns - scheduler_ns);
 
-	if (cpu->clock_offset_at_ns && earlier_ns < present_ns)
+	if (age_ns < CLOCK_OFFSET_LIFE_NS && earlier_ns < present_ns)
 		return earlier_ns;
 	cpu->clock_offset_ns = present_ns;
 	cpu->clock_offset_at_ns = now_ns;

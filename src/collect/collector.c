@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/timerfd.h>
-#include <sys/timex.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "collect/clocks.h"
 #include "collect/container_names.h"
 #include "collect/kernel_counts.h"
 #include "collect/loader.h"
@@ -99,16 +99,6 @@ static void note_online_cpus(struct interval *interval)
 	cpus_unite(&interval->online, &online);
 }
 
-/* chrony corrects a large error by changing the length of a tick, and so the clock's rate. */
-static void note_clock_drift(const struct tracer *tracer)
-{
-	struct timex clock = { 0 };
-	bool fast =
-		adjtimex(&clock) >= 0 && labs(clock.tick * sysconf(_SC_CLK_TCK) - 1000000) > 300;
-
-	STORE(tracer->bpf->data->clock_drift_shift, fast ? FAST_DRIFT_SHIFT : SLOW_DRIFT_SHIFT);
-}
-
 /* Extends the interval to now. */
 static void read_kernel(struct collector *collector, enum reading_kind kind)
 {
@@ -131,7 +121,7 @@ static void read_kernel(struct collector *collector, enum reading_kind kind)
 	collector->pressure = recycle_rows(&collector->reader, &collector->eviction, now_ns);
 	interval_trim(interval, collector_max_rows(collector), &collector->scope,
 		      collector->eviction.filter);
-	note_clock_drift(&collector->tracer);
+	clocks_measure_drift(&collector->tracer);
 	cgroup_filter_refresh(&collector->tracer.cgroup_filter);
 	collector->read_ns = now_ns;
 }

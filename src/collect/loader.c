@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "collect/adopt.h"
+#include "collect/clocks.h"
 #include "collect/perf_counters.h"
 #include "collect/plan.h"
 #include "collect/sampler.h"
 #include "util/base.h"
 
-#define CLOCK_TRIES 5
 #define BTF_BYTES (4 << 20) /* at least, in a usual kernel */
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
@@ -202,32 +202,6 @@ static int attach_iterators(struct tracer *tracer)
 					  bpf->progs.query__symbol_by_iterator, bpf->maps.bss);
 }
 
-/*
- * In a time namespace, this process's monotonic clock is offset from the one that BPF reads.
- * /proc/self/timens_offsets is no guide, since it is about the namespace of future children. So the
- * kernel's clock is read between two readings of ours, and if it falls between them there is none.
- */
-static int measure_clock_offset(struct tracer *tracer)
-{
-	uint64_t narrowest_ns = UINT64_MAX;
-
-	for (int i = 0; i < CLOCK_TRIES; i++) {
-		uint64_t before_ns = clock_ns(CLOCK_MONOTONIC);
-		int err = tracer_run(tracer->bpf->progs.query__clock, NULL, 0);
-		uint64_t width_ns = clock_ns(CLOCK_MONOTONIC) - before_ns;
-		uint64_t later_ns = tracer->bpf->bss->kernel_now_ns - before_ns;
-
-		if (err)
-			return log_fail(-EIO, "cannot run a BPF program: %s", strerror(-err));
-		if (width_ns < narrowest_ns) {
-			narrowest_ns = width_ns;
-			tracer->clock_offset_ns =
-				later_ns <= width_ns ? 0 : width_ns / 2 - later_ns;
-		}
-	}
-	return 0;
-}
-
 static int attach(struct tracer *tracer)
 {
 	int err;
@@ -253,7 +227,7 @@ static int start(struct tracer *tracer, const struct collect_config *config,
 	tracer->interrupts = kernel->interrupts;
 	err = err ?: load(tracer, scope, kernel);
 	err = err ?: prepare_maps(tracer, scope);
-	err = err ?: measure_clock_offset(tracer);
+	err = err ?: clocks_open(tracer);
 	err = err ?: perf_counters_open(tracer, &scope->counters);
 	err = err ?: attach_iterators(tracer);
 	return err ?: attach(tracer);

@@ -22,7 +22,16 @@ struct mapping {
 	size_t size;
 };
 
+/* The hooks' clock and the scheduler's, at one instant. */
+struct clock_pair {
+	uint64_t ns;
+	int64_t offset_ns; /* from the scheduler's to that; too large by up to the error */
+	int64_t error_ns;
+	bool is_settled; /* the drift has been measured over a whole period before it */
+};
+
 struct tracer {
+	struct clock_pair clocks;
 	struct kworkbpf_bpf *bpf;
 	struct settings settings;
 	struct sampling sampling; /* as it is really done */
