@@ -26,6 +26,9 @@
 #define FINE_READ_PERIOD_NS (100 * NS_PER_MS)
 #define EVICTING_READ_PERIOD_NS (20 * NS_PER_MS)
 
+/* The table of stacks is read this often, which keeps it small. */
+#define STACKS_PERIOD_NS (100 * NS_PER_MS)
+
 #define BASELINE_TRIES 5
 
 /* Slow atoms are polled for. So are new rows, if the hooks cannot name a module's functions. */
@@ -40,6 +43,7 @@ struct collector {
 	struct stream stream;
 	struct sampler sampler;
 	struct profiles profiles;
+	uint64_t stacks_read_ns;
 	int timer_fd;
 	struct scope scope;
 	struct eviction eviction;
@@ -58,17 +62,16 @@ static uint64_t read_period_ns(const struct collector *collector)
 	/* What -n names must find room, so a flood of other works must not go unnoticed. */
 	if (collector->pressure || collector->scope.names.count)
 		return FINE_READ_PERIOD_NS;
-	const struct settings *settings = &collector->tracer.settings;
-
-	return plan_has_fine_rows(settings) || settings->sampler ? FINE_READ_PERIOD_NS
-								 : READ_PERIOD_NS;
+	return plan_has_fine_rows(&collector->tracer.settings) ? FINE_READ_PERIOD_NS
+							       : READ_PERIOD_NS;
 }
 
 static void set_timer(const struct collector *collector)
 {
 	const struct settings *settings = &collector->tracer.settings;
 	bool polls = settings->streaming || !settings->has_snprintf;
-	uint64_t ns = polls ? POLL_PERIOD_NS : read_period_ns(collector);
+	uint64_t period_ns = settings->sampler ? STACKS_PERIOD_NS : read_period_ns(collector);
+	uint64_t ns = polls ? POLL_PERIOD_NS : period_ns;
 	struct itimerspec once = { .it_value = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) } };
 
 	timerfd_settime(collector->timer_fd, 0, &once, NULL);
@@ -99,6 +102,13 @@ static void note_online_cpus(struct interval *interval)
 	cpus_unite(&interval->online, &online);
 }
 
+static void read_stacks(struct collector *collector, uint64_t now_ns)
+{
+	profiles_read(&collector->profiles, &collector->interval, now_ns);
+	sampler_refresh(&collector->sampler, now_ns);
+	collector->stacks_read_ns = now_ns;
+}
+
 /* Extends the interval to now. */
 static void read_kernel(struct collector *collector, enum reading_kind kind)
 {
@@ -116,8 +126,7 @@ static void read_kernel(struct collector *collector, enum reading_kind kind)
 				   tracer_now_ns(&collector->tracer) - now_ns);
 	waiting_read(&collector->waiting, last ? interval : NULL, now_ns);
 	stream_deliver(&collector->stream, last ? now_ns : now_ns - STREAM_HOLD_NS);
-	profiles_read(&collector->profiles, interval, now_ns);
-	sampler_refresh(&collector->sampler, now_ns);
+	read_stacks(collector, now_ns);
 	collector->pressure = recycle_rows(&collector->reader, &collector->eviction, now_ns);
 	interval_trim(interval, collector_max_rows(collector), &collector->scope,
 		      collector->eviction.filter);
@@ -185,6 +194,8 @@ void collector_service(struct collector *collector)
 	} else {
 		row_reader_name_new_rows(&collector->reader);
 		stream_deliver(&collector->stream, now_ns - STREAM_HOLD_NS);
+		if (now_ns - collector->stacks_read_ns >= STACKS_PERIOD_NS)
+			read_stacks(collector, now_ns);
 	}
 	set_timer(collector);
 }

@@ -69,7 +69,6 @@ void profile_read_row(struct tracer *tracer, uint32_t index, struct row *row)
 	}
 	profile_widen(&row->profile, PROFILE_CPU, TAKE(sums->slow_cpu_ns));
 	profile_widen(&row->profile, PROFILE_DELAY, TAKE(sums->slow_delay_ns));
-	STORE(sums->delay_samples, 0);
 }
 
 void profile_clear_row(struct tracer *tracer, uint32_t index)
@@ -234,12 +233,14 @@ void profiles_read(struct profiles *profiles, struct interval *interval, uint64_
 	for (uint32_t i = 0; i < reader->tracer->settings.nr_stack_slots; i++)
 		if (LOAD(reader->tracer->stack_slots[i].id) || profiles->slots[i].is_retired)
 			read_slot(profiles, interval, i);
-	/* A row's payloads are read when an atom has ended, which may be never. */
 	for (uint32_t row = 1; row < reader->nr_states; row++) {
 		const struct row_state *state = &reader->states[row];
+		struct row_profile *sums = &reader->tracer->row_profiles[row];
 
-		if (state->running && state->shown &&
-		    has_lost_stacks(&reader->tracer->row_profiles[row]))
+		if (LOAD(sums->delay_samples))
+			STORE(sums->delay_samples, 0);
+		/* A row's payloads are read when an atom has ended, which may be never. */
+		if (state->shown && has_lost_stacks(sums))
 			profile_read_row(reader->tracer, row,
 					 interval_row(interval, state->work, state->cpu));
 	}

@@ -14,7 +14,7 @@ struct profiles {
 void profiles_open(struct profiles *profiles, struct row_reader *reader);
 void profiles_close(struct profiles *profiles);
 
-/* A stage of a reading. It comes after the rows have been read, and before they are recycled. */
+/* Adds what is new to the interval. Call it often, and always before rows are recycled. */
 void profiles_read(struct profiles *profiles, struct interval *interval, uint64_t now_ns);
 
 /* Gives every row of an interval that has ended a profile, with the widths of its figures. */
