@@ -93,10 +93,10 @@ def test_a_softirq_on_top_of_an_item_is_not_in_its_profile(trace):
 
 def test_a_part_has_its_own_profile_and_is_in_its_parents(lab, trace):
     lab.need_class("tasklet")
-    stacks = entries(trace.rows("tasklet", "lab_thief"), "cpu", "spin")
+    stacks = entries(trace.rows("tasklet", "lab_thief"), "cpu", "atom_run")
     assert {entry["stack"][-1] for entry in stacks} == {"lab_thief"}
     assert total(stacks, "samples") == total(
-        [entry for entry in entries(trace.rows("softirq", "TASKLET"), "cpu", "spin")
+        [entry for entry in entries(trace.rows("softirq", "TASKLET"), "cpu", "atom_run")
          if "lab_thief" in entry["stack"]], "samples")
 
 
