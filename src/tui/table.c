@@ -14,7 +14,6 @@
 #define MARGIN 1
 #define MIN_SPARK 8
 #define WIDTH_FOR_SPARK 60
-#define MAX_CPUS_WIDTH 14
 #define MIN_TEXT_LIMIT 21
 
 struct table {

@@ -107,7 +107,9 @@ static long double get_count(const struct cell *cell)
 
 static long double get_nr_lines(const struct cell *cell)
 {
-	return cell->row->lines.length ? (long double)cell->row->lines.length : NAN;
+	return cell->row->work->device && cell->row->lines.length
+		       ? (long double)cell->row->lines.length
+		       : NAN;
 }
 
 static long double get_line_share(const struct cell *cell)
@@ -116,7 +118,7 @@ static long double get_line_share(const struct cell *cell)
 
 	for_each_count(line, &cell->row->lines)
 		most = MAX(most, line->count);
-	return most ? ratio(100.0L * most, cell->row->count) : NAN;
+	return cell->row->work->device && most ? ratio(100.0L * most, cell->row->count) : NAN;
 }
 
 static long double get_cpu_share(const struct cell *cell)

@@ -12,6 +12,7 @@ START = datetime.datetime(2027, 1, 2, 6, 55, 8, 120000)
 START_S = 86012.120004
 NO_DELAY = {"irq", "timer", "tasklet", "napi", "nmi"}
 EXTRAS = {"irq": ["unhandled"], "softirq": ["ksoftirqd_ns"], "napi": ["packets", "full_polls"]}
+UNKNOWN = {"irq": ["device", "driver", "wakeups"], "timer": ["wakeups"]}
 TASKS = [{"pid": 0, "comm": "idle"}, {"pid": 812, "comm": "nginx"},
          {"pid": 1290, "comm": "postgres"}]
 
@@ -71,7 +72,7 @@ def row(class_, name, count=1, cpu_ns=1000, on=(0,), **more):
 
     return {"class": class_, "name": name, "module": None, "number": None, "queue": None,
             "parent": None, "cpu": None, "count": count, "cpu_ns": cpu_ns,
-            **dict.fromkeys(EXTRAS.get(class_, []), 0),
+            **dict.fromkeys(EXTRAS.get(class_, []), 0), **dict.fromkeys(UNKNOWN.get(class_, [])),
             "per_cpu": [{"cpu": cpu, "count": share(count, i), "cpu_ns": share(cpu_ns, i)}
                         for i, cpu in enumerate(on)],
             "run": figure({cpu_ns // count: count}, cpu=on[0]) if count else None,
@@ -96,7 +97,9 @@ def report(works, cpus=2, index=0, elapsed_ns=10**9, in_flight=(), lost=(), **op
             "start": start.isoformat(timespec="milliseconds") + "Z",
             "start_s": round(START_S + gone_s, 6), "elapsed_ns": elapsed_ns,
             "options": {"classes": classes, "by": [], "delay": True, "cpus": None, "names": [],
-                        "pids": [], "cgroup": None, "counters": [], **options},
+                        "pids": [], "cgroup": None, "counters": [], "tasks": None,
+                        "cgroup_depth": None, **options},
+            "softnet": None, "gpes": [],
             "cpu_times": None, "works": works, "in_flight": list(in_flight), "untraced": [],
             "lost": {"overflow": 0, "unpaired": 0, "recursion": 0, "delays": 0, "excess_ns": 0,
                      **dict(lost)}}

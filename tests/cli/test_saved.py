@@ -238,7 +238,7 @@ def test_a_search_says_what_the_file_was_already_filtered_by(kworkbpf):
 
 def test_tasks_that_come_and_go_are_folded_with_totals_kept(kworkbpf):
     work = row("irq", "eth0", run=None)
-    data = encode(*(report([{**work, "task": {"pid": index * 500 + i, "comm": "cc1"}}
+    data = encode(*(report([{**work, "task": {"pid": 1 + index * 500 + i, "comm": "cc1"}}
                             for i in range(500)], index=index, by=["task"])
                     for index in range(81)))
     [merged] = read(kworkbpf, data)

@@ -54,14 +54,14 @@ Saved on db7 (6.12.9) at 2027-01-02T06:55:08.120Z.
 5.00 s, 8 CPUs. Kernel work took 22.7 % of one CPU: irq 3.8, softirq 16.0, workqueue 2.9.
 Busiest: CPU 2, 11.8 %.
 
-CLASS      NAME                   CPUS   COUNT  CPU TIME  %CPU  RUN AVG     P99     MAX  \
-DELAY AVG     P99     MAX
-softirq    NET_RX                 2-3   400000    800 ms  16.0   2.0 us  2.0 us  2.0 us  \
-   410 ns  400 ns  4.2 ms
-irq        eth0:41                2     200000    190 ms   3.8   950 ns  928 ns  950 ns  \
-        -       -       -
-workqueue  wb_workfn (writeback)  0,5       12    144 ms   2.9    61 ms   61 ms   61 ms  \
-    88 us   88 us   88 us
+CLASS      NAME                   CPUS   COUNT  CPU TIME  %CPU  RUN AVG  RUN P99  RUN MAX  \
+DELAY AVG  DELAY P99  DELAY MAX
+softirq    NET_RX                 2-3   400000    800 ms  16.0   2.0 us   2.0 us   2.0 us  \
+   410 ns     400 ns     4.2 ms
+irq        eth0:41                2     200000    190 ms   3.8   950 ns   928 ns   950 ns  \
+        -          -          -
+workqueue  wb_workfn (writeback)  0,5       12    144 ms   2.9    61 ms    61 ms    61 ms  \
+    88 us      88 us      88 us
 
 Nothing was lost.
 To see inside NET_RX: kworkbpf profile -n NET_RX
@@ -151,7 +151,7 @@ def test_csv_has_exact_figures_and_one_header(kworkbpf):
 @pytest.mark.parametrize("columns", [40, 80, 200])
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
 def test_fits_a_terminal_whatever_the_names(kworkbpf, hostile, subcommand, columns, locale):
-    text = on_terminal(kworkbpf, columns, subcommand, "-i", hostile, "-H",
+    text = on_terminal(kworkbpf, columns, subcommand, "-i", hostile, "-H", "--top", "all",
                        LC_ALL=locale, NO_COLOR="1")
     assert all(line.isprintable() for line in text.split("\n"))
     assert text.isascii() == (locale == "C")
@@ -203,7 +203,8 @@ def test_long_names_never_push_out_the_cpu_time(kworkbpf, hostile):
 
 
 def test_columns_line_up_around_wide_letters(kworkbpf, hostile):
-    text = on_terminal(kworkbpf, 80, "report", "-i", hostile, "-F", "name,cpu", NO_COLOR="1")
+    text = on_terminal(kworkbpf, 80, "report", "-i", hostile, "-F", "name,cpu", "--top", "all",
+                       NO_COLOR="1")
     assert "网卡" in text and len(set(map(width, text.split("\n\n")[1].splitlines()))) == 1
 
 

@@ -147,4 +147,5 @@ def test_every_listed_field_can_be_shown_and_sorted_by(kworkbpf):
     fields = re.findall(r"^  ([a-z][\w.-]*) +[A-Z]", listing, re.M)
     assert {"name", "cpu", "delay.p999", "ipc"} <= set(fields)
     for field in fields:
-        assert kworkbpf.run("-i", SAMPLE, "-F", field, "-s", field, "--format", "csv").stdout
+        by = ["--by", "device"] if field in ("lines", "line-share") else []
+        assert kworkbpf.run("-i", SAMPLE, *by, "-F", field, "-s", field, "--format", "csv").stdout

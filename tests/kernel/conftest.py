@@ -78,7 +78,7 @@ class Cgroup:
 
     @property
     def json(self):
-        return {"dev": self.stat.st_dev, "inode": self.stat.st_ino,
+        return {"dev": self.stat.st_dev, "inode": self.stat.st_ino, "name": None,
                 "path": f"/{self.directory.relative_to(self.mount)}"}
 
     def child(self, name):

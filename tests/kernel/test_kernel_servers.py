@@ -5,9 +5,11 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from harness import Program, total, works
@@ -117,6 +119,19 @@ def test_a_timers_source_is_who_armed_it(trace, load):
         summary = load("timeouts", 100)
     assert total([row for row in result.report["works"]
                   if (row["source"] or {}).get("comm") == "workload"]) >= 100, summary
+
+
+def test_a_disks_line_knows_its_device(trace, load):
+    with trace("--irq") as result:
+        load("reads", 200)
+    disks = {disk.name: disk for disk in Path("/sys/block").iterdir()}
+    disks.update({disk.name: disk for disk in Path("/sys/class").glob("nvme/*")})
+    rows = [row for row in result.report["works"] if re.match(r"virtio\d+-req|nvme", row["name"])]
+    if not rows:
+        pytest.skip("the reads reached no virtio or NVMe disk")
+    for row in rows:
+        drivers = disks[row["device"]].glob("device/driver")
+        assert [driver.resolve().name for driver in drivers] == [row["driver"]]
 
 
 def test_a_busy_cpu_has_no_wakeups(trace, load, rivals):

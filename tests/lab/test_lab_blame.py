@@ -83,7 +83,7 @@ def test_cgroups_are_the_cpu_controllers_where_that_is_on_v1(lab, cpu_on_v1, run
     trace = lab.trace("report --by cgroup,source-cgroup --cgroup /pods", script, before=runner)
     row = trace.check_rows([trace.row("softirq", "HI")], "lab_tasklet")
     dev, inode = map(int, trace.printed.split())
-    pod = {"dev": dev, "inode": inode, "path": "/pods/web"}
+    pod = {"dev": dev, "inode": inode, "path": "/pods/web", "name": None}
     assert (row["cgroup"], row["source_cgroup"]) == (pod, pod)
 
 

@@ -2,6 +2,8 @@
 """The exporter's HTTP server, with clients that behave and clients that do not."""
 
 import contextlib
+import gzip
+import http.client
 import os
 import resource
 import socket
@@ -116,6 +118,19 @@ def test_answers_that_are_never_read_do_not_pile_up(exporter):
         assert int(exporter.status("VmRSS")) - before_kb < 25 * answer_kb
 
 
+@pytest.mark.parametrize("header, packed", [
+    ("gzip", True), ("br, GZIP ; q=0.5", True), ("gzip;q=0.0", False), ("identity", False)])
+def test_it_compresses_for_a_client_that_asks(exporter, header, packed):
+    with contextlib.closing(http.client.HTTPConnection(*exporter.address, timeout=30)) as client:
+        client.request("GET", "/metrics", headers={"Accept-Encoding": header})
+        response = client.getresponse()
+        body = response.read()
+    text = exporter.request()[1].encode()
+    assert response.getheader("Content-Encoding") == ("gzip" if packed else None)
+    assert (gzip.decompress(body) if packed else body) == text
+    assert (len(body) < len(text) / 10) == packed
+
+
 def test_scrapes_at_once_get_the_same(exporter):
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(lambda _: exporter.request()[1], range(12)))) == 1
@@ -166,7 +181,7 @@ def test_live_scrapes_do_not_disturb_each_other(kworkbpf, workload):
     def count(metrics):
         return metrics.sum("work_runs_total", name="aio_fsync_work", source=f"workload:{load.pid}")
 
-    with serving(kworkbpf, "serve", "--by", "source") as running, \
+    with serving(kworkbpf, "serve", "--by", "source", "--tasks", "pid") as running, \
             workload.start("fsyncs", 50000) as load:
         def scrape_throughout(_):
             last = running.scrape()

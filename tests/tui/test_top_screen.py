@@ -28,6 +28,14 @@ def test_totals_bars_and_rates(replay):
     assert irq == items == round((irq + softirq) / 4)
 
 
+def test_the_kernels_accounts_show_what_is_not_kernel_work(replay):
+    times = {"cpu": 0, "user_ns": 500 * MS, "system_ns": 300 * MS, "idle_ns": 195 * MS,
+             "steal_ns": 5 * MS}
+    top = replay([{**report([row("softirq", "NET_RX", 9, 50 * MS, number=3)], cpus=1),
+                   "cpu_times": {"per_cpu": [times]}}], size=(80, 24))
+    top.wait_for("CPU time  user 50.0%  system 30.0%  idle 19.5%  steal 0.5%")
+
+
 def test_columns_are_those_of_report(replay, kworkbpf):
     options = ["-F", "name,rate,percent,run.p99,delay.max", "-s", "run.p99", "-n", "*[Xtn]"]
     top = replay(reports(), *options)

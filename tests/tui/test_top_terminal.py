@@ -43,7 +43,7 @@ def test_stuck_work_shows_at_20_by_5(replay):
 
 def test_it_follows_the_window(replay):
     top = replay(reports(works=100))
-    for columns, lines, headings in [(200, 60, "RUN AVG +P50 +P99|RUN AVG +P99"),
+    for columns, lines, headings in [(200, 60, "RUN AVG +(RUN P50 +)?RUN P99"),
                                      (20, 5, r"^ NAME +%CPU▼$"),
                                      (80, 24, "CLASS .* HISTORY +RUN MAX +DELAY MAX$")]:
         top.resize(columns, lines)

@@ -30,7 +30,7 @@ static void draw_heading(FILE *out, const struct column *column, const struct or
 static void draw_path(FILE *out, const struct column *column, const struct view *view,
 		      const struct tree_line *line)
 {
-	fputs("<td class='text path' title='", out);
+	fprintf(out, "<td class='text path %s' title='", column->name);
 	html_text_and_free(out, cell_plain(column, view, line->row));
 	fputs("'><bdi>", out);
 	html_text_and_free(out, tree_text(column, view, line));

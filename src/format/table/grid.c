@@ -31,19 +31,29 @@ static bool is_empty(const struct column *column, const char *cell)
 	       (column->unit != UNIT_TEXT && (!strcmp(cell, "0") || !strcmp(cell, "0 ns")));
 }
 
+static int widest(const struct grid *grid, size_t index)
+{
+	const struct layout *layout = &grid->layout;
+
+	if (!grid->output->on_terminal)
+		return WIDEST_IN_PIPE;
+	/* A column of rank 0 was asked for. */
+	return layout->columns[index].id == COL_CPUS && layout->ranks[index] ? MAX_CPUS_WIDTH
+									     : INT_MAX;
+}
+
 static void fill_grid(struct grid *grid)
 {
 	const struct layout *layout = &grid->layout;
 	const struct tree *tree = &grid->tree;
 	int widths[MAX_COLUMNS] = { 0 };
-	int widest = grid->output->on_terminal ? INT_MAX : WIDEST_IN_PIPE;
 	char **cell = grid->cells = xcalloc(tree->nr_lines * layout->nr_columns, sizeof(char *));
 
 	for (size_t i = 0; i < tree->nr_lines; i++) {
 		for (size_t k = 0; k < layout->nr_columns; k++, cell++) {
 			*cell = tree_format(&layout->columns[k], grid->view, &tree->lines[i]);
 			if (!is_empty(&layout->columns[k], *cell))
-				widths[k] = MAX(widths[k], MIN(text_width(*cell), widest));
+				widths[k] = MAX(widths[k], MIN(text_width(*cell), widest(grid, k)));
 		}
 	}
 	grid->nr_slots = layout_fit(layout, widths, grid->output->width, grid->output->on_terminal,
