@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "view/kernel_counts.h"
+#include "view/pauses.h"
 #include "why/explain.h"
 #include "why/rules.h"
 #include "why/words.h"
@@ -16,19 +17,25 @@ static bool is_whole_kernel_work(const struct work *work)
 	return class_has(work->class, IS_KERNEL_WORK) && !work_is_part(work);
 }
 
+/* How much of the group's CPU time is its own, and not that of the tracer's hooks. */
+static double own_fraction(const struct row *group)
+{
+	return group->cpu_ns ? (double)own_cpu_ns(group) / (double)group->cpu_ns : 0;
+}
+
 /*
  * The fraction of a CPU that the group takes. Interrupts run on every CPU of a large machine, so
  * only their busiest counts. A thread moves from CPU to CPU, so all its time does.
  */
 static double load_of(const struct evidence *evidence, const struct row *group)
 {
-	double own = group->cpu_ns ? (double)own_cpu_ns(group) / (double)group->cpu_ns : 0;
 	uint64_t ns = class_has(group->work->class, INTERRUPTS)
 			      ? busiest_share(group, NO_CPU).cpu_ns
 			      : group->cpu_ns;
 
-	return reaches(evidence, LIMIT_BUSY_LEAST, (double)ns) ? own * fraction_of_run(evidence, ns)
-							       : 0;
+	return reaches(evidence, LIMIT_BUSY_LEAST, (double)ns)
+		       ? own_fraction(group) * fraction_of_run(evidence, ns)
+		       : 0;
 }
 
 static double highest_rate(const struct evidence *evidence, const struct row *group)
@@ -124,7 +131,8 @@ static bool runs_long(const struct evidence *evidence, const struct row *group, 
 static void examine(const struct evidence *evidence, struct findings *findings,
 		    const struct row *group)
 {
-	double load = load_of(evidence, group), score = times_limit(LIMIT_BUSY, load);
+	enum limit limit = row_is_timer_interrupt(group) ? LIMIT_BUSY_TICK : LIMIT_BUSY;
+	double load = load_of(evidence, group), score = times_limit(limit, load);
 	double rate = highest_rate(evidence, group);
 	double ignored = per_second(evidence, unclaimed(evidence, group));
 
@@ -138,7 +146,7 @@ static void examine(const struct evidence *evidence, struct findings *findings,
 	else if (reaches(evidence, LIMIT_STORM, rate))
 		add_busy(evidence, findings, group, FINDING_STORM,
 			 MAX(score, count_score(LIMIT_STORM, rate)));
-	else if (reaches(evidence, LIMIT_BUSY, load) || runs_long(evidence, group, load))
+	else if (reaches(evidence, limit, load) || runs_long(evidence, group, load))
 		add_busy(evidence, findings, group, FINDING_BUSY, score);
 }
 
@@ -155,7 +163,7 @@ static uint64_t time_on(const struct row *row, int cpu)
 {
 	for (size_t i = 0; i < row->nr_shares; i++)
 		if (row->shares[i].cpu == cpu)
-			return row->shares[i].cpu_ns;
+			return (uint64_t)(own_fraction(row) * (double)row->shares[i].cpu_ns);
 	return 0;
 }
 

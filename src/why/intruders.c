@@ -7,7 +7,7 @@
 #include "why/words.h"
 
 /* Whoever asks about one service wants its neighbours named before the machine's usual work. */
-#define INTRUDER_BONUS 2
+#define INTRUDER_BONUS 3
 
 /* Of the parts only a cross-CPU call counts: its interrupt has no source of its own. */
 static bool is_intrusion(const struct evidence *evidence, const struct work *work)

@@ -13,9 +13,10 @@
  * that the rule is off.
  */
 #define WHY_LIMITS(X)                      \
-	X(BUSY, PERCENT, 10, 5)            \
+	X(BUSY, PERCENT, 5, 3)             \
+	X(BUSY_TICK, PERCENT, 15, 15)      \
 	X(BUSY_CPU, PERCENT, 25, 10)       \
-	X(BUSY_LEAST, MS, 50, 50)          \
+	X(BUSY_LEAST, MS, 30, 30)          \
 	X(LONG_RUN, MS, 1, 1)              \
 	X(LONG_RUNS, PERCENT, 3, 3)        \
 	X(INTRUDER, PERCENT, 0, 0.5)       \

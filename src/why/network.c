@@ -10,8 +10,7 @@ static int worst_cpu(const struct interval *report, enum softnet_counter counter
 	uint64_t most = 0;
 	int worst = NO_CPU;
 
-	for_each_count(each, &report->softnet[counter])
-	{
+	for_each_count(each, &report->softnet[counter]) {
 		if (each->count > most && filter_cpu(&report->scope, each->key)) {
 			most = each->count;
 			worst = each->key;

@@ -9,7 +9,7 @@
 #include "why/words.h"
 
 /* Work that has hung is worse than work that is slow by the same multiple of its limit. */
-#define STUCK_WEIGHT 4
+#define STUCK_WEIGHT 15
 
 /* An item "mostly" sleeps from here on. */
 #define ASLEEP_FRACTION 0.6

@@ -193,8 +193,7 @@ static char *command_for(const struct evidence *evidence, const struct wait *wai
 
 	if (!wait->row)
 		return next_command(evidence, "profile -k all", NULL, wait->max.cpu);
-	start = xasprintf("timehist --profile --slower delay:%sms",
-			  format_fixed(NUMBER_BUFFER, ms, 0));
+	start = xasprintf("timehist --slower delay:%sms", format_fixed(NUMBER_BUFFER, ms, 0));
 	command = next_command(evidence, start, wait->work, NO_CPU);
 	free(start);
 	return command;

@@ -14,16 +14,29 @@ from harness import ROOT
 PAGE = ROOT / "docs/cookbook.md"
 KERNEL = replace(KERNELS["6.12"], cmdline="isolcpus=1 nohz_full=1")
 SECOND_SERIAL_PORT = ["-chardev", "null,id=sink", "-device", "isa-serial,chardev=sink,index=1"]
+# A device with a line for each of two ports. Its address puts it after the lab's own.
+TWO_LINE_DEVICE = ["-device", "virtio-serial-pci,id=logs,addr=0x10,max_ports=4,vectors=12",
+                   *(word for port in "ab" for word in (
+                       "-chardev", f"file,id={port},path=/dev/null",
+                       "-device", f"virtserialport,bus=logs.0,chardev={port}"))]
+PROGRAMS = [("bsdutils", "usr/bin/script"), ("e2fsprogs", "sbin/mke2fs"),
+            ("util-linux", "usr/bin/chrt")]
 EXAMPLE = re.compile(r"(?<=```console\n)\$ sudo (.*)\n(?:.*\n)*?(?=```)")
 
 # By heading: what the script "stage" calls it, and the CPU on which kworkbpf is out of its way.
 TROUBLES = {
     "A kworker at 100 %": ("kworker", 1),
     "One CPU drowns in NET_RX": ("net_rx", 1),
+    "A slow NET_RX": ("lookups", 0),
     "An interrupt storm": ("storm", 1),
     "Jitter on an isolated CPU": ("jitter", 0),
+    "A latency spike": ("spike", 0),
+    "Interrupts off": ("interrupts_off", 0),
     "A stuck workqueue": ("stuck", 0),
     "One container pays for another": ("neighbour", 1),
+    "Reclaim": ("reclaim", 0),
+    "Journalling": ("journal", 0),
+    "Idle wake-ups": ("wakeups", 0),
 }
 
 
@@ -36,9 +49,10 @@ def sections():
 @contextlib.contextmanager
 def staging_guest():
     files = {**standard_files(KERNEL), "/usr/bin/stage": ROOT / "tests/docs/stage",
-             **static_program(KERNEL.arch, "pour"),
-             **debian_program(KERNEL.arch, "bsdutils", "usr/bin/script")}
-    with boot(KERNEL, files, SECOND_SERIAL_PORT) as guest:
+             **static_program(KERNEL.arch, "pour")}
+    for package, path in PROGRAMS:
+        files |= debian_program(KERNEL.arch, package, path)
+    with boot(KERNEL, files, SECOND_SERIAL_PORT + TWO_LINE_DEVICE) as guest:
         guest.sh("stage boot")
         yield guest
 
@@ -50,14 +64,21 @@ def on_screen(guest, cpu, command):
     return "\n".join(row.rpartition("\r")[2] for row in raw.split("\r\n"))
 
 
-def play(guest, heading):
-    """The screens that a section's commands give while its trouble lasts."""
-    trouble, cpu = TROUBLES[heading]
+@contextlib.contextmanager
+def staged(guest, trouble, cpu=0):
     guest.sh(f"stage {trouble}")
     try:
-        return [on_screen(guest, cpu, command) for command in EXAMPLE.findall(sections()[heading])]
+        yield
     finally:
         guest.sh(f"taskset -c {cpu} stage calm")
+
+
+def play(guest, heading, more_options=""):
+    """The screens that a section's commands give while its trouble lasts."""
+    trouble, cpu = TROUBLES[heading]
+    with staged(guest, trouble, cpu):
+        return [on_screen(guest, cpu, f"{command} {more_options}")
+                for command in EXAMPLE.findall(sections()[heading])]
 
 
 def refill(text, screens):

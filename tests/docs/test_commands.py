@@ -24,6 +24,7 @@ STAND_INS = [
     (r" -c \d+", " -I 50ms -c 2"),
     (r"sleep \d+", "sleep 0.1"),
     (r"-C [\d,-]+", "-C 0"),
+    (r"-p (\d+|\$\(pidof \w+\))", "-p 1"),
     (r"--cgroup \S+", "--cgroup /"),
     (r"-o /\S+/", "-o "),
     (r" serve\b", " serve --listen 127.0.0.1:0"),
@@ -31,7 +32,7 @@ STAND_INS = [
     (r"^tools/run", shlex.quote(str(ROOT / "tools/run"))),
 ]
 ENDS_BY_ITSELF = r" (-d|-c|-i|--|--help|check|diff)( |$)"
-NOT_TOP = r" (report|latency|timehist|profile|serve|-j|-o|--format)( |$)"
+NOT_TOP = r" (why|report|latency|timehist|profile|serve|-j|-o|--format)( |$)"
 CANNOT_RUN = {"/proc/lab": "it needs the lab's kernel module, which only a guest may load"}
 
 COMMANDS = sorted({match[1] for page in PAGES for match in map(COMMAND.fullmatch, code(page))

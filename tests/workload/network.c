@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "load.h"
 
 #define BATCH 64
+#define SOCKETS_ON_PORT 8000
 
 static int sender, receiver;
 
@@ -63,6 +65,25 @@ void send_datagrams(unsigned int count)
 		count -= must(sendmmsg(sender, messages, count, 0));
 }
 
+/* Every socket is a candidate for every datagram, so the kernel's lookup scores them all. */
+static void open_crowded_port(const struct settings *settings)
+{
+	struct rlimit files = { SOCKETS_ON_PORT + 100, SOCKETS_ON_PORT + 100 };
+	struct sockaddr_in address;
+	socklen_t length = sizeof(address);
+	int on = 1;
+
+	must(setrlimit(RLIMIT_NOFILE, &files));
+	open_datagrams(settings);
+	must(getsockname(receiver, (struct sockaddr *)&address, &length));
+	close(receiver);
+	for (int i = 0; i < SOCKETS_ON_PORT; i++) {
+		receiver = receiving_socket(settings, SOCK_DGRAM);
+		must(setsockopt(receiver, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)));
+		must(bind(receiver, (struct sockaddr *)&address, length));
+	}
+}
+
 static void open_segments(const struct settings *settings)
 {
 	int on = 1;
@@ -90,6 +111,8 @@ static void exchange_segments(unsigned int count)
 
 const struct load network_loads[] = {
 	{ "datagrams", "a UDP datagram: one NET_RX", BATCH, open_datagrams, send_datagrams },
+	{ "lookups", "a UDP datagram to a port that has 8,000 sockets", BATCH, open_crowded_port,
+	  send_datagrams },
 	{ "segments", "a TCP segment: one NET_RX", BATCH, open_segments, exchange_segments },
 	{},
 };

@@ -58,6 +58,26 @@ static void play_remove_lines(void)
 	remove_lines(NR_LINES);
 }
 
+static irqreturn_t decline_at_once(int irq, void *unused)
+{
+	return IRQ_NONE;
+}
+
+/* For a second or two, a line fires that its only handler does not claim. */
+static void play_unclaimed(void)
+{
+	add_lines(1);
+	request_line(0, decline_at_once, "lab-unclaimed");
+	for (int i = 0; i < 4000; i++) {
+		local_irq_disable();
+		BUG_ON(generic_handle_irq(first_line));
+		local_irq_enable();
+		if (i % 40 == 0)
+			msleep(10);
+	}
+	remove_lines(1);
+}
+
 static struct atom atoms[NR_NESTED];
 
 /* Half of its own time comes after the inner handlers, where an early exit would lose it. */
@@ -101,6 +121,7 @@ const struct scenario line_scenarios[] = {
 	{ "add_lines", play_add_lines },
 	{ "fire_lines", play_fire_lines },
 	{ "remove_lines", play_remove_lines },
+	{ "unclaimed", play_unclaimed },
 	{ "nested", play_nested },
 	{},
 };
