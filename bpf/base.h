@@ -124,6 +124,16 @@ INLINE bool finds_holders(void)
 	return settings.history_length;
 }
 
+INLINE bool makes_profiles(void)
+{
+	return settings.nr_stack_slots;
+}
+
+INLINE bool is_recording(void)
+{
+	return settings.log_length;
+}
+
 INLINE bool is_split(enum work_class class)
 {
 	return settings.split & CLASS_BIT(class);

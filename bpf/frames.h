@@ -233,6 +233,7 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 			add_queue_span(cpu, frame, times.start_ns, now_ns, times.cpu_ns);
 	}
 	close_frame(cpu, frame, frame->kind, now_ns, span_length(0, times.run_ns), times.cpu_ns);
+	record_atom(frame, times.start_ns, now_ns);
 
 	sums = sums_of(frame);
 	if (!sums)
@@ -271,6 +272,7 @@ INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kin
 	count_wakeup(cpu, sums, kind, kind >> 16 & 0xff ? cpu->context.depth : 1);
 	add_run(sums, &times);
 	end_update(sums);
+	record_atom(frame, times.start_ns, now_ns);
 	return true;
 }
 

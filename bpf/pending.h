@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "bpf/recorder.h"
 #include "bpf/sources.h"
 
 #define SPILL_SETS 24
@@ -182,6 +183,10 @@ INLINE void put_pending(struct cpu_state *cpu, const struct pending *item, __u64
 	}
 	barrier();
 	ONCE(place.way->raised_ns) = item->raised_ns;
+	/* A task's raise is a wake-up or a switch, which have records of their own. */
+	if_unlikely(is_recording() && item->raised_ns != FOUND_WAITING_NS &&
+		    !class_has(item->id >> CLASS_SHIFT, IS_TASK))
+		record_event(RECORD_RAISE, 0, 0, item->raised_ns);
 }
 
 /* Which of an item's entries is for the atom that starts now. Releases any that is older. */

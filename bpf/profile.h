@@ -34,7 +34,7 @@ SLOW_PATH int add_to_atom(__u32 draft, __u32 slot, __u64 ns, __u32 step)
 	struct cpu_state *cpu = this_cpu();
 
 #pragma nounroll
-	for (int i = 0; settings.sampler && cpu && i < MAX_DEPTH; i++, slot--) {
+	for (int i = 0; makes_profiles() && cpu && i < MAX_DEPTH; i++, slot--) {
 		struct frame *frame = frame_at(cpu, slot);
 
 		if (is_profiled(frame))
@@ -65,7 +65,7 @@ INLINE void profile_sleep(struct cpu_state *cpu, struct task_struct *task)
 	struct stack_key *key;
 	bool is_doubtful;
 
-	if (likely(!settings.sampler) || !cpu->sampler.is_on)
+	if (likely(!makes_profiles()) || !cpu->sampler.is_on)
 		return;
 	key = begin_draft(DRAFT_OF_SWITCH, preempted ? STACK_PREEMPTED : STACK_SLEPT);
 	if (!key)
@@ -93,7 +93,7 @@ SLOW_PATH int sample_delay(__u32 slot)
 	struct frame *frame;
 	struct sums *sums;
 
-	if (!settings.sampler || !cpu || !cpu->sampler.is_on)
+	if (!makes_profiles() || !cpu || !cpu->sampler.is_on)
 		return 0;
 	frame = frame_at(cpu, slot);
 	row = element(&row_profiles, frame->row);
@@ -125,7 +125,7 @@ INLINE void profile_delay(struct frame *frame, __u32 slot, __u64 raised_ns, __u6
 {
 	struct sums *sums;
 
-	if (likely(!settings.sampler) || !raised_ns)
+	if (likely(!makes_profiles()) || !raised_ns)
 		return;
 	/* Most delays do not even pass a multiple of the smallest power, which spares the call. */
 	sums = sums_of(frame);
@@ -166,7 +166,7 @@ SLOW_PATH int profile_past_atom(__u32 slot, __u64 cpu_ns)
 	struct stack_key *sample = element(&stack_drafts, DRAFT_OF_SAMPLER);
 	struct cpu_state *cpu = this_cpu();
 
-	if (!settings.sampler || !sample || !cpu || !is_profiled(frame_at(cpu, slot)))
+	if (!makes_profiles() || !sample || !cpu || !is_profiled(frame_at(cpu, slot)))
 		return 0;
 	/* The next sample may come at any moment. */
 	bpf_map_update_elem(&stack_drafts, &(__u32){ slot }, sample, BPF_ANY);

@@ -4,6 +4,7 @@
 
 #include "bpf/holders.h"
 #include "bpf/profile.h"
+#include "bpf/recorder.h"
 #include "bpf/ring.h"
 
 #define RING_TRIES 8
@@ -118,6 +119,8 @@ INLINE void send_slow_atom(struct cpu_state *cpu, struct frame *frame, const str
 	slot->atom.holder = holder_of(frame);
 	slot->atom.task = frame->task;
 	slot->atom.row = frame->row;
+	if (is_recording())
+		slot->atom.tid = bpf_get_current_pid_tgid();
 	ONCE(slot->seal) = ring_seal(slot, claimed - 1);
 }
 

@@ -24,7 +24,8 @@ struct slow_atom {
 	__u64 source_actor;
 	__u64 holder;
 	struct task_id task;
-	__u64 row;
+	__u32 row;
+	__u32 tid; /* of the thread that it ended in; set only for the flight recorder */
 };
 
 struct ring_slot {

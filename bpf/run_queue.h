@@ -46,12 +46,19 @@ INLINE enum work_class read_class(struct task_struct *task)
 INLINE void raise_task(void *ctx, struct task_struct *task)
 {
 	enum work_class class = class_of(task);
-	struct cpu_state *cpu = is_delayed(class) ? this_cpu() : NULL;
+	bool is_recorded = is_recording() && (is_delayed(class) || (task->flags & PF_KTHREAD));
+	struct cpu_state *cpu = is_delayed(class) || is_recorded ? this_cpu() : NULL;
+	__u64 now_ns;
 
+	if (!cpu)
+		return;
+	now_ns = bpf_ktime_get_ns();
+	if_unlikely(is_recorded)
+		record_wake_up(cpu, task->pid, now_ns);
 	/* Both tracepoints fire with interrupts off. */
-	if (cpu)
+	if (is_delayed(class))
 		raise_item(cpu, class, address_of(task, &cpu->switch_scratch), 0, 0,
-			   raise_at(ctx, cpu, bpf_ktime_get_ns()));
+			   raise_at(ctx, cpu, now_ns));
 }
 
 SEC("?tp_btf/sched_waking")

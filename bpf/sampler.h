@@ -24,7 +24,7 @@ INLINE __u32 sampled_slot(struct cpu_state *cpu, __u32 depth, bool in_interrupts
 SLOW_PATH __u32 find_sampled_slot(__u32 depth, __u32 in_interrupts)
 {
 	struct cpu_state *cpu = this_cpu();
-	__u32 slot = settings.sampler && cpu ? sampled_slot(cpu, depth, in_interrupts) : NO_SLOT;
+	__u32 slot = makes_profiles() && cpu ? sampled_slot(cpu, depth, in_interrupts) : NO_SLOT;
 
 	if (!cpu || slot == NO_SLOT)
 		return NO_SLOT;
@@ -64,6 +64,19 @@ INLINE void take_sample(void *ctx, struct cpu_state *cpu, enum stack_kind kind, 
 	}
 	cpu->sampler.sampled_ns = cpu->sampler.touched_ns = now_ns;
 	add_to_atom(DRAFT_OF_SAMPLER, slot, weight, 1);
+}
+
+/* The flight recorder finds a sample's owner later, by the time at which it was interrupted. */
+INLINE void sample_for_recorder(void *ctx, struct cpu_state *cpu, __u64 now_ns)
+{
+	__u32 beneath = sampled_slot(cpu, cpu->context.depth, false);
+	__u64 interrupted_ns = frame_at(cpu, beneath < MAX_DEPTH ? beneath + 1 : 0)->start_ns;
+
+	cpu->sampler.fired_ns = now_ns;
+	if (settings.sampler != SAMPLER_TIMER || !interrupted_ns)
+		interrupted_ns = now_ns;
+	if (beneath < MAX_DEPTH || cpu->recorder.tid || settings.sampler != SAMPLER_TIMER)
+		record_sample(ctx, cpu, STACK_SAMPLED, settings.sample_period_ns, interrupted_ns);
 }
 
 /* How far the counter went for this sample. The barriers keep each offset a constant. */
@@ -107,7 +120,10 @@ int sampler__sample(void *ctx)
 					 true);
 		weight = period_of(ctx);
 	}
-	take_sample(ctx, cpu, STACK_SAMPLED, slot, weight, now_ns);
+	if (is_recording())
+		sample_for_recorder(ctx, cpu, now_ns);
+	else
+		take_sample(ctx, cpu, STACK_SAMPLED, slot, weight, now_ns);
 	return 0;
 }
 
@@ -129,7 +145,7 @@ INLINE void sample_at_tick(void *ctx, struct cpu_state *cpu, __u32 own_slot, __u
 	__u64 late_ns = due_ns ? elapsed(due_ns, now_ns) : 0, period_ns;
 	__u32 slot;
 
-	if (likely(!settings.sampler) || !cpu->sampler.at_tick ||
+	if (likely(!makes_profiles()) || !cpu->sampler.at_tick ||
 	    now_ns - cpu->sampler.fired_ns < MIN_TICK_NS)
 		return;
 	/* After a time without ticks, the gap says nothing of their period. */

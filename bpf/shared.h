@@ -73,10 +73,11 @@ struct settings {
 	__u32 class_reserve; /* rows that each traced class can count on */
 	__u32 ring_length;
 	__u32 history_length; /* a power of two; 0 if no holders are wanted */
+	__u32 log_length;     /* of the flight recorder: a power of two, or 0 if it is off */
 	__u32 cpu_controller; /* its index among the cgroup controllers */
 	__u32 nr_cpus;
 	__u32 nr_counters;
-	__u32 nr_stack_slots; /* even */
+	__u32 nr_stack_slots; /* even; 0 if rows have no profiles */
 	__u8 sampler;	      /* enum sampler_kind */
 	bool profiles_only_slow;
 	bool slow_entries; /* splits, filters or counters keep every entry off the fast path */
@@ -420,6 +421,15 @@ struct sampler_state {
 	__u8 nr_timers;
 };
 
+/* See recorder.h. */
+struct recorder_state {
+	__u64 nr_records; /* both since the start */
+	__u64 nr_stacks;
+	__u64 tick_ns;
+	struct task_id process; /* of the current thread */
+	__u32 tid;
+};
+
 /* An entry of the row cache is a row's id ^ its number: one word, which no interrupt can tear. */
 #define ROW_CACHE_BITS 10
 #define ROW_CACHE_LEN (1 << ROW_CACHE_BITS)
@@ -470,6 +480,7 @@ struct cpu_state {
 	__u64 timer_scratch;
 	struct faults faults;
 	struct sampler_state sampler;
+	struct recorder_state recorder;
 
 	struct vector vectors[NR_VECTORS];
 	struct memo memos[NR_MEMOS];

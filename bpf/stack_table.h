@@ -32,7 +32,7 @@ SLOW_PATH __u64 hash_draft(__u32 draft)
 {
 	struct stack_key *key = element(&stack_drafts, draft);
 
-	return settings.sampler && key ? hash_frames(key) : 0;
+	return makes_profiles() && key ? hash_frames(key) : 0;
 }
 
 /* A key's nth place. The step is 1 for all of the table, or 2 for its even slots. */
@@ -45,7 +45,7 @@ INLINE __u32 place_of(__u64 id, __u32 probe, __u32 step)
 SLOW_PATH __u32 find_stack_slot(__u64 id, __u32 step)
 {
 #pragma nounroll
-	for (__u32 probe = 0; settings.sampler && probe < STACK_PROBES; probe++) {
+	for (__u32 probe = 0; makes_profiles() && probe < STACK_PROBES; probe++) {
 		__u32 place = place_of(id, probe, step);
 		struct stack_slot *slot = element(&stack_slots, place);
 
@@ -60,7 +60,7 @@ SLOW_PATH __u32 claim_stack_slot(__u32 draft, __u64 id, __u32 step)
 	struct stack_key *key = element(&stack_drafts, draft);
 
 #pragma nounroll
-	for (__u32 probe = 0; settings.sampler && key && probe < STACK_PROBES; probe++) {
+	for (__u32 probe = 0; makes_profiles() && key && probe < STACK_PROBES; probe++) {
 		__u32 place = place_of(id, probe, step);
 		struct stack_slot *slot = element(&stack_slots, place);
 
@@ -84,7 +84,7 @@ SLOW_PATH int add_stack(__u32 draft, __u32 frame_slot, __u64 frames_hash, __u64 
 	__u64 id, kind;
 	__u32 found;
 
-	if (!settings.sampler || !key || !cpu)
+	if (!makes_profiles() || !key || !cpu)
 		return 0;
 	frame = frame_at(cpu, frame_slot);
 	key->row = frame->row;

@@ -42,6 +42,8 @@ INLINE void switch_work(struct cpu_state *cpu, struct task_struct *prev, struct 
 			adopt_work(address_of(next, &cpu->switch_scratch));
 		if (found >= RESUMED)
 			profile_sleep(cpu, next);
+		if (found >= RESUMED)
+			record_sleep(cpu, next);
 		if (found == RESUMED_AFTER_LONG_SLEEP && finds_holders())
 			catch_sleeper(cpu, next, now_ns);
 	}
@@ -91,6 +93,7 @@ SEC("?tp_btf/sched_switch")
 int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct task_struct *next)
 {
 	bool has_kernel_thread = (prev->flags | next->flags) & PF_KTHREAD;
+	bool wants_every_switch = user_tasks_are_traced() || is_recording();
 	const struct task_switch change = { prev, next, preempted };
 	struct cpu_state *cpu;
 	__s64 offset_ns = 0;
@@ -98,17 +101,19 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	bool sleeps;
 
 	/* On PREEMPT_RT, any task may be in the middle of a softirq. */
-	if (likely(!has_kernel_thread && !user_tasks_are_traced() && !is_preempt_rt()))
+	if (likely(!has_kernel_thread && !wants_every_switch && !is_preempt_rt()))
 		return 0;
 	cpu = this_cpu();
-	if (!cpu || (!has_kernel_thread && !user_tasks_are_traced() && !cpu->context.depth &&
+	if (!cpu || (!has_kernel_thread && !wants_every_switch && !cpu->context.depth &&
 		     !*parked_hint(next->pid)))
 		return 0;
 	sleeps = !preempted && state_of(prev) != TASK_RUNNING;
 
 	WORK_CLASSES(SWITCH_OUT)
-	if (slices_are_traced() || finds_holders())
+	if (slices_are_traced() || finds_holders() || is_recording())
 		now_ns = bpf_ktime_get_ns();
+	if_unlikely(is_recording())
+		record_switch(cpu, prev, next, now_ns);
 	if (finds_holders() && has_scheduler_times())
 		offset_ns = clock_offset_ns(cpu, prev->se.cfs_rq->rq->clock, now_ns);
 	if (finds_holders())

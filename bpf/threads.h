@@ -77,6 +77,8 @@ SLOW_PATH int adopt_current(void)
 	if (!cpu || cpu->context.depth || in_nmi(cpu))
 		return 0;
 	cpu->context.role = read_role(task);
+	if (is_recording())
+		record_present(0, bpf_ktime_get_ns());
 	cpu->context.thread.is_idle = !BPF_CORE_READ(task, pid);
 	if (slices_are_traced())
 		adopt_slice();

@@ -28,6 +28,8 @@ INLINE __u64 raise_of_timer(void *ctx, struct cpu_state *cpu, __u32 slot, __u64 
 {
 	__u64 due_ns = finds_holders() ? enter_timer_interrupt(ctx, cpu, slot, now_ns) : 0;
 
+	if_unlikely(is_recording())
+		record_tick(ctx, cpu, slot, due_ns ? elapsed(due_ns, now_ns) : 0, now_ns);
 	sample_at_tick(ctx, cpu, slot, due_ns, now_ns);
 	return is_delayed(CLASS_IRQ) ? due_ns : 0;
 }

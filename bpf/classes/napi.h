@@ -43,7 +43,7 @@ int BPF_PROG(napi__enter_and_leave, struct napi_struct *napi, int packets, int b
 
 	enter_past(cpu, slot, &entry, start);
 	frame = frame_at(cpu, slot);
-	if_unlikely(settings.sampler && entry.is_part && cpu->sampler.sampled_ns > start.ns)
+	if_unlikely(makes_profiles() && entry.is_part && cpu->sampler.sampled_ns > start.ns)
 		profile_past_atom(slot, now.own_ns - start.own_ns);
 	sums = sums_of(frame);
 	if (sums && packets > 0) {

@@ -7,4 +7,5 @@ void config_free(struct config *config)
 	texts_free(&config->sort);
 	texts_free(&config->fields);
 	texts_free(&config->fail_ifs);
+	texts_free(&config->whens);
 }

@@ -47,11 +47,14 @@ enum option_id {
 	OPT_EVENT,
 	OPT_SLOWER,
 	OPT_CALL_GRAPH,
+	OPT_PROFILE,
+	OPT_DATE,
 	OPT_FORMAT,
 	OPT_JSON,
 	OPT_OUTPUT,
 	OPT_INPUT,
 	OPT_FAIL_IF,
+	OPT_WHEN,
 	OPT_LISTEN,
 	OPT_NO_DELAY,
 	OPT_MAX_ROWS,
@@ -94,6 +97,7 @@ struct config {
 	bool slower_names_delay;
 	bool stacks;	       /* timehist */
 	struct texts fail_ifs; /* as typed */
+	struct texts whens;    /* the same */
 	const char *listen;    /* serve; as typed, or the default */
 	const char *files[2];  /* diff */
 };

@@ -13,7 +13,7 @@
 #define DEFAULT_COUNTERS "cycles,instructions"
 
 #define SUMMARIES (CMD_BIT(CMD_REPORT) | CMD_BIT(CMD_LATENCY) | CMD_BIT(CMD_PROFILE))
-#define SAMPLERS (CMD_BIT(CMD_PROFILE) | CMD_BIT(CMD_TOP))
+#define SAMPLERS (CMD_BIT(CMD_PROFILE) | CMD_BIT(CMD_TIMEHIST) | CMD_BIT(CMD_TOP))
 #define TABLES (SUMMARIES | CMD_BIT(CMD_TOP))
 #define STREAMS (SUMMARIES | CMD_BIT(CMD_TIMEHIST))
 #define TIMED (TABLES | CMD_BIT(CMD_TIMEHIST))
@@ -110,8 +110,8 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	},
 	[OPT_COUNT] = {
 		.name = "count", .letter = 'c', .argument = "N", .kind = ARG_TEXT,
-		.subcommands = TABLES, .set = set_count,
-		.help = "stop after N intervals, of 1 s unless -I is given",
+		.subcommands = TIMED, .set = set_count,
+		.help = "stop after N intervals, of 1 s unless -I is given; in timehist, after N lines",
 	},
 	[OPT_BY] = {
 		.section = "Rows and columns",
@@ -166,7 +166,7 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_RATE] = {
 		.name = "rate", .argument = "HZ", .kind = ARG_TEXT, .subcommands = SAMPLERS | WHY,
 		.set = set_rate,
-		.help = "samples a second on each CPU; the default is 499",
+		.help = "samples a second on each CPU; the default is 499, and in timehist the tick",
 	},
 	[OPT_EVENT] = {
 		.name = "event", .letter = 'e', .argument = "NAME", .kind = ARG_TEXT,
@@ -183,6 +183,14 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 	[OPT_CALL_GRAPH] = {
 		.name = "call-graph", .letter = 'g', .subcommands = CMD_BIT(CMD_TIMEHIST),
 		.help = "add the kernel stack that raised each atom",
+	},
+	[OPT_PROFILE] = {
+		.name = "profile", .subcommands = CMD_BIT(CMD_TIMEHIST),
+		.help = "keep each CPU's recent past, and say where each slow atom's time went",
+	},
+	[OPT_DATE] = {
+		.name = "date", .subcommands = CMD_BIT(CMD_TIMEHIST),
+		.help = "show the local time of day in the table",
 	},
 	[OPT_FORMAT] = {
 		.section = "Output and input",
@@ -208,6 +216,11 @@ const struct option_spec option_specs[NR_OPTIONS] = {
 		.name = "fail-if", .argument = "EXPR", .kind = ARG_TEXT, .repeatable = true,
 		.subcommands = SUMMARIES, .set = set_fail_if,
 		.help = "exit with 3 if this holds in any report, as in 'softirq/NET_RX:delay.p99>500us'; repeatable",
+	},
+	[OPT_WHEN] = {
+		.name = "when", .argument = "EXPR", .kind = ARG_TEXT, .repeatable = true,
+		.subcommands = SUMMARIES, .set = set_when,
+		.help = "write only the intervals in which this holds, as in 'NET_RX:percent>50'; repeatable",
 	},
 	[OPT_LISTEN] = {
 		.name = "listen", .argument = "ADDR:PORT", .kind = ARG_TEXT,
@@ -257,6 +270,7 @@ const struct example examples[] = {
 	{ "--workqueue --by source -d 5", "who keeps the kworkers busy?" },
 	{ "-k softirq,timer,napi -d 5", "which timers and devices?" },
 	{ "timehist --slower delay:5ms -g", "each long wait, and who raised it" },
+	{ "timehist --profile --date", "catch a rare spike, and explain it" },
 	{ "-j -o run.json -- sleep 5", "save a report while a command runs" },
 	{ "latency -i run.json -H", "read it back, without root" },
 	{ "diff before.json after.json", "what did the upgrade change?" },

@@ -36,6 +36,13 @@ static void fill_sampling(struct config *config)
 			(config->given[OPT_RATE] || config->given[OPT_EVENT]));
 	sampling->only_slow = sampling->on && config->given[OPT_SLOWER];
 	sampling->slower = config->slower;
+	if (config->subcommand != CMD_TIMEHIST)
+		return;
+	/* The flight recorder adds no interrupt unless it is told to. */
+	sampling->on =
+		config->given[OPT_PROFILE] || (config->format->flags & FORMAT_NEEDS_PROFILES);
+	if (!config->given[OPT_RATE] && !config->given[OPT_EVENT])
+		strcpy(sampling->event, AT_THE_TICK);
 }
 
 /* why turns on all that its rules can use. From a file it takes whatever that has. */
@@ -62,7 +69,7 @@ static void fill_defaults(struct config *config, bool on_terminal)
 		config->optional_classes = companion_classes(classes_with(IS_DEFAULT));
 		config->scope.classes = classes_with(IS_DEFAULT) | config->optional_classes;
 	}
-	if (config->count && !config->interval_ns)
+	if (config->count && !config->interval_ns && config->subcommand != CMD_TIMEHIST)
 		config->interval_ns = NS_PER_S;
 	if (!given[OPT_SLOWER])
 		config->slower.cpu_ns = config->slower.delay_ns = DEFAULT_SLOWER_NS;
@@ -178,6 +185,13 @@ static int check_contradictions(const struct config *config)
 		  "--of delay needs delays, which --no-delay turns off" },
 		{ config->input && (given[OPT_RATE] || given[OPT_EVENT]),
 		  "--rate and -e act while tracing, so not on -i" },
+		{ config->subcommand == CMD_TIMEHIST && !scope->sampling.on &&
+			  (given[OPT_RATE] || given[OPT_EVENT]),
+		  "--rate and -e set how stacks are sampled; in timehist, add --profile" },
+		{ given[OPT_PROFILE] && !(config->format->flags & FORMAT_EXPLAINS_ATOMS),
+		  "--profile needs more than a line for each atom; choose table, json or trace" },
+		{ given[OPT_DATE] && !(config->format->flags & FORMAT_IS_FOR_PEOPLE),
+		  "--date is for the table; the other formats always have the date" },
 		{ config->input && scope->sampling.only_slow,
 		  "--slower acts while tracing, so not on profile -i" },
 		{ (scope->by & BY_QUEUE) && !(scope->classes & CLASS_BIT(CLASS_WORKQUEUE)),

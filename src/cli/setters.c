@@ -126,7 +126,8 @@ int set_interval(struct config *config, const char *time)
 int set_count(struct config *config, const char *number)
 {
 	if (parse_number(number, 1, UINT64_MAX, &config->count))
-		return log_fail(-EINVAL, "-c: '%s' is not a number of reports, from 1 up", number);
+		return log_fail(-EINVAL, "-c: '%s' is not a number of reports or lines, from 1 up",
+				number);
 	return 0;
 }
 
@@ -275,6 +276,12 @@ int set_format(struct config *config, const char *name)
 int set_fail_if(struct config *config, const char *expression)
 {
 	texts_add(&config->fail_ifs, expression);
+	return 0;
+}
+
+int set_when(struct config *config, const char *expression)
+{
+	texts_add(&config->whens, expression);
 	return 0;
 }
 

@@ -28,4 +28,5 @@ int set_event(struct config *config, const char *name);
 int set_slower(struct config *config, const char *threshold);
 int set_format(struct config *config, const char *name);
 int set_fail_if(struct config *config, const char *expression);
+int set_when(struct config *config, const char *expression);
 int set_max_rows(struct config *config, const char *number);

@@ -4,6 +4,7 @@
 
 #include "cmd/cmd.h"
 #include "condition/fail_if.h"
+#include "condition/when.h"
 #include "format/output.h"
 #include "session/damage.h"
 #include "session/session.h"
@@ -25,11 +26,13 @@ struct report {
 	struct layout layout;
 	struct output output;
 	struct fail_if *fail_if;
+	struct when when;
 	struct damage damage;
 	struct interval current; /* since the last report */
 	struct interval total;	 /* since the start, under FORMAT_ONCE */
 	bool has_current;	 /* something has been read since the last report */
 	bool committed;		 /* the file of -o is already this run's */
+	bool has_total;
 	uint64_t nr_intervals;
 	uint64_t due_ns; /* the end of this interval of -I, from the start of the run */
 };
@@ -87,19 +90,27 @@ static int write_total(struct report *report)
 	return err;
 }
 
-static int end_interval(struct report *report)
+static int write_interval(struct report *report, const struct view *view)
 {
 	const struct format *format = report->format;
+
+	if (format->sample && report->config->interval_ns)
+		format->sample(&report->output, view);
+	if (!(format->flags & FORMAT_ONCE))
+		return write_view(report, view);
+	feed_sum(report->session.feed, &report->total, &report->current);
+	report->has_total = true;
+	return 0;
+}
+
+static int end_interval(struct report *report)
+{
 	struct view view;
 	int err = 0;
 
 	build_view(report, &view, &report->current);
-	if (format->sample && report->config->interval_ns)
-		format->sample(&report->output, &view);
-	if (format->flags & FORMAT_ONCE)
-		feed_sum(report->session.feed, &report->total, &report->current);
-	else
-		err = write_view(report, &view);
+	if (when_holds(&report->when, &view))
+		err = write_interval(report, &view);
 	if (!err || err == -EPIPE)
 		fail_if_test(report->fail_if, &view);
 	view_free(&view);
@@ -210,10 +221,13 @@ static int make_reports(struct report *report)
 	err = report->config->input ? read_file(report) : read_kernel(report);
 	if (!err && report->has_current)
 		err = end_interval(report);
-	if (!err && (format->flags & FORMAT_ONCE))
+	if (!err && (format->flags & FORMAT_ONCE) && (report->has_total || !report->when.count))
 		err = write_total(report);
 	if (format->end)
 		format->end(&report->output);
+	when_note_unmatched(&report->when);
+	/* If --when let nothing through, the file of -o must not keep an earlier run. */
+	err = err ?: sink_begin(&report->session.sink, false);
 	if (!err)
 		err = report->damage.err && !report->committed
 			      ? damage_commit_partial(&report->session.sink)
@@ -238,10 +252,11 @@ int cmd_report(const struct config *config)
 		const struct scope *scope = feed_scope(report.session.feed);
 
 		result = layout_init(&report.layout, &request, scope) ?:
-			 fail_if_open(&report.fail_if, config, scope) ?:
+			 fail_if_open(&report.fail_if, config, scope) ?: when_open(&report.when, config, scope) ?:
 			 session_start(&report.session) ?: make_reports(&report);
 	}
 	fail_if_close(report.fail_if);
+	when_close(&report.when);
 	interval_free(&report.current);
 	interval_free(&report.total);
 	return session_close(&report.session, result);

@@ -12,7 +12,10 @@
 #include "view/atom_filter.h"
 
 struct timehist {
+	const struct config *config;
 	const struct format *format;
+	uint64_t nr_lines;
+	uint64_t nr_explained;
 	struct output output;
 	struct atom_filter *filter; /* NULL until writing has begun */
 	struct buffer line;
@@ -29,9 +32,12 @@ static int begin(struct timehist *timehist, const struct config *config, const s
 	if (err)
 		return err;
 	setvbuf(sink->file, buffer, _IOFBF, sizeof(buffer));
+	timehist->config = config;
 	timehist->format = config->format;
 	timehist->output = sink_output(sink, config, NULL);
 	timehist->filter = atom_filter_new(scope);
+	if (timehist->format->begin)
+		timehist->format->begin(&timehist->output);
 	if (timehist->format->atoms_begin)
 		timehist->format->atoms_begin(&timehist->output);
 	return 0;
@@ -41,6 +47,8 @@ static int end(struct timehist *timehist, struct sink *sink, int err)
 {
 	if (timehist->filter && !err)
 		timehist->format->atoms_end(&timehist->output, &timehist->run);
+	if (timehist->filter && timehist->format->end)
+		timehist->format->end(&timehist->output);
 	atom_filter_free(timehist->filter);
 	free(timehist->line.data);
 	interval_free(&timehist->run);
@@ -56,16 +64,27 @@ static void note_late_timer(struct interval *run, const struct atom *atom)
 		figure_add(&interval_row(run, atom->work, ALL_CPUS)->delay, &delay);
 }
 
+static bool has_enough(const struct timehist *timehist)
+{
+	return timehist->config->count && timehist->nr_lines >= timehist->config->count;
+}
+
 /* Errors in writing are left for sink_flush() to find. */
 static void print_atom(const struct atom *atom, void *context)
 {
 	struct timehist *timehist = context;
 	const char *name = timehist->filter ? atom_filter_pass(timehist->filter, atom) : NULL;
 
-	if (!name)
+	if (!name || has_enough(timehist))
 		return;
 	note_late_timer(&timehist->run, atom);
 	timehist->format->atom(&timehist->output, &timehist->line, atom, name);
+	timehist->output.last_unix_ns = atom->start_unix_ns;
+	timehist->nr_lines++;
+	if (atom->explanation.profile)
+		timehist->nr_explained++;
+	else if (timehist->config->scope.sampling.on && !timehist->config->input)
+		timehist->run.lost.profiles++;
 }
 
 static void read_losses(struct timehist *timehist, struct feed *feed)
@@ -84,7 +103,7 @@ static int follow_kernel(struct timehist *timehist, struct session *session)
 	int err = sink_commit(&session->sink);
 
 	while (!err && event != SESSION_OVER) {
-		event = session_wait(session, until_ns);
+		event = has_enough(timehist) ? SESSION_OVER : session_wait(session, until_ns);
 		if (event != SESSION_WOKEN) {
 			read_losses(timehist, session->feed);
 			until_ns = clock_ns(CLOCK_MONOTONIC) + READ_PERIOD_NS;
@@ -138,8 +157,11 @@ static int follow_file(struct timehist *timehist, const struct config *config, s
 			print_atom(&atom, timehist);
 		if (ferror(sink->file) || !saved_ready(saved))
 			err = sink_flush(sink);
-		more = err ? 0 : saved_read_atom(saved, &atom, &timehist->run);
+		more = err || has_enough(timehist) ? 0
+						   : saved_read_atom(saved, &atom, &timehist->run);
 	}
+	if (config->scope.sampling.on && timehist->nr_lines && !timehist->nr_explained)
+		log_note("these atoms have no profiles: save them with timehist --profile -j");
 	if (more < 0 && timehist->filter) {
 		end(timehist, sink, more);
 		damage_commit_partial(sink);

@@ -70,7 +70,8 @@ static void set_timer(const struct collector *collector)
 {
 	const struct settings *settings = &collector->tracer.settings;
 	bool polls = settings->streaming || !settings->has_snprintf;
-	uint64_t period_ns = settings->sampler ? STACKS_PERIOD_NS : read_period_ns(collector);
+	uint64_t period_ns =
+		settings->nr_stack_slots ? STACKS_PERIOD_NS : read_period_ns(collector);
 	uint64_t ns = polls ? POLL_PERIOD_NS : period_ns;
 	struct itimerspec once = { .it_value = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) } };
 

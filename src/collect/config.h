@@ -13,7 +13,10 @@ struct collect_config {
 	unsigned int max_rows; /* 0: the default for this machine */
 	work_filter *filter;   /* says what the view will keep, which gets room first; or NULL */
 
-	/* Set for timehist. Atoms come in the order in which they ended, valid for the call. */
+	/*
+	 * Set for timehist. Atoms come in the order in which they ended, valid for the call.
+	 * With scope->sampling, the flight recorder explains them, and rows have no profiles.
+	 */
 	void (*on_atom)(const struct atom *atom, void *context);
 	void *context;
 	struct thresholds slower;

@@ -61,6 +61,11 @@ static bool with_perf_events(const struct settings *settings)
 	return settings->sampler == SAMPLER_TIMER || settings->sampler == SAMPLER_COUNTER;
 }
 
+static bool with_recorder(const struct settings *settings)
+{
+	return settings->log_length;
+}
+
 /* The parts of the engine that have programs of their own, and when those are needed. */
 static const struct engine_part {
 	const char *name;
@@ -75,6 +80,7 @@ static const struct engine_part {
 	{ "wakeups", with_wakeups },
 	{ "sampler", with_perf_events },
 	{ "timers", with_sampling_timer },
+	{ "recorder", with_recorder },
 };
 
 #define for_each_hook(hook, hooks) \

@@ -63,9 +63,11 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->row_counters, settings->nr_counters ? rows : 0 },
 		{ maps->stack_slots, settings->nr_stack_slots },
 		{ maps->stack_keys, settings->nr_stack_slots },
-		{ maps->stack_drafts, settings->sampler ? NR_STACK_DRAFTS : 0 },
-		{ maps->row_profiles, settings->sampler ? rows : 0 },
+		{ maps->stack_drafts, settings->nr_stack_slots ? NR_STACK_DRAFTS : 0 },
+		{ maps->row_profiles, settings->nr_stack_slots ? rows : 0 },
 		{ maps->module_chunks, settings->sampler ? MODULE_CHUNKS : 0 },
+		{ maps->records, cpus * settings->log_length },
+		{ maps->recorded_stacks, cpus * settings->log_length / RECORDS_PER_STACK },
 		{ maps->parked_counters, settings->nr_counters ? parked : 0 },
 	};
 
@@ -145,11 +147,16 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 	tracer->pending = map_array(tracer, maps->pending, &err);
 	tracer->ring_heads = map_array(tracer, maps->ring_heads, &err);
 	tracer->ring_slots = map_array(tracer, maps->ring_slots, &err);
-	if (tracer->settings.sampler) {
+	if (tracer->settings.nr_stack_slots) {
 		tracer->stack_slots = map_array(tracer, maps->stack_slots, &err);
 		tracer->stack_keys = map_array(tracer, maps->stack_keys, &err);
 		tracer->row_profiles = map_array(tracer, maps->row_profiles, &err);
+	}
+	if (tracer->settings.sampler)
 		tracer->module_chunks = map_array(tracer, maps->module_chunks, &err);
+	if (tracer->settings.log_length) {
+		tracer->records = map_array(tracer, maps->records, &err);
+		tracer->recorded_stacks = map_array(tracer, maps->recorded_stacks, &err);
 	}
 	if (err)
 		return err;

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "bpf/recorder_shared.h"
 #include "collect/cgroups.h"
 #include "util/base.h"
 
@@ -18,6 +19,11 @@
 /* All rings together have about this many slots, unless that would leave each too few. */
 #define RING_SLOTS 49152U
 #define MIN_RING_LENGTH 1024U
+
+/* The flight recorder's rings share this much, and each has a little more of its own. */
+#define SHARED_LOG_BYTES (8U << 20)
+#define LOG_BYTES_PER_CPU (256U << 10)
+#define MAX_LOG_LENGTH 65536U
 
 _Static_assert(2 * MAX_ROWS < ROW_LIMIT, "the reserves must fit too");
 
@@ -138,6 +144,15 @@ unsigned int plan_nr_rows(const struct settings *settings)
 	return 1 + settings->max_work_rows + (others + 1) * settings->nr_cpus;
 }
 
+static uint32_t plan_log_length(unsigned int nr_cpus)
+{
+	uint32_t length = MAX_LOG_LENGTH;
+
+	while (length * sizeof(struct record) > SHARED_LOG_BYTES / nr_cpus + LOG_BYTES_PER_CPU)
+		length /= 2;
+	return length;
+}
+
 int plan_settings(struct settings *settings, const struct collect_config *config,
 		  const struct kernel *kernel, const struct hooks *hooks)
 {
@@ -161,6 +176,8 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 	};
 	err = plan_actors(settings, config, kernel) ?: plan_classes(settings, config, hooks);
 	settings->history_length = settings->delayed ? HISTORY_LENGTH : 0;
+	if (config->on_atom && config->scope->sampling.on)
+		settings->log_length = plan_log_length(kernel->nr_cpus);
 	settings->long_delay_ns =
 		(int64_t)(config->on_atom ? MIN(config->slower.delay_ns, LONG_DELAY_OF_LINES_NS)
 					  : LONG_DELAY_NS);
@@ -170,7 +187,8 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 				  config->on_atom ||
 				  (settings->traced & classes_with(HAS_OWN_THREADS | IS_TASK)) ||
 				  kernel->is_preempt_rt;
-	settings->sees_wakeups = (settings->delayed & user_task_classes()) ||
+	settings->sees_wakeups = settings->log_length ||
+				 (settings->delayed & user_task_classes()) ||
 				 ((settings->delayed & classes_with(IS_TASK)) &&
 				  (settings->source_wants || !kernel->has_scheduler_times));
 	settings->split = config->scope->by & BY_BLAME ? settings->shown : 0;

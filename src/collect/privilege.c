@@ -41,6 +41,7 @@ int privilege_drop(unsigned int keep)
 		{ CAP_DAC_OVERRIDE, keep & KEEP_FILES },
 		{ CAP_FOWNER, keep & KEEP_FILES },
 		{ CAP_CHOWN, keep & KEEP_FILES },
+		{ CAP_SYS_NICE, keep & KEEP_PRIORITY },
 		{ CAP_KILL, keep & KEEP_SIGNALS },
 	};
 	cap_t caps = cap_init();

@@ -29,27 +29,22 @@ struct held_atom {
 	UT_hash_handle hh;
 };
 
-static const struct {
-	enum profile_figure figure;
-	enum stack_origin origin;
-} kinds[NR_STACK_KINDS] = {
-	[STACK_SAMPLED] = { PROFILE_CPU, STACK_OF_SAMPLE },
-	[STACK_SAMPLED_AT_TICK] = { PROFILE_CPU, STACK_OF_INTERRUPT },
-	[STACK_SLEPT] = { PROFILE_SLEEP, STACK_OF_SLEEPER },
-	[STACK_PREEMPTED] = { PROFILE_SLEEP, STACK_OF_SLEEPER },
-	[STACK_HELD] = { PROFILE_DELAY, STACK_OF_HOOK },
+static const enum profile_figure figures[NR_STACK_KINDS] = {
+	[STACK_SAMPLED] = PROFILE_CPU, [STACK_SAMPLED_AT_TICK] = PROFILE_CPU,
+	[STACK_SLEPT] = PROFILE_SLEEP, [STACK_PREEMPTED] = PROFILE_SLEEP,
+	[STACK_HELD] = PROFILE_DELAY,
 };
 
 /* Sleeps are exact, and make their own width. The other two get theirs from the row. */
 static void add_entry(struct profile **profile, enum stack_kind kind, struct profile_entry entry,
 		      uint64_t count)
 {
-	if (kinds[kind].figure == PROFILE_SLEEP) {
+	if (figures[kind] == PROFILE_SLEEP) {
 		entry.count = count;
 		profile_put(profile, PROFILE_SLEEP, &entry);
 	} else {
 		entry.samples = count;
-		profile_weigh(profile, kinds[kind].figure, &entry);
+		profile_weigh(profile, figures[kind], &entry);
 	}
 }
 
@@ -57,7 +52,7 @@ void profile_read_row(struct tracer *tracer, uint32_t index, struct row *row)
 {
 	struct row_profile *sums;
 
-	if (!tracer->settings.sampler)
+	if (!tracer->settings.nr_stack_slots)
 		return;
 	sums = &tracer->row_profiles[index];
 	for (enum stack_kind kind = 0; kind < STACK_SLOW_ATOM; kind++) {
@@ -73,7 +68,7 @@ void profile_read_row(struct tracer *tracer, uint32_t index, struct row *row)
 
 void profile_clear_row(struct tracer *tracer, uint32_t index)
 {
-	if (tracer->settings.sampler)
+	if (tracer->settings.nr_stack_slots)
 		tracer->row_profiles[index] = (struct row_profile){ 0 };
 }
 
@@ -82,7 +77,7 @@ void profiles_open(struct profiles *profiles, struct row_reader *reader)
 	const struct settings *settings = &reader->tracer->settings;
 
 	*profiles = (struct profiles){ .reader = reader };
-	if (settings->sampler)
+	if (settings->nr_stack_slots)
 		profiles->slots = xcalloc(settings->nr_stack_slots, sizeof(*profiles->slots));
 }
 
@@ -123,18 +118,11 @@ void profiles_close(struct profiles *profiles)
 static char *name_stack(struct profiles *profiles, const struct stack_key *key,
 			enum work_class class)
 {
-	struct raw_stack raw = { key->frames, PROFILE_FRAMES, kinds[key->kind].origin,
+	struct raw_stack raw = { key->frames, PROFILE_FRAMES, stacks_origin(key->kind),
 				 key->modules_freed };
-	char *stack = stacks_inside(&profiles->reader->names->symbols, &raw, class), *marked;
 
-	if (!stack && kinds[key->kind].figure == PROFILE_CPU && class_has(class, IS_TASK) &&
-	    !class_has(class, IS_KERNEL_WORK))
-		return xstrdup(IN_USER_SPACE "\n");
-	if (key->kind != STACK_PREEMPTED)
-		return stack ?: xstrdup(NOT_SAMPLED "\n");
-	marked = xasprintf(PREEMPTED "\n%s", stack ?: "");
-	free(stack);
-	return marked;
+	return stacks_of_kind(&profiles->reader->names->symbols, &raw, key->kind, class)
+		       ?: xstrdup(NOT_SAMPLED "\n");
 }
 
 static void add_slot(struct profiles *profiles, struct interval *interval, uint32_t index,

@@ -124,6 +124,8 @@ int sampler_plan(struct sampling *sampling, struct settings *settings, unsigned 
 	settings->sampler = kind_of(sampling->event);
 	settings->sample_period_ns =
 		sampling->rate_hz ? NS_PER_S / sampling->rate_hz : USUAL_TICK_NS;
+	if (settings->log_length)
+		return 0; /* the flight recorder keeps the stacks */
 	settings->nr_stack_slots = MIN(BASE_SLOTS + slots_per_cpu * nr_cpus, MAX_SLOTS) & ~1U;
 	settings->profiles_only_slow = sampling->only_slow;
 	return 0;

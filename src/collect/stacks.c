@@ -207,3 +207,27 @@ char *stacks_inside(struct symbols *symbols, const struct raw_stack *stack, enum
 {
 	return trim(symbols, stack, CLASS_BIT(class));
 }
+
+enum stack_origin stacks_origin(enum stack_kind kind)
+{
+	if (kind == STACK_SLEPT || kind == STACK_PREEMPTED)
+		return STACK_OF_SLEEPER;
+	if (kind == STACK_SAMPLED_AT_TICK)
+		return STACK_OF_INTERRUPT;
+	return kind == STACK_SAMPLED ? STACK_OF_SAMPLE : STACK_OF_HOOK;
+}
+
+char *stacks_of_kind(struct symbols *symbols, const struct raw_stack *raw, enum stack_kind kind,
+		     enum work_class class)
+{
+	char *stack = stacks_inside(symbols, raw, class), *marked;
+
+	if (!stack && (kind == STACK_SAMPLED || kind == STACK_SAMPLED_AT_TICK) &&
+	    class_has(class, IS_TASK) && !class_has(class, IS_KERNEL_WORK))
+		return xstrdup(IN_USER_SPACE "\n");
+	if (kind != STACK_PREEMPTED)
+		return stack;
+	marked = xasprintf(PREEMPTED "\n%s", stack ?: "");
+	free(stack);
+	return marked;
+}

@@ -2,6 +2,7 @@
 /* From a kernel stack's addresses to the function names that a user should see. */
 #pragma once
 
+#include "bpf/profile_shared.h"
 #include "collect/symbols.h"
 
 /* Where a stack was taken, which says what its innermost frames are. */
@@ -30,3 +31,9 @@ char *stacks_text(struct symbols *symbols, const struct raw_stack *stack);
 
 /* The same, but only as far out as where an atom of this class begins. */
 char *stacks_inside(struct symbols *symbols, const struct raw_stack *stack, enum work_class class);
+
+enum stack_origin stacks_origin(enum stack_kind kind);
+
+/* The same as stacks_inside(), with the frames IN_USER_SPACE and PREEMPTED where they apply. */
+char *stacks_of_kind(struct symbols *symbols, const struct raw_stack *raw, enum stack_kind kind,
+		     enum work_class class);

@@ -6,6 +6,16 @@
 
 #include "util/base.h"
 
+#define CLOCK_TRIES 3
+
+/* More lines at once than this are a storm, which is not written at the machine's expense. */
+#define MAX_URGENT_LINES 200
+
+struct held_line {
+	struct slow_atom slow;
+	struct explanation explanation;
+};
+
 static uint64_t end_ns(const struct slow_atom *atom)
 {
 	return atom->start_ns + atom->run_ns;
@@ -20,6 +30,7 @@ void stream_open(struct stream *stream, struct row_reader *reader,
 	stream->reader = reader;
 	stream->on_atom = config->on_atom;
 	stream->context = config->context;
+	recorder_open(&stream->recorder, reader, config);
 	stream->rings = xcalloc(tracer->nr_rings, sizeof(*stream->rings));
 	for (size_t i = 0; i < tracer->nr_rings; i++)
 		stream->rings[i] = (struct ring){ .head = &tracer->ring_heads[i],
@@ -29,16 +40,36 @@ void stream_open(struct stream *stream, struct row_reader *reader,
 
 void stream_close(struct stream *stream)
 {
+	while (stream->nr_held)
+		explanation_free(&stream->held[--stream->nr_held].explanation);
+	recorder_close(&stream->recorder);
 	free(stream->rings);
 	free(stream->held);
 }
 
-static void deliver(struct stream *stream, const struct slow_atom *slow)
+/* What to add to the kernel's clock to get the date. A try that was preempted gives too little. */
+static int64_t date_offset_ns(const struct tracer *tracer)
 {
+	int64_t offset_ns = INT64_MIN;
+
+	for (int i = 0; i < CLOCK_TRIES; i++) {
+		uint64_t date_ns = clock_ns(CLOCK_REALTIME);
+		int64_t tried_ns = (int64_t)(date_ns - tracer_now_ns(tracer));
+
+		offset_ns = MAX(offset_ns, tried_ns);
+	}
+	return offset_ns;
+}
+
+static void deliver(struct stream *stream, const struct held_line *line, int64_t to_date_ns)
+{
+	const struct slow_atom *slow = &line->slow;
 	const struct row_state *state = row_reader_state(stream->reader, slow->row);
 	const struct work *source = actors_source(&stream->reader->actors, slow->source_actor);
 	struct atom atom = {
 		.start_ns = slow->start_ns + stream->reader->tracer->clock_offset_ns,
+		.start_unix_ns = slow->start_ns + to_date_ns,
+		.explanation = line->explanation,
 		.run_ns = slow->run_ns,
 		.cpu_ns = slow->cpu_ns,
 		.delay_ns = slow->raised_ns ? slow->start_ns - MIN(slow->raised_ns, slow->start_ns)
@@ -66,31 +97,65 @@ static void hold_atoms(struct stream *stream, struct ring *ring)
 	for (size_t i = 0; i < ring->length && ring_read(ring, &atom); i++) {
 		if (stream->nr_held == stream->room) {
 			stream->room = 2 * stream->room + 1;
-			stream->held = xreallocarray(stream->held, stream->room, sizeof(atom));
+			stream->held =
+				xreallocarray(stream->held, stream->room, sizeof(*stream->held));
 		}
-		stream->held[stream->nr_held++] = atom;
+		stream->held[stream->nr_held++] = (struct held_line){ .slow = atom };
 	}
 }
 
 /* An atom that ends with the one around it, as a device poll may, comes first. */
 static int compare_ends(const void *left, const void *right)
 {
-	const struct slow_atom *a = left, *b = right;
+	const struct slow_atom *a = &((const struct held_line *)left)->slow;
+	const struct slow_atom *b = &((const struct held_line *)right)->slow;
 
 	return COMPARE(end_ns(a), end_ns(b)) ?: COMPARE(b->start_ns, a->start_ns);
 }
 
+static uint64_t length_ns(const struct held_line *line)
+{
+	return end_ns(&line->slow) - (line->slow.raised_ns ?: line->slow.start_ns);
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+	return COMPARE(length_ns(right), length_ns(left));
+}
+
+/* This cannot wait, since the past is being overwritten. In a storm, the slowest go first. */
+static void explain_lines(struct stream *stream, struct held_line *lines, size_t count)
+{
+	struct recorder *recorder = &stream->recorder;
+
+	recorder_earn_credit(recorder);
+	if (recorder_has_credit(recorder))
+		qsort(lines, count, sizeof(*lines), compare_lengths);
+	for (size_t i = 0; i < count && recorder_has_credit(recorder); i++)
+		if (end_ns(&lines[i].slow) >= stream->from_ns)
+			lines[i].explanation = recorder_explain(recorder, &lines[i].slow);
+}
+
 void stream_deliver(struct stream *stream, uint64_t until_ns)
 {
-	size_t done = 0;
+	size_t done = 0, nr_old = stream->nr_held;
+	int64_t to_date_ns;
 
 	for (size_t i = 0; i < stream->reader->tracer->nr_rings; i++)
 		hold_atoms(stream, &stream->rings[i]);
 	if (!stream->nr_held)
 		return;
+	explain_lines(stream, stream->held + nr_old, stream->nr_held - nr_old);
+	if (stream->nr_held > MAX_URGENT_LINES)
+		recorder_set_urgent(&stream->recorder, false);
+	to_date_ns = date_offset_ns(stream->reader->tracer);
 	qsort(stream->held, stream->nr_held, sizeof(*stream->held), compare_ends);
-	while (done < stream->nr_held && end_ns(&stream->held[done]) <= until_ns)
-		deliver(stream, &stream->held[done++]);
+	for (; done < stream->nr_held && end_ns(&stream->held[done].slow) <= until_ns; done++) {
+		deliver(stream, &stream->held[done], to_date_ns);
+		explanation_free(&stream->held[done].explanation);
+	}
+	if (stream->nr_held > MAX_URGENT_LINES)
+		recorder_set_urgent(&stream->recorder, true);
 	stream->nr_held -= done;
 	memmove(stream->held, stream->held + done, stream->nr_held * sizeof(*stream->held));
 }

@@ -3,16 +3,18 @@
 #pragma once
 
 #include "collect/config.h"
+#include "collect/recorder.h"
 #include "collect/ring.h"
 #include "collect/row_reader.h"
 
 struct stream {
 	struct row_reader *reader;
+	struct recorder recorder;
 	struct ring *rings;
 	void (*on_atom)(const struct atom *atom, void *context);
 	void *context;
 	uint64_t from_ns;	/* atoms that ended before this are dropped */
-	struct slow_atom *held; /* in order */
+	struct held_line *held; /* in order */
 	size_t nr_held;
 	size_t room;
 };

@@ -5,6 +5,7 @@
 #include <bpf/libbpf.h>
 
 #include "bpf/profile_shared.h"
+#include "bpf/recorder_shared.h"
 #include "bpf/ring.h"
 #include "bpf/shared.h"
 #include "collect/cgroup_filter.h"
@@ -64,6 +65,8 @@ struct tracer {
 	struct stack_key *stack_keys;
 	struct row_profile *row_profiles;
 	union module_chunk *module_chunks;
+	struct record *records;
+	struct recorded_stack *recorded_stacks;
 };
 
 static inline struct cpu_state *tracer_cpu(const struct tracer *tracer, size_t cpu)

@@ -4,7 +4,7 @@
 
 #include "format/output.h"
 
-#define FORMATS(X) X(table) X(json) X(csv) X(prometheus) X(html) X(folded)
+#define FORMATS(X) X(table) X(json) X(csv) X(prometheus) X(html) X(folded) X(trace)
 
 #define DECLARE_FORMAT(name) extern const struct format name##_format;
 FORMATS(DECLARE_FORMAT)

@@ -2,6 +2,7 @@
 /* One occurrence of a work, as timehist shows it. */
 #pragma once
 
+#include "model/explanation.h"
 #include "model/work.h"
 #include "util/base.h"
 
@@ -10,14 +11,16 @@
 struct atom {
 	const struct work *work;
 	int cpu;
-	uint64_t start_ns; /* CLOCK_MONOTONIC, at entry */
+	uint64_t start_ns;	/* CLOCK_MONOTONIC, at entry */
+	uint64_t start_unix_ns; /* or 0, in a file that has no dates */
 	uint64_t run_ns;
 	uint64_t cpu_ns;
 	uint64_t delay_ns; /* or UNKNOWN_NS */
 	struct task task;
 	struct source source;
-	const char *source_stack; /* as in struct blame; or NULL */
+	const char *source_stack;  /* as in struct blame; or NULL */
 	const struct work *holder; /* of the delay, as in struct maximum but borrowed; or NULL */
+	struct explanation explanation; /* borrowed too */
 };
 
 /* When it ended, or UNKNOWN_NS. The start is rounded as in a saved file, so the two agree. */

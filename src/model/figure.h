@@ -20,9 +20,9 @@ struct maximum {
 	int cpu;
 	struct task task;
 	/*
-	 * For a delay, what had the CPU or the queue for most of the wait; or NULL. This interned work
-	 * has only blame.source, and blame.source_stack if it was caught in the kernel. The figure
-	 * owns a reference to it.
+	 * For a delay, what had the CPU or the queue for most of the wait; or NULL. This interned
+	 * work has only blame.source, and blame.source_stack if it was caught in the kernel. The
+	 * figure owns a reference to it.
 	 */
 	const struct work *holder;
 };

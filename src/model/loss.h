@@ -28,6 +28,8 @@
 	  "beyond what a CPU can have had, which was dropped, so some CPU times are wrong")      \
 	X(stacks, LOSS_PROFILE_ONLY, "stack",                                                    \
 	  "for want of room, so profiles have more time that is (not sampled)")                  \
+	X(profiles, LOSS_TIMEHIST_ONLY, "profile",                                               \
+	  "of slow atoms that came too fast to be explained (raise --slower)")                   \
 	X(lines, LOSS_TIMEHIST_ONLY, "line", "that came too fast to be listed (raise --slower)")
 
 #define LOSS_MEMBER(member, flags, noun, rest) uint64_t member;

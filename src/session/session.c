@@ -44,13 +44,15 @@ static void announce_child(const struct session *session)
 
 static unsigned int privileges_to_keep(const struct session *session)
 {
+	const struct config *config = session->config;
 	/* top saves files, and loads the tracer again when a key turns a class on. */
-	unsigned int keep = session->config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0;
+	unsigned int keep = config->subcommand == CMD_TOP ? KEEP_FILES | KEEP_TRACING : 0;
 
 	/* A CPU that comes online needs a perf event. */
-	keep |= session->config->scope.sampling.on ? KEEP_TRACING : 0;
+	if (config->scope.sampling.on)
+		keep |= KEEP_TRACING | (config->subcommand == CMD_TIMEHIST ? KEEP_PRIORITY : 0);
 	return keep | (sink_is_file(&session->sink) ? KEEP_FILES : 0) |
-	       (session->config->command ? KEEP_SIGNALS : 0);
+	       (config->command ? KEEP_SIGNALS : 0);
 }
 
 int session_start(struct session *session)

@@ -243,6 +243,7 @@ struct output sink_output(const struct sink *sink, const struct config *config,
 		.figure_named = config->given[OPT_OF],
 		.figure = config->figure,
 		.stacks = config->stacks,
+		.dates = config->given[OPT_DATE],
 		.max_rows = config->max_rows,
 	};
 

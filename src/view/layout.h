@@ -6,8 +6,9 @@
 
 #define COLUMN_GAP 2
 #define ANY_WIDTH 0
-#define MAX_CPUS_WIDTH 14 /* on a screen, where a big machine's lists would push out the figures \
-			   */
+#define MAX_CPUS_WIDTH                                                            \
+	14 /* on a screen, where a big machine's lists would push out the figures \
+	    */
 
 /* Each has its own default columns and order. */
 enum layout_style {

@@ -82,13 +82,21 @@ char *format_instant(char *buffer, uint64_t ns)
 	return format_fixed(buffer, ns / NS_PER_US, 6);
 }
 
-char *format_date(char *buffer, uint64_t unix_ns)
+char *format_precise_date(char *buffer, uint64_t unix_ns)
 {
 	time_t seconds = (time_t)(unix_ns / NS_PER_S);
 	struct tm date;
 	size_t length = strftime(buffer, NUMBER_LEN, "%FT%T", gmtime_r(&seconds, &date));
 
-	snprintf(buffer + length, NUMBER_LEN - length, ".%03uZ",
-		 (unsigned int)(unix_ns % NS_PER_S / NS_PER_MS));
+	snprintf(buffer + length, NUMBER_LEN - length, ".%06uZ",
+		 (unsigned int)(unix_ns % NS_PER_S / NS_PER_US));
+	return buffer;
+}
+
+char *format_date(char *buffer, uint64_t unix_ns)
+{
+	char *point = strchr(format_precise_date(buffer, unix_ns), '.');
+
+	memcpy(point + strlen(".000"), "Z", sizeof("Z"));
 	return buffer;
 }

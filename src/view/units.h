@@ -14,6 +14,7 @@ char *format_scaled(char *buffer, double number);   /* "0.2", "412", "8.3k", "41
 char *format_percent(char *buffer, double percent); /* "16.0", or "<0.1"; no sign */
 char *format_instant(char *buffer, uint64_t ns);    /* "86012.120004" */
 char *format_date(char *buffer, uint64_t unix_ns);  /* "2027-01-02T06:55:08.120Z" */
+char *format_precise_date(char *buffer, uint64_t unix_ns); /* the same, to the microsecond */
 
 /* Every digit, with a point before the last few: 1500 with 3 decimals is "1.500". */
 char *format_fixed(char *buffer, uint64_t number, int decimals);

@@ -18,7 +18,8 @@ pytestmark = pytest.mark.skipif("ALL_TROUBLES" not in os.environ,
 
 QUIET_RUNS = 20
 
-# By stage: why's options, the first finding's kinds and work, and a pattern for its text.
+# By stage: why's options, the first finding's kinds, how its work's name begins, and
+# a pattern for its text.
 TROUBLES = {
     "unclaimed": ("", "storm", "lab-unclaimed", "Nobody handles"),
     "squeeze": ("", "squeezed", "NET_RX", "on CPU 0 it uses up its budget"),
@@ -30,6 +31,28 @@ TROUBLES = {
     "frees": ("", "busy", "RCU", "rcu_do_batch|rcu_core"),
     "starved": ("", "starved stalled", "refresh_vm_stats", r"poller:\d+ had the CPU"),
     "rivals": ("-p $(pidof web)", "stalled", "web", r"behind the process rival:\d+"),
+
+    # These follow public reports on GitHub, whose symptom is staged with what a guest has.
+    # SUSE-Cloud/automation#1088: ksmd takes a whole CPU.
+    "merging": ("", "busy", "ksmd", "of that is in"),
+    # gperftools/gperftools#1073: khugepaged fills in what an allocator gives back.
+    "collapsing": ("", "busy", "khugepaged", "of that is in"),
+    # openstack-k8s-operators/edpm-ansible#684: logging to a serial console stalls a CPU.
+    "console": ("", "stalled", "local_timer", r"firewall:\d+ was running, in .*(console|printk)"),
+    # kubernetes/kubernetes#125409: the pods' weight starves the kworkers that complete their I/O.
+    "outweighed": ("", "starved stalled", "aio_fsync_work", r"batch:\d+"),
+    # kubernetes/kubernetes#67577: a CPU quota throttles a service.
+    "throttled": ("-p $(pidof web)", "stalled", "web", "quota"),
+    # lvmteam/lvm2#159: kworkers hang while a filesystem is frozen for a snapshot.
+    "frozen": ("", "stuck", "loop_", "waiting in .*(write|rwsem)"),
+    # openzfs/zfs#1483: the flusher is busy.
+    "writeback": ("", "busy sleeps", "wb_workfn", "is in"),
+    # google/cadvisor#3670: a monitor's clear_refs disturbs the process that it watches.
+    "clear_refs": ("-p $(pidof search)", "busy storm", "", r"cadvisor:\d+"),
+    # dotmesh-io/dotmesh#540: the work that destroys cgroups backs up.
+    "cgroups": ("", "busy sleeps", "css_", r"kubelet"),
+    # kubeflow/pipelines#13729: packets are dropped at a full backlog.
+    "backlog": ("", "squeezed", "NET_RX", "dropped on CPU 0"),
 }
 
 
@@ -51,8 +74,9 @@ def test_why_leads_with_the_culprit(guest, trouble):
     options, kinds, name, text = TROUBLES[trouble]
     with staged(guest, trouble):
         found = findings(guest, options)
-    assert found and found[0]["kind"] in kinds.split() and found[0]["work"]["name"] == name, found
-    assert re.search(text, found[0]["text"])
+    print(*(f"{each['kind']}: {each['text']}" for each in found), sep="\n")
+    assert found and found[0]["kind"] in kinds.split()
+    assert found[0]["work"]["name"].startswith(name) and re.search(text, found[0]["text"])
 
 
 def test_two_troubles_are_two_findings(guest):

@@ -38,7 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"--by class,cpu -C 0", "--format html", "--format prometheus",
 		"-n *e* -F +ipc",
 	};
-	static const char *const atoms[] = { "timehist -j", "timehist --format csv" };
+	static const char *const atoms[] = { "timehist -j", "timehist --format csv",
+					     "timehist --format trace", "timehist --date" };
 	int fd = file_of(data, size);
 	int result;
 

@@ -19,6 +19,8 @@ MODES = {
     "timehist-stacks": ("timehist --slower 0 -g", "NET_RX"),
     "timehist-all": ("timehist --slower 0 -k all --max-rows 64", "NET_RX"),
     "timehist-all-stacks": ("timehist --slower 0 -k all -g", "NET_RX"),
+    "recorder": ("timehist --profile --slower 200us -k all", "waited"),
+    "recorder-storm": ("timehist --profile --slower 0 -k all --max-rows 64 --rate 997", "NET_RX"),
     "report": ("report", "NET_RX"),
     "report-no-delay": ("report --softirq --no-delay", "NET_RX"),
     "report-all": ("report -k all -I 1s", "timerfd_tmrproc"),

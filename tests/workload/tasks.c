@@ -101,6 +101,11 @@ static void spin(unsigned int count)
 		;
 }
 
+static void do_nothing(unsigned int count)
+{
+	(void)count;
+}
+
 const struct load task_loads[] = {
 	{ "yields", "sched_yield to a second process, and back: two switches with -C", 32,
 	  open_yields, run_yields },
@@ -109,5 +114,6 @@ const struct load task_loads[] = {
 	{ "forks", "a process that sends one datagram and exits", 1, open_datagrams, run_forks },
 	{ "crowd", "a wake-up of the next of 2,000 threads", 50, open_crowd, wake_crowd },
 	{ "spin", "a millisecond of CPU time", 1, NULL, spin },
+	{ "naps", "nothing, so with -R it is a loop on a timer", 1, NULL, do_nothing },
 	{},
 };

@@ -10,7 +10,7 @@
 void csv_atoms_begin(const struct output *output)
 {
 	fputs("start_s,end_s,cpu,class,name,number,module,queue,parent,run_ns,delay_ns,cpu_ns,"
-	      "task,source,source_stack,holder,holder_stack\n",
+	      "task,source,source_stack,holder,holder_stack,start\n",
 	      output->file);
 }
 
@@ -49,6 +49,9 @@ void csv_atom(const struct output *output, struct buffer *line, const struct ato
 	put_and_free(line, describe_stack(atom->source_stack));
 	put_and_free(line, describe_holder(atom->holder));
 	put_and_free(line, describe_holder_stack(atom->holder));
+	csv_put_text(line, atom->start_unix_ns
+				   ? format_precise_date(NUMBER_BUFFER, atom->start_unix_ns)
+				   : NULL);
 	csv_write_line(line, output->file);
 }
 

@@ -281,11 +281,19 @@ READER(date)
 	if (!rest || *rest || seconds < 0 || (uint64_t)seconds >= UINT64_MAX / NS_PER_S ||
 	    fraction >= 1)
 		return false;
-	*(uint64_t *)value = seconds * NS_PER_S + llround(fraction * 1e3) * NS_PER_MS;
+	*(uint64_t *)value = seconds * NS_PER_S + llround(fraction * 1e6) * NS_PER_US;
 	return true;
 }
 
 CODEC(date, "a date such as 2027-01-02T06:55:08.120Z");
+
+WRITER(precise_date)
+{
+	token_text(coding->out, format_precise_date(NUMBER_BUFFER, *(const uint64_t *)value));
+}
+
+const struct codec precise_date_codec = { "a date such as 2027-01-02T06:55:08.120004Z",
+					  precise_date_write, date_read };
 
 WRITER(stack)
 {

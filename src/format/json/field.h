@@ -4,7 +4,7 @@
 
 #include <json.h>
 
-#include "format/json/token.h"
+#include "format/token.h"
 #include "model/interval.h"
 
 struct field;
@@ -89,6 +89,7 @@ bool read_each(struct coding *coding, struct json_object *array, void *value,
 
 extern const struct codec object_codec, constant_codec, bool_codec, class_codec;
 extern const struct codec number_codec, instant_codec, date_codec; /* uint64_t */
-extern const struct codec int_codec, cpu_codec;			   /* int; null if negative */
-extern const struct codec text_codec, stack_codec;		   /* const char *, not owned */
-extern const struct codec chars_codec; /* char[argument]; null if empty */
+extern const struct codec precise_date_codec;
+extern const struct codec int_codec, cpu_codec;	   /* int; null if negative */
+extern const struct codec text_codec, stack_codec; /* const char *, not owned */
+extern const struct codec chars_codec;		   /* char[argument]; null if empty */

@@ -11,7 +11,7 @@ static void report(struct output *output, const struct view *view)
 
 const struct format json_format = {
 	.name = "json",
-	.flags = FORMAT_HAS_ORDER | FORMAT_IS_DATA | FORMAT_HAS_FINDINGS,
+	.flags = FORMAT_HAS_ORDER | FORMAT_IS_DATA | FORMAT_HAS_FINDINGS | FORMAT_EXPLAINS_ATOMS,
 	.report = report,
 	.atom = json_atom,
 	.atoms_end = json_atoms_end,

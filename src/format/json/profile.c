@@ -37,7 +37,7 @@ static const struct field sleep_fields[] = {
 	{ 0 },
 };
 
-static const struct field delay_fields[] = {
+const struct field delay_fields[] = {
 	{ "holder", &source_codec, AT(profile_entry, holder) },
 	STACK_AND_TIME,
 	{ "samples", &number_codec, AT(profile_entry, samples), .present = applies },
@@ -76,7 +76,7 @@ READER(entries)
 	return read_each(coding, json, &(struct destination){ field, value }, read_entry);
 }
 
-static CODEC(entries, "a list");
+CODEC(entries, "a list");
 
 static const struct field figure_fields[] = {
 	{ "cpu", &entries_codec, .members = cpu_fields, .argument = PROFILE_CPU },

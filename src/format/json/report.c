@@ -284,6 +284,8 @@ const struct field report_fields[] = {
 const struct field end_fields[] = {
 	SCHEMA_FIELD,
 	TYPE_FIELD("end"),
+	{ "host", &chars_codec, AT(interval, host), .argument = UTS_TEXT_LEN },
+	{ "kernel", &chars_codec, AT(interval, kernel), .argument = UTS_TEXT_LEN },
 	{ "cpu_times", &cpu_times_codec, .offset = 0 },
 	{ "lost", &losses_codec, AT(interval, lost), .required = true },
 	{ "untraced", &untraced_codec, .offset = 0 },

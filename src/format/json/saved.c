@@ -36,6 +36,7 @@ struct saved {
 	off_t furthest;		     /* how far reading had got before it went back */
 	struct coding coding;
 	const struct work *atom_work, *atom_holder;
+	struct explanation explanation;
 	bool ended;	    /* timehist's last line has been read */
 	size_t line;	    /* where reading is; 0 after a seek */
 	size_t object_line; /* where the last object began */
@@ -70,6 +71,7 @@ static void forget_object(struct saved *saved)
 	free(saved->coding.where);
 	work_release(saved->atom_work);
 	work_release(saved->atom_holder);
+	explanation_free(&saved->explanation);
 	saved->object = NULL;
 	saved->atom_work = saved->atom_holder = NULL;
 	saved->coding = (struct coding){ 0 };
@@ -370,6 +372,7 @@ int saved_read_atom(struct saved *saved, struct atom *atom, struct interval *sum
 		return fail_foreign(saved);
 	more = fields_read(&saved->coding, atom_fields, saved->object, &record);
 	saved->atom_holder = record.atom.holder;
+	saved->explanation = record.atom.explanation;
 	if (!more)
 		return fail_field(saved);
 	if (!record.work.name)

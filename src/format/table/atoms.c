@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "format/table/explanation.h"
 #include "format/table/style.h"
 #include "util/text.h"
 #include "view/describe.h"
@@ -40,10 +41,10 @@ static const struct {
 	const char *headings[2];
 	int widths[NR_SIZES];
 } columns[NR_ATOM_COLUMNS] = {
-	[START]	   = { { "Runtime start", "" },		  {  15,  15,  15,  14 } },
+	[START]	   = { { "Runtime start", "" },		  {  15,  15,  15,  15 } },
 	[END]	   = { { "Runtime end", "" },		  {  15,   0,   0,   0 } },
 	[CPU]	   = { { "Cpu", "" },			  {  -6,  -6,  -6,  -6 } },
-	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -26, -28 } },
+	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -26, -27 } },
 	[RUN]	   = { { "Runtime", "(msec)" },		  {  10,   8,   8,   8 } },
 	[DELAY]	   = { { "Delaytime", "(msec)" },	  {  10,   9,   9,   9 } },
 	[CPU_TIME] = { { "CPU time", "(msec)" },	  {  10,   8,   8,   8 } },
@@ -166,18 +167,56 @@ static void print_holder(const struct printer *printer, const struct work *holde
 	free(text);
 }
 
+static char *format_local(char *buffer, const char *format, uint64_t unix_ns)
+{
+	time_t seconds = (time_t)(unix_ns / NS_PER_S);
+	struct tm date;
+
+	strftime(buffer, NUMBER_LEN, format, localtime_r(&seconds, &date));
+	return buffer;
+}
+
+/* An instant of this atom, on the monotonic clock or else, with --date, as the time of day. */
+static const char *format_time(char *buffer, const struct output *output, const struct atom *atom,
+			       uint64_t ns)
+{
+	uint64_t unix_ns = atom->start_unix_ns / NS_PER_US * NS_PER_US +
+			   (ns / NS_PER_US - atom->start_ns / NS_PER_US) * NS_PER_US;
+	size_t length;
+
+	if (ns == UNKNOWN_NS || (output->options.dates && !atom->start_unix_ns))
+		return "-";
+	if (!output->options.dates)
+		return format_instant(buffer, ns);
+	length = strlen(format_local(buffer, "%T", unix_ns));
+	snprintf(buffer + length, NUMBER_LEN - length, ".%06u",
+		 (unsigned int)(unix_ns % NS_PER_S / NS_PER_US));
+	return buffer;
+}
+
+/* A run may last for days, so each day's first line is headed by the date. */
+static void print_new_day(const struct output *output, uint64_t unix_ns)
+{
+	const char *day = format_local(NUMBER_BUFFER, "%F %Z", unix_ns);
+
+	if (strcmp(day, format_local(NUMBER_BUFFER, "%F %Z", output->last_unix_ns)) != 0)
+		table_print_text(output, DIM, 0, "%s", day);
+}
+
 void table_atom(const struct output *output, struct buffer *line, const struct atom *atom,
 		const char *name)
 {
 	struct printer printer = { output, size_for(output), line };
 	uint64_t end_ns = atom_end_ns(atom);
 	char *task = describe_task(&atom->task), *source = describe_source(&atom->source);
-	bool below = holder_goes_below(&printer, atom->holder);
+	bool below = atom->explanation.profile || holder_goes_below(&printer, atom->holder);
 	char *holder = describe_behind(atom->holder, !below);
 	char number[NUMBER_LEN];
 
-	put_cell(&printer, START, PLAIN, format_instant(number, atom->start_ns));
-	put_cell(&printer, END, PLAIN, end_ns == UNKNOWN_NS ? "-" : format_instant(number, end_ns));
+	if (output->options.dates && atom->start_unix_ns)
+		print_new_day(output, atom->start_unix_ns);
+	put_cell(&printer, START, PLAIN, format_time(number, output, atom, atom->start_ns));
+	put_cell(&printer, END, PLAIN, format_time(number, output, atom, end_ns));
 	/* "[0003]" without printf(): 10000 pads with zeros, and the bracket replaces its 1. */
 	format_fixed(number, 10000 + atom->cpu, 0);
 	number[0] = '[';
@@ -199,7 +238,9 @@ void table_atom(const struct output *output, struct buffer *line, const struct a
 	free(holder);
 	if (output->options.stacks)
 		table_print_stack(output, atom->source_stack);
-	if (below)
+	if (atom->explanation.profile)
+		table_print_explanation(output, atom);
+	else if (below)
 		print_holder(&printer, atom->holder);
 }
 

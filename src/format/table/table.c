@@ -43,7 +43,7 @@ static void report(struct output *output, const struct view *view)
 const struct format table_format = {
 	.name = "table",
 	.flags = FORMAT_HAS_COLUMNS | FORMAT_HAS_ORDER | FORMAT_DRAWS_BARS | FORMAT_IS_FOR_PEOPLE |
-		 FORMAT_FITS_SCREEN | FORMAT_HAS_FINDINGS,
+		 FORMAT_FITS_SCREEN | FORMAT_HAS_FINDINGS | FORMAT_EXPLAINS_ATOMS,
 	.report = report,
 	.atoms_begin = table_atoms_begin,
 	.atom = table_atom,

@@ -97,6 +97,98 @@ static void play_preempt_thread(void)
 	record("lab_high", &high);
 }
 
+static struct item first, second;
+
+static void lab_first(struct work_struct *work)
+{
+	atom_run(atom_of(work), 20 * MS);
+}
+
+static void lab_second(struct work_struct *work)
+{
+	atom_enter(atom_of(work));
+	sleep_at_least(30);
+	atom_leave(atom_of(work));
+}
+
+static void lab_last(struct work_struct *work)
+{
+	atom_run(atom_of(work), 1 * MS);
+}
+
+/* On an ordered queue, an item waits for one that spins and then for one that sleeps. */
+static void play_in_line(void)
+{
+	struct workqueue_struct *ordered = alloc_ordered_workqueue("lab_ordered", 0);
+
+	item_init(&first, lab_first);
+	item_init(&second, lab_second);
+	item_init(&item, lab_last);
+	/* None can start until all are queued, since the worker has no CPU. */
+	lowest = (struct atom){};
+	spinner_start(&lowest, THERE, U64_MAX);
+	atom_await_entry(&lowest);
+	preempt_disable();
+	item_queue(&first, ordered, WORK_CPU_UNBOUND);
+	item_queue(&second, ordered, WORK_CPU_UNBOUND);
+	item_queue(&item, ordered, WORK_CPU_UNBOUND);
+	first.atom.entry.after_ns = now_ns();
+	preempt_enable();
+	spinner_release();
+	destroy_workqueue(ordered);
+	atom_await(&lowest);
+	first.atom.exit.before_ns = second.atom.entry.before_ns;
+	second.atom.entry.after_ns = first.atom.exit.after_ns;
+	second.atom.exit.before_ns = item.atom.entry.before_ns;
+	item.atom.entry.after_ns = second.atom.exit.after_ns;
+	record("lab_first", &first.atom);
+	record("lab_second", &second.atom);
+	record("lab_last", &item.atom);
+}
+
+static struct task_struct *worker;
+
+static void lab_find_worker(struct work_struct *work)
+{
+	worker = current;
+}
+
+static void lab_moved(struct work_struct *work)
+{
+	atom_run(atom_of(work), 1 * MS);
+}
+
+/* A worker is woken on the CPU that lab_spinner holds, and after 50 ms is moved to this one. */
+static void play_moved(void)
+{
+	/* Nothing else uses this pool, which wakes the worker that last went idle. */
+	struct workqueue_struct *ordered = alloc_ordered_workqueue("lab_moving", WQ_HIGHPRI);
+	static cpumask_t allowed;
+
+	item_init(&item, lab_find_worker);
+	item_queue(&item, ordered, WORK_CPU_UNBOUND);
+	flush_work(&item.work);
+	do
+		msleep(20);
+	while (task_state_to_char(worker) != 'I');
+	cpumask_copy(&allowed, worker->cpus_ptr);
+	BUG_ON(set_cpus_allowed_ptr(worker, cpumask_of(THERE)));
+	lowest = (struct atom){};
+	spinner_start(&lowest, THERE, U64_MAX);
+	atom_await_entry(&lowest);
+	item_init(&item, lab_moved);
+	item_queue(&item, ordered, WORK_CPU_UNBOUND);
+	sleep_at_least(50);
+	item.atom.entry.after_ns = now_ns();
+	BUG_ON(set_cpus_allowed_ptr(worker, cpumask_of(here)));
+	flush_work(&item.work);
+	record("lab_moved", &item.atom);
+	spinner_release();
+	atom_await(&lowest);
+	set_cpus_allowed_ptr(worker, &allowed);
+	destroy_workqueue(ordered);
+}
+
 /* The answer is for the late timer interrupt: its raise is when it was due. */
 static struct atom late;
 
@@ -143,6 +235,8 @@ const struct scenario holder_scenarios[] = {
 	{ "outranked", play_outranked },
 	{ "passed_over", play_passed_over },
 	{ "preempt_thread", play_preempt_thread },
+	{ "in_line", play_in_line },
+	{ "moved", play_moved },
 	{ "interrupts_off", play_interrupts_off },
 	{ "interrupts_off_item", play_interrupts_off_item },
 	{},

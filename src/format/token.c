@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "format/json/token.h"
+#include "format/token.h"
 
 #include <json.h>
 #include <stdlib.h>
