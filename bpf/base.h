@@ -5,6 +5,9 @@
  * The usual path through a hook is INLINE. Everything else is in SLOW_PATH functions. Those are
  * global, so the verifier checks each once and not at every call. Linux 5.10 lets a global function
  * take only numbers, which is why they look up this CPU's state again.
+ *
+ * The verifier follows every turn of a loop and every mix of branches, and that is most of the time
+ * that kworkbpf takes to start. So the body of a loop is a SLOW_PATH function too.
  */
 #pragma once
 

@@ -60,22 +60,28 @@ INLINE struct instant steady_clocks(struct cpu_state *cpu, __u64 now_ns)
 	return now;
 }
 
+SLOW_PATH int drop_top_if_stale(__u32 level, __u32 spared_class)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct frame *frame = cpu ? top_frame(cpu) : NULL;
+
+	if (!frame || !frame->start_ns || frame->class == spared_class ||
+	    (!frame->is_part && frame->level < level))
+		return false;
+	if (!(frame->flags & FRAME_UNTIMED))
+		COUNT_FAULT(cpu, unpaired);
+	ONCE(frame->start_ns) = 0;
+	ONCE(cpu->context.depth)--;
+	return true;
+}
+
 /* Drops frames whose exit was missed: parts, and whole works from this level up. */
 SLOW_PATH int drop_stale(__u32 level, __u32 spared_class)
 {
-	struct cpu_state *cpu = this_cpu();
-
-	for (int i = 0; cpu && i < MAX_DEPTH; i++) {
-		struct frame *frame = top_frame(cpu);
-
-		if (!frame || !frame->start_ns || frame->class == spared_class ||
-		    (!frame->is_part && frame->level < level))
+#pragma nounroll
+	for (int i = 0; i < MAX_DEPTH; i++)
+		if (!drop_top_if_stale(level, spared_class))
 			break;
-		if (!(frame->flags & FRAME_UNTIMED))
-			COUNT_FAULT(cpu, unpaired);
-		ONCE(frame->start_ns) = 0;
-		ONCE(cpu->context.depth)--;
-	}
 	return 0;
 }
 
@@ -224,7 +230,6 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 	times.cpu_ns = elapsed(frame->base_ns, own_ns);
 	if (times.cpu_ns > times.run_ns)
 		times.cpu_ns = times.run_ns;
-	times.delay_ns = frame->raised_ns ? elapsed(frame->raised_ns, times.start_ns) : 0;
 	if (has_counters(frame->class))
 		update_counters(slot, COUNTER_LEAVE);
 	if (finds_holders() && !frame->is_part && slot != SLICE) {
@@ -240,7 +245,8 @@ SLOW_PATH int finish_slowly(__u32 slot, __u64 now_ns, __u64 own_ns, __u32 extra)
 		return 0;
 	sums->extras[0] += extra == EXTRA_CPU_TIME ? times.cpu_ns : extra == EXTRA_ONE;
 	count_wakeup(cpu, sums, frame->kind, slot + 1);
-	record_slowly(cpu, frame, slot, sums, &times);
+	if (record_slowly(slot, times.start_ns, times.run_ns, times.cpu_ns) && wants_slow_atoms())
+		pass_on_if_slow(slot, times.start_ns, times.run_ns, times.cpu_ns);
 	return 0;
 }
 
@@ -266,11 +272,11 @@ INLINE bool finish_quickly(struct cpu_state *cpu, struct frame *frame, __u32 kin
 	if (can_wait && frame->raised_ns) {
 		if (unlikely(times.delay_ns > sums->delay.max_ns))
 			return false;
-		add_delay(sums, &times);
+		add_delay(sums, &times, bucket_of(times.delay_ns));
 	}
 	close_frame(cpu, frame, kind, now_ns, times.run_ns, times.cpu_ns);
 	count_wakeup(cpu, sums, kind, kind >> 16 & 0xff ? cpu->context.depth : 1);
-	add_run(sums, &times);
+	add_run(sums, &times, bucket_of(times.run_ns));
 	end_update(sums);
 	record_atom(frame, times.start_ns, now_ns);
 	return true;

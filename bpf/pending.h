@@ -64,46 +64,42 @@ INLINE void release(struct pending *way)
 	ONCE(way->id) = 0;
 }
 
+INLINE struct pending *way_found(__u64 found)
+{
+	return found ? way_at(found - 1) : NULL;
+}
+
+/* The nth way, plus one, if it has a newer entry of the item that is not after this time. */
+SLOW_PATH __u64 newer_way(__u64 id, __u32 n, __u64 until_ns, __u64 found)
+{
+	__u32 index = nth_way(id, n);
+	struct pending *way = way_at(index), *newest;
+	__u64 raised_ns;
+
+	if (!way || way->id != id)
+		return found;
+	raised_ns = ONCE(way->raised_ns);
+	newest = way_found(found);
+	return raised_ns > (newest ? newest->raised_ns : 0) && raised_ns <= until_ns ? index + 1
+										     : found;
+}
+
 /* The way, plus one, of an item's newest entry that is not after this time; or 0. */
 SLOW_PATH __u64 newest_way(__u64 id, __u64 until_ns)
 {
 	struct pending *home = way_at(nth_way(id, 0));
-	__u64 newest_ns = 0, found = 0;
+	__u64 found = 0;
 
-	if (!home)
-		return 0;
-	for (__u32 n = 0; n < SPILL_SETS * PENDING_WAYS; n++) {
-		__u32 index = nth_way(id, n);
-		struct pending *way = way_at(index);
-		__u64 raised_ns, mask;
-
-		if (!way || (n == PENDING_WAYS && !home->spilled))
+#pragma nounroll
+	for (__u32 n = 0; home && n < SPILL_SETS * PENDING_WAYS; n++) {
+		if (n == PENDING_WAYS && !home->spilled)
 			break;
-		/*
-		 * This keeps the way if way->id == id && newest_ns < raised_ns <= until_ns. With
-		 * branches, the verifier would walk every mix of outcomes in the loop and give up.
-		 * So each test leaves its answer in a sign bit, and an arithmetic shift turns that
-		 * into a mask of all ones or all zeros. The barriers stop the compiler from making
-		 * branches of it again.
-		 */
-		raised_ns = way->raised_ns;
-		mask = way->id ^ id;
-		mask = ~(mask | -mask) & (newest_ns - raised_ns) & ~(until_ns - raised_ns);
-		barrier_var(mask);
-		mask = (__s64)mask >> 63;
-		barrier_var(mask);
-		newest_ns ^= (newest_ns ^ raised_ns) & mask;
-		found ^= (found ^ (index + 1)) & mask;
+		found = newer_way(id, n, until_ns, found);
 	}
 	return found;
 }
 
 #define ANY_TIME ((1ULL << 63) - 1)
-
-INLINE struct pending *way_found(__u64 found)
-{
-	return found ? way_at(found - 1) : NULL;
-}
 
 /* Releases an item's entry from before this time, if it has one. */
 INLINE void release_before(__u64 id, __u64 ns)
@@ -114,24 +110,30 @@ INLINE void release_before(__u64 id, __u64 ns)
 		release(way);
 }
 
-/* Claims a way for an item whose set is not simply free. Returns it plus one, or 0. */
+/* These two give the way that they have claimed, plus one; or 0. */
+SLOW_PATH __u64 claim_nth_way(__u64 id, __u32 n, __u64 now_ns)
+{
+	struct pending *home = way_at(nth_way(id, 0));
+	__u32 index = nth_way(id, n);
+	struct pending *way = way_at(index);
+
+	if (home && n == PENDING_WAYS)
+		home->spilled = spill_stamp(now_ns);
+	return way && try_claim(&way->id, 0, id) ? index + 1 : 0;
+}
+
+/* For an item whose set is not simply free. */
 SLOW_PATH __u64 claim_any_way(__u64 id, __u64 now_ns)
 {
 	struct pending *way = way_found(newest_way(id, ANY_TIME));
-	struct pending *home = way_at(nth_way(id, 0));
+	__u64 claimed = 0;
 
 	if (way)
 		release_before(id, way->raised_ns);
-	for (__u32 n = 0; home && n < SPILL_SETS * PENDING_WAYS; n++) {
-		__u32 index = nth_way(id, n);
-
-		if (n == PENDING_WAYS)
-			home->spilled = spill_stamp(now_ns);
-		way = way_at(index);
-		if (way && try_claim(&way->id, 0, id))
-			return index + 1;
-	}
-	return 0;
+#pragma nounroll
+	for (__u32 n = 0; !claimed && n < SPILL_SETS * PENDING_WAYS; n++)
+		claimed = claim_nth_way(id, n, now_ns);
+	return claimed;
 }
 
 INLINE bool may_hold(const struct pending_set *set, __u64 id)

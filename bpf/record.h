@@ -53,20 +53,25 @@ INLINE void end_update(struct sums *sums)
 	ONCE(sums->sequence)++;
 }
 
-INLINE void add_run(struct sums *sums, const struct times *times)
+SLOW_PATH __u64 find_bucket(__u64 ns)
+{
+	return bucket_of(ns);
+}
+
+INLINE void add_run(struct sums *sums, const struct times *times, __u64 bucket)
 {
 	sums->cpu_ns += times->cpu_ns;
 	sums->run.total_ns += times->run_ns;
 	barrier();
-	sums->run_buckets[bounded(bucket_of(times->run_ns), ROW_BUCKETS)]++;
+	sums->run_buckets[bounded(bucket, ROW_BUCKETS)]++;
 }
 
-INLINE void add_delay(struct sums *sums, const struct times *times)
+INLINE void add_delay(struct sums *sums, const struct times *times, __u64 bucket)
 {
 	sums->delayed++;
 	sums->delay.total_ns += times->delay_ns;
 	barrier();
-	sums->delay_buckets[bounded(bucket_of(times->delay_ns), ROW_BUCKETS)]++;
+	sums->delay_buckets[bounded(bucket, ROW_BUCKETS)]++;
 }
 
 INLINE void add_untimed(struct sums *sums)
@@ -76,9 +81,14 @@ INLINE void add_untimed(struct sums *sums)
 	end_update(sums);
 }
 
+INLINE bool wants_slow_atoms(void)
+{
+	return settings.streaming || settings.profiles_only_slow;
+}
+
 INLINE bool is_slow(const struct frame *frame, const struct times *times)
 {
-	return (settings.streaming || settings.profiles_only_slow) &&
+	return wants_slow_atoms() &&
 	       (times->cpu_ns >= settings.slow_cpu_ns || times->run_ns >= settings.slow_run_ns ||
 		(frame->raised_ns && times->delay_ns >= settings.slow_delay_ns));
 }
@@ -134,39 +144,73 @@ INLINE void set_peak(struct tally *tally, struct peak *peak, __u64 ns, __u64 sta
 	ONCE(tally->max_ns) = ns;
 }
 
-INLINE void record_slowly(struct cpu_state *cpu, struct frame *frame, __u32 slot, struct sums *sums,
-			  const struct times *times)
+INLINE void note_peaks(struct cpu_state *cpu, struct frame *frame, struct sums *sums,
+		       const struct times *times)
 {
-	bool slow = is_slow(frame, times) && is_shown(frame->class) && !is_refused(frame);
-	__u64 run_max_ns, delay_max_ns;
-	struct times here = *times;
+	__u64 run_max_ns = ONCE(sums->run.max_ns), delay_max_ns = ONCE(sums->delay.max_ns);
 
+	if (times->run_ns > run_max_ns || times->delay_ns > delay_max_ns)
+		learn_task(cpu, frame);
+	if (times->run_ns > run_max_ns)
+		set_peak(&sums->run, &sums->run_peak, times->run_ns, times->start_ns, frame, 0);
+	if (times->delay_ns > delay_max_ns)
+		set_peak(&sums->delay, &sums->delay_peak, times->delay_ns, frame->raised_ns, frame,
+			 holder_of(frame));
+}
+
+INLINE struct times times_of(const struct frame *frame, __u64 start_ns, __u64 run_ns, __u64 cpu_ns)
+{
+	return (struct times){ start_ns, run_ns, cpu_ns,
+			       frame->raised_ns ? elapsed(frame->raised_ns, start_ns) : 0 };
+}
+
+SLOW_PATH int pass_on_if_slow(__u32 slot, __u64 start_ns, __u64 run_ns, __u64 cpu_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct frame *frame;
+	struct times times;
+
+	if (!cpu || !wants_slow_atoms())
+		return 0;
+	frame = frame_at(cpu, slot);
+	times = times_of(frame, start_ns, run_ns, cpu_ns);
+	if (!is_slow(frame, &times) || !is_shown(frame->class) || is_refused(frame))
+		return 0;
+	if (settings.streaming) {
+		learn_task(cpu, frame);
+		send_slow_atom(cpu, frame, &times);
+	}
+	if (settings.profiles_only_slow)
+		profile_slow_atom(slot, start_ns, cpu_ns, times.delay_ns);
+	return 0;
+}
+
+/* Adds any atom to its row. Its frame has been closed. Returns whether the atom was timed. */
+SLOW_PATH int record_slowly(__u32 slot, __u64 start_ns, __u64 run_ns, __u64 cpu_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct frame *frame = cpu ? frame_at(cpu, slot) : NULL;
+	struct sums *sums = frame ? sums_of(frame) : NULL;
+	struct times here;
+
+	if (!sums)
+		return false;
+	here = times_of(frame, start_ns, run_ns, cpu_ns);
 	if (frame->flags & FRAME_MOVED)
-		here.cpu_ns = elapsed(frame->moved_ns, times->cpu_ns);
+		here.cpu_ns = elapsed(frame->moved_ns, cpu_ns);
 	if (frame->flags & (FRAME_UNTIMED | FRAME_UNCOUNTED)) {
 		sums->cpu_ns += here.cpu_ns;
 		if (!(frame->flags & FRAME_UNCOUNTED))
 			add_untimed(sums);
-		return;
+		return false;
 	}
 
 	begin_update(sums);
-	run_max_ns = ONCE(sums->run.max_ns);
-	delay_max_ns = ONCE(sums->delay.max_ns);
-	if (slow || here.run_ns > run_max_ns || here.delay_ns > delay_max_ns)
-		learn_task(cpu, frame);
-	if (here.run_ns > run_max_ns)
-		set_peak(&sums->run, &sums->run_peak, here.run_ns, here.start_ns, frame, 0);
-	if (here.delay_ns > delay_max_ns)
-		set_peak(&sums->delay, &sums->delay_peak, here.delay_ns, frame->raised_ns, frame,
-			 holder_of(frame));
+	note_peaks(cpu, frame, sums, &here);
 	barrier();
-	add_run(sums, &here);
+	add_run(sums, &here, find_bucket(run_ns));
 	if (frame->raised_ns)
-		add_delay(sums, &here);
+		add_delay(sums, &here, find_bucket(here.delay_ns));
 	end_update(sums);
-	if (slow && settings.streaming)
-		send_slow_atom(cpu, frame, times);
-	if (slow && settings.profiles_only_slow)
-		profile_slow_atom(slot, times->start_ns, times->cpu_ns, times->delay_ns);
+	return true;
 }

@@ -440,6 +440,7 @@ struct cpu_state {
 	struct context context; /* this and the first frames are a struct parked */
 	struct frame frames[NR_FRAMES];
 
+	struct task_id leaving; /* the process whose thread is being switched out */
 	struct task_id displaced; /* the task that the current kernel thread took over from */
 	__u64 displaced_actor;
 	__u64 locking; /* how many programs here may hold the lock of a map: see locks.h */

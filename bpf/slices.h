@@ -148,8 +148,7 @@ INLINE void leave_slice(struct cpu_state *cpu, struct task_struct *task, __u64 n
 		finish_slowly(SLICE, now_ns, slice_clocks(cpu, now_ns).own_ns, EXTRA_NOTHING);
 }
 
-INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next,
-			__u64 now_ns)
+INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *next, __u64 now_ns)
 {
 	struct frame *frame = &cpu->frames[SLICE];
 	enum work_class class = class_of(next);
@@ -166,7 +165,7 @@ INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *prev, struct 
 		frame->task = cpu->displaced;
 		frame->task_actor = cpu->displaced_actor;
 	} else {
-		load_task_id(&frame->task, prev->tgid, prev->group_leader);
+		frame->task = cpu->leaving;
 		if_unlikely(settings.task_wants) {
 			__u64 cgroups =
 				has_cgroups() ? address_of(next->cgroups, &cpu->switch_scratch) : 0;

@@ -56,20 +56,27 @@ INLINE void add_work_span(struct cpu_state *cpu, __u32 row, __u64 end_ns, __u32 
 	span->who = row;
 }
 
+SLOW_PATH int add_open_span(__u32 slot, __u32 nr_frames, __u64 until_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct frame *frame;
+	__u64 end_ns;
+
+	if (!cpu || !finds_holders())
+		return 0;
+	frame = frame_at(cpu, slot);
+	end_ns = slot + 1 < nr_frames ? frame_at(cpu, slot + 1)->start_ns : until_ns;
+	if (frame->start_ns && end_ns > history_at(cpu, cpu->context.nr_spans - 1)->end_ns)
+		add_work_span(cpu, frame->row, end_ns, span_length(frame->start_ns, end_ns));
+	return 0;
+}
+
 /* Writes what the first frames have had so far: each until the next began, the last until then. */
 SLOW_PATH int add_open_spans(__u32 nr_frames, __u64 until_ns)
 {
-	struct cpu_state *cpu = this_cpu();
-
-	for (__u32 slot = 0; cpu && finds_holders() && slot < MAX_DEPTH && slot < nr_frames;
-	     slot++) {
-		struct frame *frame = frame_at(cpu, slot);
-		__u64 end_ns = slot + 1 < nr_frames ? frame_at(cpu, slot + 1)->start_ns : until_ns;
-
-		if (frame->start_ns && end_ns > history_at(cpu, cpu->context.nr_spans - 1)->end_ns)
-			add_work_span(cpu, frame->row, end_ns,
-				      span_length(frame->start_ns, end_ns));
-	}
+#pragma nounroll
+	for (__u32 slot = 0; slot < MAX_DEPTH && slot < nr_frames; slot++)
+		add_open_span(slot, nr_frames, until_ns);
 	return 0;
 }
 

@@ -24,6 +24,7 @@ MAP(PERCPU_ARRAY, stack_drafts, __u32, struct stack_key, 1, 0);
 enum {
 	DRAFT_OF_SAMPLER = NR_FRAMES,
 	DRAFT_OF_SWITCH,
+	NO_DRAFT,
 };
 
 _Static_assert(DRAFT_OF_SWITCH < NR_STACK_DRAFTS, "the collector makes room for the drafts");
@@ -41,34 +42,33 @@ INLINE __u32 place_of(__u64 id, __u32 probe, __u32 step)
 	return ((id >> 32) + probe) * step % settings.nr_stack_slots;
 }
 
-/* These two give a slot's number plus one, or 0. */
-SLOW_PATH __u32 find_stack_slot(__u64 id, __u32 step)
+/* Whether this slot has the id or, if a draft is given, has now been claimed for it. */
+SLOW_PATH int probe_stack_slot(__u32 place, __u64 id, __u32 draft)
+{
+	struct stack_slot *slot = element(&stack_slots, place);
+	struct stack_key *key;
+
+	if (!makes_profiles() || !slot)
+		return false;
+	if (draft == NO_DRAFT)
+		return ONCE(slot->id) == id;
+	key = element(&stack_drafts, draft);
+	if (!key || !try_claim(&slot->claim, 0, 1))
+		return false;
+	bpf_map_update_elem(&stack_keys, &(__u32){ place }, key, BPF_ANY);
+	ONCE(slot->id) = id;
+	return true;
+}
+
+/* The number, plus one, of the first of the id's slots for which the probe succeeds; or 0. */
+SLOW_PATH __u32 find_stack_slot(__u64 id, __u32 step, __u32 draft)
 {
 #pragma nounroll
 	for (__u32 probe = 0; makes_profiles() && probe < STACK_PROBES; probe++) {
 		__u32 place = place_of(id, probe, step);
-		struct stack_slot *slot = element(&stack_slots, place);
 
-		if (slot && ONCE(slot->id) == id)
+		if (probe_stack_slot(place, id, draft))
 			return place + 1;
-	}
-	return 0;
-}
-
-SLOW_PATH __u32 claim_stack_slot(__u32 draft, __u64 id, __u32 step)
-{
-	struct stack_key *key = element(&stack_drafts, draft);
-
-#pragma nounroll
-	for (__u32 probe = 0; makes_profiles() && key && probe < STACK_PROBES; probe++) {
-		__u32 place = place_of(id, probe, step);
-		struct stack_slot *slot = element(&stack_slots, place);
-
-		if (!slot || !try_claim(&slot->claim, 0, 1))
-			continue;
-		bpf_map_update_elem(&stack_keys, &(__u32){ place }, key, BPF_ANY);
-		ONCE(slot->id) = id;
-		return place + 1;
 	}
 	return 0;
 }
@@ -93,7 +93,7 @@ SLOW_PATH int add_stack(__u32 draft, __u32 frame_slot, __u64 frames_hash, __u64 
 		key->atom =
 			settings.profiles_only_slow ? atom_id(frame->start_ns, frame->class) : 0;
 	id = stack_id(key, frames_hash);
-	found = find_stack_slot(id, step) ?: claim_stack_slot(draft, id, step);
+	found = find_stack_slot(id, step, NO_DRAFT) ?: find_stack_slot(id, step, draft);
 	if (found)
 		slot = element(&stack_slots, found - 1);
 	if (slot) {

@@ -17,7 +17,7 @@ INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct ta
 		return;
 	}
 	if (cpu->context.role == ROLE_TASK || !(prev->flags & PF_KTHREAD)) {
-		load_task_id(&cpu->displaced, prev->tgid, prev->group_leader);
+		cpu->displaced = cpu->leaving;
 		if (settings.task_wants)
 			cpu->displaced_actor =
 				current_actor(cpu, settings.task_wants, 0, bpf_ktime_get_ns());
@@ -54,7 +54,6 @@ INLINE void add_switch_spans(struct cpu_state *cpu, struct task_struct *prev, __
 			     __u64 now_ns)
 {
 	__u64 since_ns = now_ns;
-	struct task_id process;
 
 	if (came_at_last_switch(cpu, prev->pid, prev->flags))
 		since_ns = cpu->last_switch.ns ?: now_ns;
@@ -62,8 +61,7 @@ INLINE void add_switch_spans(struct cpu_state *cpu, struct task_struct *prev, __
 		since_ns = prev->sched_info.last_arrival + offset_ns;
 	if_unlikely(cpu->context.depth)
 		add_open_spans(cpu->context.depth, now_ns);
-	load_task_id(&process, prev->tgid, prev->group_leader);
-	add_task_span(cpu, &process, since_ns, now_ns);
+	add_task_span(cpu, &cpu->leaving, since_ns, now_ns);
 }
 
 /* The scheduler clears the time at which a task was queued only after this tracepoint. */
@@ -97,7 +95,7 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	const struct task_switch change = { prev, next, preempted };
 	struct cpu_state *cpu;
 	__s64 offset_ns = 0;
-	__u64 now_ns = 0;
+	__u64 now_ns = 0, scheduler_ns = 0;
 	bool sleeps;
 
 	/* On PREEMPT_RT, any task may be in the middle of a softirq. */
@@ -107,6 +105,10 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	if (!cpu || (!has_kernel_thread && !wants_every_switch && !cpu->context.depth &&
 		     !*parked_hint(next->pid)))
 		return 0;
+	/* The verifier searches all of BTF whenever it passes a load of a pointer, so these come first. */
+	load_task_id(&cpu->leaving, prev->tgid, prev->group_leader);
+	if (finds_holders() && has_scheduler_times())
+		scheduler_ns = prev->se.cfs_rq->rq->clock;
 	sleeps = !preempted && state_of(prev) != TASK_RUNNING;
 
 	WORK_CLASSES(SWITCH_OUT)
@@ -115,7 +117,7 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	if_unlikely(is_recording())
 		record_switch(cpu, prev, next, now_ns);
 	if (finds_holders() && has_scheduler_times())
-		offset_ns = clock_offset_ns(cpu, prev->se.cfs_rq->rq->clock, now_ns);
+		offset_ns = clock_offset_ns(cpu, scheduler_ns, now_ns);
 	if (finds_holders())
 		add_switch_spans(cpu, prev, offset_ns, now_ns);
 	if (slices_are_traced()) {
@@ -128,7 +130,7 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	if (now_ns)
 		note_switch(cpu, next, offset_ns, now_ns);
 	if (slices_are_traced())
-		enter_slice(cpu, prev, next, now_ns);
+		enter_slice(cpu, next, now_ns);
 	WORK_CLASSES(SWITCH_IN)
 	return 0;
 }

@@ -20,25 +20,25 @@ struct timer_clock {
 static struct timer_clock timer_clocks[NR_CLOCK_IDS];
 
 /* When a timer must fire at the latest, on the monotonic clock. It may be negative. */
-INLINE __s64 due_ns_of(struct hrtimer *timer)
+INLINE __s64 due_ns_of(struct hrtimer *timer, struct hrtimer_clock_base *base)
 {
 	/* The type of hrtimer.node varies, but the expiry is always its last field. */
 	char *end = (char *)timer + bpf_core_field_offset(timer->node) +
 		    bpf_core_field_size(timer->node);
 
 	/* Not as an offset in the load itself: the JIT of 6.1 reads 0 at a negative one. */
-	return (__s64)*words_of(end - sizeof(__s64)) - timer->base->offset;
+	return (__s64)*words_of(end - sizeof(__s64)) - base->offset;
 }
 
 /* When the timer's clock was last found to have been set, or 0. */
-INLINE __u64 clock_set_ns(struct hrtimer *timer, __u64 now_ns)
+INLINE __u64 clock_set_ns(struct hrtimer_clock_base *base, __u64 now_ns)
 {
-	__s64 offset_ns = timer->base->offset;
+	__s64 offset_ns = base->offset;
 	struct timer_clock *clock;
 
 	if (likely(!offset_ns))
 		return 0;
-	clock = &timer_clocks[bounded(timer->base->clockid, NR_CLOCK_IDS)];
+	clock = &timer_clocks[bounded(base->clockid, NR_CLOCK_IDS)];
 	if (clock->offset_ns != offset_ns) {
 		clock->set_ns = clock->offset_ns ? now_ns : 0;
 		clock->offset_ns = offset_ns;
@@ -49,14 +49,15 @@ INLINE __u64 clock_set_ns(struct hrtimer *timer, __u64 now_ns)
 SEC("?tp_btf/hrtimer_start")
 int BPF_PROG(hrtimer__raise, struct hrtimer *timer)
 {
+	struct hrtimer_clock_base *base = timer->base;
 	struct cpu_state *cpu = this_cpu();
 	__u64 now_ns = bpf_ktime_get_ns(), address;
 
 	if (!cpu)
 		return 0;
 	address = address_of(timer, &cpu->scratch[CLASS_HRTIMER]);
-	clock_set_ns(timer, now_ns);
-	if_unlikely(due_ns_of(timer) < (__s64)now_ns) {
+	clock_set_ns(base, now_ns);
+	if_unlikely(due_ns_of(timer, base) < (__s64)now_ns) {
 		bpf_map_update_elem(&overdue_timers, &address, &now_ns, BPF_ANY);
 		if (now_ns > last_overdue_ns)
 			last_overdue_ns = now_ns;
@@ -69,7 +70,8 @@ int BPF_PROG(hrtimer__raise, struct hrtimer *timer)
 /* When a timer's delay began: when it was due, but not before it was armed. 0 if unknown. */
 INLINE __u64 delay_start_ns(struct hrtimer *timer, __u64 address, __u64 now_ns)
 {
-	__s64 due_ns = due_ns_of(timer);
+	struct hrtimer_clock_base *base = timer->base;
+	__s64 due_ns = due_ns_of(timer, base);
 
 	if_unlikely(due_ns < (__s64)last_overdue_ns) {
 		__s64 *armed_ns = bpf_map_lookup_elem(&overdue_timers, &address);
@@ -77,7 +79,7 @@ INLINE __u64 delay_start_ns(struct hrtimer *timer, __u64 address, __u64 now_ns)
 		if (armed_ns && *armed_ns > due_ns)
 			due_ns = *armed_ns;
 	}
-	if (due_ns < (__s64)clock_set_ns(timer, now_ns) || due_ns < (__s64)tracing_since_ns)
+	if (due_ns < (__s64)clock_set_ns(base, now_ns) || due_ns < (__s64)tracing_since_ns)
 		return 0;
 	return earlier(due_ns, now_ns); /* it may fire early, within its slack */
 }
