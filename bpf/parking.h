@@ -132,8 +132,15 @@ SLOW_PATH int resume_unseen(__u64 now_ns)
 {
 	__u32 tid = bpf_get_current_pid_tgid();
 	struct cpu_state *cpu = this_cpu();
+	__u64 own_ns;
 
-	if (cpu && *parked_hint(tid) && resume(tid, now_ns) >= RESUMED)
-		COUNT_FAULT(cpu, switches);
+	if (!cpu || !*parked_hint(tid))
+		return 0;
+	own_ns = clocks_at(cpu, now_ns).own_ns;
+	if (resume(tid, now_ns) < RESUMED)
+		return 0;
+	COUNT_FAULT(cpu, switches);
+	/* The work has brought its own clock, and the open time slice must go on by that one. */
+	cpu->frames[SLICE].base_ns += cpu->frames[0].base_ns - own_ns;
 	return 0;
 }

@@ -188,9 +188,10 @@ static void credit_turn(struct row_reader *reader, struct interval *interval, en
 }
 
 /*
- * Rows are read after the clock, so a CPU that is always busy can exceed the interval by as long as
- * the reading took: its skew. That much is carried over to the next reading, idle's time first.
- * Anything more was measured wrongly. It is dropped, and stated as a loss.
+ * Atoms go on ending while the rows are read, so a reading can be too high or too low by as long as
+ * it took: its skew. A CPU that is always busy then exceeds this interval, or the next. So what this
+ * reading and the slowest earlier one can explain is carried over, idle's time first. Anything more
+ * was measured wrongly. It is dropped, and stated as a loss.
  */
 void row_reader_credit_cpu_time(struct row_reader *reader, struct interval *interval,
 				uint64_t skew_ns)
@@ -198,7 +199,8 @@ void row_reader_credit_cpu_time(struct row_reader *reader, struct interval *inte
 	for (uint32_t cpu = 0; cpu < reader->tracer->settings.nr_cpus; cpu++)
 		reader->budgets[cpu].carried_ns = 0;
 	for (enum turn turn = 0; turn < NR_TURNS; turn++)
-		credit_turn(reader, interval, turn, skew_ns);
+		credit_turn(reader, interval, turn, skew_ns + reader->most_skew_ns);
+	reader->most_skew_ns = MAX(reader->most_skew_ns, skew_ns);
 }
 
 void row_reader_begin_interval(struct row_reader *reader)

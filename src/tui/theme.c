@@ -45,7 +45,7 @@ static const struct {
 	const char *shape;
 } class_looks[] = {
 	{ 166, COLOR_RED, "#" },     { 33, COLOR_CYAN, "=" },	  { 35, COLOR_GREEN, "+" },
-	{ 168, COLOR_MAGENTA, "%" }, { 64, COLOR_GREEN, "k" },	  { 142, COLOR_YELLOW, "@" },
+	{ 168, COLOR_MAGENTA, "%" }, { 64, COLOR_GREEN, "k" },	  { 130, COLOR_YELLOW, "@" },
 	{ 135, COLOR_MAGENTA, "t" }, { 136, COLOR_YELLOW, "h" },  { 99, COLOR_MAGENTA, "l" },
 	{ 37, COLOR_CYAN, "n" },     { 170, COLOR_MAGENTA, "x" }, { 160, COLOR_RED, "!" },
 	{ 103, DEFAULT, ":" },

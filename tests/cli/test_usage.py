@@ -108,7 +108,7 @@ def test_spellings_agree(kworkbpf, typed, clean):
 @pytest.mark.parametrize("line, note", [
     ("-o run.JSON", "run.JSON will hold a table; for JSON, add --format json"),
     ("-o run.json --format table", None), ("-o run.txt", None), ("-jo run.json", None),
-    ("latency -k timer", "timer has no delay to measure; report and timehist show how long it ran"),
+    ("latency -k napi", "napi has no delay to measure; report and timehist show how long it ran"),
     ("latency -k all,irq", None), ("latency --irq --softirq", None), ("latency", None),
     ("-n NET_RX,TIMER", "-n 'NET_RX,TIMER' is one name, comma and all; for several, repeat -n"),
 ])

@@ -135,7 +135,7 @@ def test_a_vector_or_class_that_did_not_run_is_no_error(kworkbpf, tmp_path, cond
 @pytest.mark.parametrize("line, cause", [
     ("irq/NET_TX:count>1", "matched no work"), ("NET_TX:count>1 --irq", "matched no work"),
     ("NET_TX:count>1 -n RCU", "matched no work"), ("NET_RX:count>1 --by class", "matched no work"),
-    ("NET_TX:packets>1", "never tested"), ("local_timer:delay.max>1s", "never tested")])
+    ("NET_TX:packets>1", "never tested"), ("local_timer:packets>1", "never tested")])
 def test_a_vector_that_could_not_be_tested_is_an_error(kworkbpf, saved, line, cause):
     assert cause in kworkbpf.run("-i", saved, "--fail-if", *line.split(), status=1).stderr
 

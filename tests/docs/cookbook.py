@@ -73,11 +73,15 @@ def staged(guest, trouble, cpu=0):
         guest.sh(f"taskset -c {cpu} stage calm")
 
 
-def play(guest, heading, more_options=""):
+def shortened(command, seconds):
+    return f"{command.removesuffix(' -d 5')} -d {seconds}" if seconds else command
+
+
+def play(guest, heading, seconds=None):
     """The screens that a section's commands give while its trouble lasts."""
     trouble, cpu = TROUBLES[heading]
     with staged(guest, trouble, cpu):
-        return [on_screen(guest, cpu, f"{command} {more_options}")
+        return [on_screen(guest, cpu, shortened(command, seconds))
                 for command in EXAMPLE.findall(sections()[heading])]
 
 

@@ -42,7 +42,7 @@ def assert_names_the_culprit(heading, screen):
 
 @pytest.mark.parametrize("heading", TROUBLES)
 def test_command_names_the_culprit(guest, heading):
-    [screen] = play(guest, heading, "-d 2")
+    [screen] = play(guest, heading, 2)
     assert_names_the_culprit(heading, screen)
 
 

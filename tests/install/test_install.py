@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from harness import ROOT, Program, works
 
-SUBCOMMANDS = ["top", "report", "latency", "timehist", "serve", "diff", "check"]
+SUBCOMMANDS = ["why", "top", "report", "latency", "timehist", "profile", "serve", "diff", "check"]
 FILES = ["bin/kworkbpf", "lib/systemd/system/kworkbpf.service",
          "share/bash-completion/completions/kworkbpf", "share/kworkbpf/alerts.yml",
          "share/kworkbpf/dashboard.json", "share/man/man1/kworkbpf.1",

@@ -11,7 +11,7 @@ SQUEEZE = f"""
     {SOFTNET}
     workload -q -C 1 datagrams 200
     {SOFTNET}
-    workload -q -C 1 timerfd 200
+    /usr/bin/chrt -f 1 workload -q -C 1 -R 500 naps 200
 """
 
 
@@ -38,9 +38,10 @@ def test_squeezes_are_the_kernels_own_count(lab):
 
 
 def test_a_timer_that_wakes_an_idle_cpu_counts_wakeups(lab):
+    """On PREEMPT_RT, only a real-time task's timer runs in the interrupt itself."""
     trace, _ = small_budget(lab)
-    woken = total(trace.rows("hrtimer", "timerfd_tmrproc"), "wakeups")
-    assert 0 < woken <= 200
+    woken = total(trace.rows("hrtimer", "hrtimer_wakeup"), "wakeups")
+    assert 0 < woken <= total(trace.rows("hrtimer", "hrtimer_wakeup"))
     assert woken <= total(trace.rows("irq"), "wakeups") < total(trace.rows("irq"))
 
 

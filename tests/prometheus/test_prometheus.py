@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import pytest
 import yaml
-from harness import ROOT, wait_until
+from harness import ROOT, Program, wait_until
 from made_up import US, flight, report, save, work
 from scraping import Metrics, prometheus_tool, serving
 
@@ -61,11 +61,11 @@ def prometheus(kworkbpf, tmp_path_factory):
 
 
 @pytest.mark.root
-def test_a_known_load_comes_back_from_promql(prometheus, workload):
+def test_a_known_load_comes_back_from_promql(prometheus, workload, tmp_path):
     # Others may fsync too, so the exact count is from the exporter that splits by source.
-    with workload.start("fsyncs", 20000) as load:
-        assert load.wait(120) == 0
-    ours = f'{{name="aio_fsync_work", source="workload:{load.pid}"}}'
+    (tmp_path / "known-load").symlink_to(workload)
+    Program(tmp_path / "known-load").run("fsyncs", 20000)
+    ours = '{name="aio_fsync_work", source="known-load"}'
     wait_until(lambda: [prometheus.values(f"kworkbpf_{name}{ours}") for name in (
         "work_runs_total", "work_delay_seconds_count")] == [[20000], [20000]])
     wait_until(lambda: prometheus.values(

@@ -37,6 +37,7 @@ QUESTIONS: dict[str, list[Section]] = {
     "What do splits and timehist cost?": [hooks.splits, hooks.timehist],
     "How many lines can timehist print?": [lines.lines],
     "What does a profile cost?": [profiles.profile],
+    "What do the recorder and why cost?": [hooks.recorder, hooks.why],
     "Can it be left running?": [resident.top, resident.serve, resident.rows],
     "How fast does it read saved reports?": [saved.day, saved.formats],
 }

@@ -5,23 +5,28 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from . import loads, procfs
 from .context import Context
 from .results import Figure, Result
 from .rounds import turns
-from .tracers import Kworkbpf, Tracer, general_peers
+from .tracers import RECORDER, Kworkbpf, Tracer, general_peers
 
-MODES = ("", "-k all", "--by task,source")
-LIMIT_MB = 24
-LIMIT_MB_PER_CPU = 0.5
+# By name: the arguments, and whether it has the larger allowance of memory for profiles.
+MODES = {"": ("report", False), "-k all": ("report -k all", False),
+         "--by task,source": ("report --by task,source", False), "profile": ("profile", True),
+         "recorder": (" ".join(RECORDER), True), "why": ("why", True)}
+
+
+def limit_mb(mode: str, cpus: int) -> float:
+    return 20 + 0.25 * cpus + (16 + 0.5 * cpus if MODES[mode][1] else 0)
 
 
 def contenders(context: Context) -> list[Tracer]:
     """kworkbpf in each mode, which is its name here, and the peers."""
-    return [*(Kworkbpf(mode, context.binary, ["report", *mode.split()]) for mode in MODES),
+    return [*(Kworkbpf(mode, context.binary, MODES[mode][0].split()) for mode in MODES),
             *(peer for peer in general_peers() if peer.family in context.tracers)]
 
 
@@ -29,12 +34,13 @@ def with_mode(measure: str, mode: str) -> str:
     return f"{measure}, {mode}" if mode else measure
 
 
-def beside_peers(measure: str, figures: Mapping[str, Figure], limit: float) -> Iterator[Result]:
+def beside_peers(measure: str, figures: Mapping[str, Figure], limit: Callable[[str], float],
+                 peer_target: float | None = None) -> Iterator[Result]:
     for name, figure in figures.items():
         if name in MODES:
-            yield Result.limited(with_mode(measure, name), figure, limit)
+            yield Result.limited(with_mode(measure, name), figure, limit(name))
         else:
-            yield Result(measure, figures[""], name, figure)
+            yield Result(measure, figures[""], name, figure, peer_target)
 
 
 def start(context: Context) -> Iterator[Result]:
@@ -47,7 +53,7 @@ def start(context: Context) -> Iterator[Result]:
             pass
         times_ms[tracer.name].append((time.monotonic() - start_s) * 1e3)
     figures = {name: Figure.median(times, "ms") for name, times in times_ms.items()}
-    return beside_peers("start and stop", figures, 250)
+    return beside_peers("start and stop", figures, lambda _: 250, 1)
 
 
 def peak_mb(tracer: Tracer, ended: threading.Event) -> float:
@@ -73,6 +79,5 @@ def memory(context: Context) -> Iterator[Result]:
             finally:
                 ended.set()
         peaks[tracer.name] = Figure(peak.result(), "MB")
-    limit_mb = LIMIT_MB + LIMIT_MB_PER_CPU * (os.cpu_count() or 1)
-    yield from beside_peers("memory", held, limit_mb)
-    yield from beside_peers("memory at its peak", peaks, limit_mb)
+    for measure, figures in ("memory", held), ("memory at its peak", peaks):
+        yield from beside_peers(measure, figures, lambda mode: limit_mb(mode, os.cpu_count() or 1))

@@ -9,12 +9,12 @@ from .context import Context
 from .loads import Load, pair
 from .results import Result
 from .rounds import Comparison, Targets
-from .tracers import (DEFAULT_HOOKS, IRQ_HOOKS, SOFTIRQ_HOOKS, Bpftrace, Floor, Kworkbpf,
-                      LibbpfTools, PerfKwork, Tracer, ours)
+from .tracers import (DEFAULT_HOOKS, IRQ_HOOKS, RECORDER, SOFTIRQ_HOOKS, Bpftrace, Floor, Kworkbpf,
+                      LibbpfTools, PerfKwork, PerfRecord, Tracer, ours)
 
-PEER_TARGETS: Targets = {"bpftrace": (0.5, 1 / 3), "perf": (0.5, 1 / 3)}
-SOFTIRQ_TARGETS: Targets = {"floor": (1.25, 1.1), **PEER_TARGETS}
-WORK_TARGETS: Targets = {"floor": (1.3, 1.1), **PEER_TARGETS}
+PEER_TARGETS: Targets = {"bpftrace": 0.5, "perf": 0.5}
+USUAL_TARGETS: Targets = {"floor": 1.1, **PEER_TARGETS}
+OTHER_TARGETS: Targets = {"floor": 1.25, **PEER_TARGETS}
 
 
 def by_default(context: Context) -> list[Tracer]:
@@ -39,26 +39,25 @@ def compare(context: Context, chosen: list[Load], tracers: list[Tracer], rounds:
 def softirq(context: Context) -> Iterator[Result]:
     """Added time for a softirq"""
     return compare(context, [loads.SOFTIRQ], by_default(context) + softirq_peers(), 32,
-                   SOFTIRQ_TARGETS)
+                   USUAL_TARGETS)
 
 
 def work(context: Context) -> Iterator[Result]:
     """Added time for a work item"""
-    return compare(context, [loads.WORK], by_default(context) + work_peers(), 32, WORK_TARGETS)
+    return compare(context, [loads.WORK], by_default(context) + work_peers(), 32, USUAL_TARGETS)
 
 
 def irq(context: Context) -> Iterator[Result]:
     """Added time for an interrupt"""
     peers = [LibbpfTools("hardirqs"), Bpftrace(scripts.IRQ), PerfKwork("irq", ["report"])]
-    targets: Targets = {"floor": (1.25, 1.1), **{peer.family: (None, 1 / 3) for peer in peers}}
-    yield from compare(context, [loads.DEVICE_IRQ], by_default(context) + peers, 12, targets)
+    yield from compare(context, [loads.DEVICE_IRQ], by_default(context) + peers, 12, USUAL_TARGETS)
     if os.uname().machine == "x86_64":
-        yield from compare(context, [loads.TIMER_IRQ], by_default(context), 12, targets)
+        yield from compare(context, [loads.TIMER_IRQ], by_default(context), 12, OTHER_TARGETS)
 
 
 def switch(context: Context) -> Iterator[Result]:
     """Added time for a context switch"""
-    return compare(context, [loads.SWITCH], by_default(context), 32, {"floor": (1.25, None)})
+    return compare(context, [loads.SWITCH], by_default(context), 32, {"floor": 1.1})
 
 
 def no_delay(context: Context) -> Iterator[Result]:
@@ -67,7 +66,7 @@ def no_delay(context: Context) -> Iterator[Result]:
     peer.stride = 1
     tracers = [Floor(*IRQ_HOOKS, *pair("softirq")), peer,
                *ours(context, "report", "--softirq", "--no-delay")]
-    return compare(context, [loads.SOFTIRQ], tracers, 32, {peer.family: (1, None)}, ", --no-delay")
+    return compare(context, [loads.SOFTIRQ], tracers, 32, {peer.family: 1}, ", --no-delay")
 
 
 def two_cpus(context: Context) -> Iterator[Result]:
@@ -75,8 +74,8 @@ def two_cpus(context: Context) -> Iterator[Result]:
     pairs = [(load, load.doubled()) for load in (loads.SOFTIRQ, loads.WORK)]
     comparison = Comparison(context, [load for both in pairs for load in both],
                             by_default(context), 24)
-    for (single, double), targets in zip(pairs, (SOFTIRQ_TARGETS, WORK_TARGETS)):
-        yield from comparison.results(double, targets)
+    for single, double in pairs:
+        yield from comparison.results(double, OTHER_TARGETS)
         alone, together = (comparison.figure("kworkbpf", load) for load in (single, double))
         if alone and together:
             # The same, give or take the noise of two measurements.
@@ -86,9 +85,9 @@ def two_cpus(context: Context) -> Iterator[Result]:
 def other_loads(context: Context) -> Iterator[Result]:
     """Added time under other loads"""
     yield from compare(context, [loads.TCP], by_default(context) + softirq_peers(), 16,
-                       SOFTIRQ_TARGETS)
+                       OTHER_TARGETS)
     for load in loads.BACKLOG, loads.UNBOUND:
-        yield from compare(context, [load], by_default(context) + work_peers(), 12, WORK_TARGETS)
+        yield from compare(context, [load], by_default(context) + work_peers(), 12, OTHER_TARGETS)
 
 
 def one_class(context: Context, load: Load, hooks: tuple[str, ...],
@@ -96,7 +95,7 @@ def one_class(context: Context, load: Load, hooks: tuple[str, ...],
     # Whatever is selected, interrupts and softirqs must be traced to be taken out of it.
     tracers = [Floor(*IRQ_HOOKS, *SOFTIRQ_HOOKS[1:], *hooks),
                *ours(context, "report", "-k", str(load.work_class))]
-    return compare(context, [load], tracers, rounds, {"floor": (1.3, None)})
+    return compare(context, [load], tracers, rounds, OTHER_TARGETS)
 
 
 def classes(context: Context) -> Iterator[Result]:
@@ -107,6 +106,9 @@ def classes(context: Context) -> Iterator[Result]:
         yield from one_class(context, loads.TASKLET, loads.TASKLET.tracepoints)
     yield from one_class(context, loads.NAPI, ("napi_poll",), 32)
     yield from one_class(context, loads.SCHED, ("sched_waking", "sched_switch"), 32)
+    tracers = [Floor(*DEFAULT_HOOKS[:-1], "napi_poll", "sched_waking", "sched_switch"),
+               *ours(context, "report", "-k", "all")]
+    yield from compare(context, [loads.SOFTIRQ], tracers, 24, OTHER_TARGETS, ", -k all")
 
 
 def splits(context: Context) -> Iterator[Result]:
@@ -115,12 +117,26 @@ def splits(context: Context) -> Iterator[Result]:
         tracers = [*ours(context, "report", "--by", name),
                    Bpftrace(scripts.softirq(split) + scripts.workqueue(split))]
         yield from compare(context, [loads.SOFTIRQ, loads.WORK], tracers, 12,
-                           {"bpftrace": (0.5, None)}, f", --by {name}")
+                           PEER_TARGETS, f", --by {name}")
 
 
 def timehist(context: Context) -> Iterator[Result]:
     """Added time for timehist, when nothing is slow"""
     tracers = [Kworkbpf("report", context.binary, ["report"]),
                *ours(context, "timehist", "--slower", "10s")]
-    return compare(context, [loads.SOFTIRQ, loads.WORK], tracers, 24, {"report": (1.1, None)},
+    return compare(context, [loads.SOFTIRQ, loads.WORK], tracers, 24, {"report": 1.1},
                    ", timehist")
+
+
+def recorder(context: Context) -> Iterator[Result]:
+    """Added time for the flight recorder, when nothing is slow"""
+    tracers = [Kworkbpf("report -k all", context.binary, ["report", "-k", "all"]),
+               PerfRecord.of_tracepoints(context), *ours(context, *RECORDER)]
+    return compare(context, [loads.SOFTIRQ, loads.WORK, loads.SCHED], tracers, 12,
+                   {"report -k all": 1.25, **PEER_TARGETS}, ", recorder")
+
+
+def why(context: Context) -> Iterator[Result]:
+    """Added time for why"""
+    for load, peers in (loads.SOFTIRQ, softirq_peers()), (loads.WORK, work_peers()):
+        yield from compare(context, [load], ours(context, "why") + peers, 12, PEER_TARGETS, ", why")

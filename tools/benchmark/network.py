@@ -12,10 +12,11 @@ from host import Failure
 
 from . import procfs
 from .context import Context, spawn
-from .hooks import by_default, compare
+from .hooks import by_default
 from .loads import FAR_ADDRESS, FAR_NETNS, Load
 from .results import Result
-from .tracers import general_peers
+from .rounds import Comparison
+from .tracers import RECORDER, Kworkbpf, PerfRecord, general_peers
 
 SLICE_S = 0.002
 STALL_S = 10
@@ -82,4 +83,17 @@ def end_to_end(context: Context) -> Iterator[Result]:
     peers = general_peers()
     for peer in peers:
         peer.stride //= 2
-    return compare(context, [THROUGHPUT, PACKETS], by_default(context) + peers, 24, {}, ", lost")
+    stacks, events = PerfRecord.of_stacks(context), PerfRecord.of_tracepoints(context)
+    modes = {"profile": (["profile"], [stacks]), "recorder": (RECORDER, [events]),
+             "why": (["why"], peers[1:])}
+    others = [Kworkbpf(name, context.binary, arguments) for name, (arguments, _) in modes.items()]
+    for tracer in *others, stacks:
+        tracer.stride = 2
+    comparison = Comparison(context, [THROUGHPUT, PACKETS],
+                            [*by_default(context), *peers, stacks, events, *others], 16)
+    for load in THROUGHPUT, PACKETS:
+        yield from comparison.results(load, {}, ", lost",
+                                      against=["floor", *(peer.name for peer in peers)])
+        for name, (_, rivals) in modes.items():
+            yield from comparison.results(load, {}, f", lost to {name}", name,
+                                          [rival.name for rival in rivals])

@@ -11,7 +11,7 @@ from guests.rootfs import static_program, with_libraries
 
 from . import procfs
 from .context import Context, progress
-from .footprint import LIMIT_MB_PER_CPU, MODES, with_mode
+from .footprint import MODES, limit_mb, with_mode
 from .results import Figure, Result
 
 SMALL, LARGE = KERNELS["6.12"], KERNELS["6.12-64cpus"]
@@ -23,14 +23,14 @@ for cpu in $(seq 0 $(($(nproc) - 1))); do
     workload -q -C $cpu datagrams 64
     workload -q -C $cpu fsyncs 64
 done
-sleep 2
+sleep 2.5
 cd /proc/$PPID
 for file in status smaps fdinfo/*; do cat $file; echo ---; done
 """
 
 
 def held_mb(guest: Guest, mode: str) -> float:
-    printed = guest.sh(f"kworkbpf report {mode} -I 1s -o /dev/null -- sh -c {shlex.quote(PROBE)}")
+    printed = guest.sh(f"kworkbpf {MODES[mode][0]} -o /dev/null -- sh -c {shlex.quote(PROBE)}")
     status, smaps, *descriptors = printed.split("\n---\n")
     return procfs.total_mb(int(procfs.fields(status)["VmRSS"]), map(procfs.fields, descriptors),
                            smaps)
@@ -52,4 +52,4 @@ def per_cpu(context: Context) -> Iterator[Result]:
                                         each_mode_mb(context, LARGE)):
         each_mb = (large_mb - small_mb) / (LARGE.cpus - SMALL.cpus)
         yield Result.limited(with_mode("memory for each further CPU", mode), Figure(each_mb, "MB"),
-                             LIMIT_MB_PER_CPU)
+                             limit_mb(mode, 1) - limit_mb(mode, 0))

@@ -17,23 +17,12 @@ from . import procfs
 from .context import Context, ask, spawn
 from .loads import SOFTIRQ
 from .results import Figure, Result
-from .tracers import PERF, STOP_S, Kworkbpf, Tracer
+from .tracers import PERF, STOP_S, Kworkbpf, PerfRecord, Tracer
 
-RATE_HZ = 499
 ROUND_COUNT = 128_000
 LONG_RUN_S = 60
 LIMIT_MB = 16
 LIMIT_MB_PER_CPU = 0.5
-
-
-class PerfRecord(Tracer):
-    family = "perf"
-
-    def __init__(self, context: Context) -> None:
-        self.data = context.scratch / "perf.data"
-        super().__init__("perf record -a -g", [
-            PERF, "record", "-q", "-a", "-g", "-e", "cpu-clock", "-F", RATE_HZ, "-B", "-N",
-            "--no-bpf-event", "-o", self.data, "--", "cat"])
 
 
 @dataclass(frozen=True)
@@ -56,7 +45,7 @@ def do_round(load: "subprocess.Popen[str]", tracer: Tracer) -> Round:
 
 def saturated(context: Context) -> Iterator[Result]:
     """The second figure leaves out what each atom costs, and with it most of the noise."""
-    perf = PerfRecord(context)
+    perf = PerfRecord.of_stacks(context)
     pairs: list[list[Tracer]] = [
         [Kworkbpf(mode, context.binary, [mode]) for mode in ("profile", "report")],
         [perf, Tracer("no tracer")]]
@@ -79,7 +68,7 @@ def saturated(context: Context) -> Iterator[Result]:
 def long_run(context: Context) -> Iterator[Result]:
     """Both watch the same run. So does report, whose memory is taken off that of profile."""
     seconds, folded = round(LONG_RUN_S * min(context.effort, 1)), context.scratch / "folded"
-    perf, report = PerfRecord(context), Kworkbpf("report", context.binary, ["report"])
+    perf, report = PerfRecord.of_stacks(context), Kworkbpf("report", context.binary, ["report"])
     with (spawn([BUILD / "workload", "-q", "-C", context.cpus[0], *SOFTIRQ.argv, 2 * 10**9]),
           perf.tracing(), report.tracing(),
           spawn([context.binary, "profile", "--format", "folded", "-o", folded]) as profile):

@@ -48,7 +48,6 @@ class Result:
     against: str
     theirs: Figure
     target: float | None = None  # the most that the ratio may be
-    aim: float | None = None  # a harder one, which it is no failure to miss
     more_is_better: bool = False
     paired: Figure | None = None  # the ratio, where the two were measured in pairs
 
@@ -71,15 +70,15 @@ class Result:
             return "-"
         return f"{self.ratio:.2f}" + (f" ± {self.paired.error:.2f}" if self.paired else "")
 
-    def judge(self, limit: float | None) -> str:
-        if limit is None:
+    def verdict(self) -> str:
+        if self.target is None:
             return ""
         if math.isnan(self.ratio):
-            return f"≤ {limit:.2f} unknown"
-        return f"≤ {limit:.2f} {'met' if self.ratio <= limit else 'missed'}"
+            return f"≤ {self.target:.2f} unknown"
+        return f"≤ {self.target:.2f} {'met' if self.ratio <= self.target else 'missed'}"
 
 
-HEADINGS = ["measure", "kworkbpf", "against", "its figure", "ratio", "target", "aim"]
+HEADINGS = ["measure", "kworkbpf", "against", "its figure", "ratio", "target"]
 NUMBERS = {"kworkbpf", "its figure", "ratio"}
 
 
@@ -89,8 +88,7 @@ def tabulate(results: Sequence[Result]) -> tuple[list[str], list[list[str]]]:
     for measure in dict.fromkeys(result.measure for result in results):
         for index, result in enumerate(each for each in results if each.measure == measure):
             rows.append([*(("", "") if index else (measure, str(result.ours))), result.against,
-                         str(result.theirs), result.ratio_text(), result.judge(result.target),
-                         result.judge(result.aim)])
+                         str(result.theirs), result.ratio_text(), result.verdict()])
     used = [column for column in range(len(HEADINGS)) if any(row[column] for row in rows)]
     return [HEADINGS[column] for column in used], [[row[column] for column in used] for row in rows]
 

@@ -5,7 +5,7 @@ import contextlib
 import random
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from host import Failure
@@ -22,8 +22,8 @@ ENOUGH = 0.9
 TRIES = 3
 MEANS = 7
 
-# The target and the aim for the ratio to a tracer, by its name or family.
-Targets = dict[str, tuple[float | None, float | None]]
+# The most that the ratio to a tracer may be, by its name or family.
+Targets = dict[str, float]
 
 
 def turns(tracers: Sequence[Tracer], rounds: int) -> Iterator[Tracer]:
@@ -164,11 +164,13 @@ class Comparison:
             figures.insert(0, f"no tracer {Figure.median(untraced_ns, 'ns')}")
         progress(f"  {load.label}, load on CPU {cpu}: {'; '.join(figures)}")
 
-    def results(self, load: Load, targets: Targets, suffix: str = "") -> list[Result]:
-        """kworkbpf beside each other tracer."""
-        ours = self.figure("kworkbpf", load)
+    def results(self, load: Load, targets: Targets, suffix: str = "", name: str = "kworkbpf",
+                against: Container[str] | None = None) -> list[Result]:
+        """The tracer of this name beside those others, or else beside every other."""
+        ours = self.figure(name, load)
         return [Result(load.label + suffix, ours, self.describe(tracer.name, load), theirs,
-                       *targets.get(tracer.name, targets.get(tracer.family, (None, None))),
+                       targets.get(tracer.name, targets.get(tracer.family)),
                        paired=self.paired_ratio(load) if tracer.name == OTHER_BUILD else None)
-                for tracer in self.tracers if tracer.name != "kworkbpf"
+                for tracer in self.tracers if tracer.name != name
+                if against is None or tracer.name in against
                 if ours and (theirs := self.figure(tracer.name, load))]

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from host import BUILD, CACHE, Failure
+from host import BUILD, CACHE, Failure, run
 
 from . import procfs, scripts
 from .context import Argv, Context, ask, spawn
@@ -32,6 +32,12 @@ IRQ_HOOKS = (*pair("irq_handler"), *(
     for tracepoint in pair(vector) if os.uname().machine == "x86_64"))
 SOFTIRQ_HOOKS = ("softirq_raise", *pair("softirq"))
 DEFAULT_HOOKS = (*IRQ_HOOKS, *SOFTIRQ_HOOKS, *WORK_HOOKS, "empty:sched_switch")
+
+RECORDER = ("timehist", "--profile", "-k", "all", "--slower", "1h")
+# The tracepoints that the benchmark's loads fire, of those that the recorder is attached to.
+RECORDED_EVENTS = ("irq:irq_handler_*,irq:softirq_*,napi:napi_poll,sched:sched_switch,"
+                   "sched:sched_waking,workqueue:workqueue_queue_work,workqueue:workqueue_execute_*")
+SAMPLE_RATE_HZ = 499
 
 
 class Tracer:
@@ -162,6 +168,33 @@ class PerfKwork(InterruptedTracer):
     def counted(self, load: Load) -> int | None:
         rows = re.findall(r"^ *(\S+) *\| *\d+ *\| *[\d.]+ ms *\| *(\d+)", self.output, re.MULTILINE)
         return sum(int(count) for name, count in rows if (load.name or "") in name)
+
+
+class PerfRecord(Tracer):
+    family = "perf"
+
+    def __init__(self, name: str, options: Argv, data: Path) -> None:
+        self.data = data
+        super().__init__(name, [PERF, "record", "-q", "-a", *options, "-B", "-N", "--no-bpf-event",
+                                "-o", data, "--", "cat"])
+
+    @classmethod
+    def of_stacks(cls, context: Context) -> "PerfRecord":
+        return cls("perf record -a -g", ["-g", "-e", "cpu-clock", "-F", SAMPLE_RATE_HZ],
+                   context.scratch / "stacks.data")
+
+    @classmethod
+    def of_tracepoints(cls, context: Context) -> "PerfRecord":
+        """At its cheapest: as a flight recorder, which writes its rings only at the end."""
+        tracer = cls("perf record --overwrite", ["--overwrite", "-m", "2M", "-e", RECORDED_EVENTS],
+                     context.scratch / "events.data")
+        tracer.stride = 2
+        return tracer
+
+    def counted(self, load: Load) -> int | None:
+        """It has no BPF program, and keeps only its last events. Those must show the load."""
+        script = run(PERF, "script", "-F", "comm", "-i", self.data)
+        return load.atoms if "workload" in script or "iperf3" in script else 0
 
 
 def general_peers() -> list[Tracer]:
