@@ -133,6 +133,18 @@ INLINE void describe(struct cpu_state *cpu, struct frame *frame, __u64 slot,
 		frame->source_actor = entry->raise.source_actor;
 }
 
+INLINE __u64 task_actor_of(struct cpu_state *cpu, const struct frame *frame, __u32 slot,
+			   __u64 now_ns)
+{
+	const struct frame *parent = frame_at(cpu, slot - 1);
+
+	if (frame->is_part && is_shown(parent->class) && parent->start_ns)
+		return parent->task_actor;
+	return runs_in_own_thread(cpu, frame->level)
+		       ? cpu->displaced_actor
+		       : current_actor(cpu, settings.task_wants, 0, now_ns);
+}
+
 /* Starts a described frame that needs a new row, a task or counters, or that was interrupted. */
 SLOW_PATH int open_slowly(__u32 slot, __u64 now_ns, __u32 is_present)
 {
@@ -143,9 +155,7 @@ SLOW_PATH int open_slowly(__u32 slot, __u64 now_ns, __u32 is_present)
 		return 0;
 	frame = frame_at(cpu, slot);
 	if (settings.task_wants && is_shown(frame->class) && slot != SLICE)
-		frame->task_actor = runs_in_own_thread(cpu, frame->level)
-					    ? cpu->displaced_actor
-					    : current_actor(cpu, settings.task_wants, 0, now_ns);
+		frame->task_actor = task_actor_of(cpu, frame, slot, now_ns);
 	frame->row = cached_row(cpu, finest_id(frame));
 	if (!frame->row)
 		assign_row(slot);

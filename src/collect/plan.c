@@ -144,6 +144,14 @@ unsigned int plan_nr_rows(const struct settings *settings)
 	return 1 + settings->max_work_rows + (others + 1) * settings->nr_cpus;
 }
 
+static uint32_t plan_ring_length(const struct collect_config *config, unsigned int nr_rings)
+{
+	/* The flight recorder is for rare atoms, and needs the memory for its own rings. */
+	unsigned int slots = config->scope->sampling.on ? RING_SLOTS / 4 : RING_SLOTS;
+
+	return config->on_atom ? MAX(slots / nr_rings, MIN_RING_LENGTH) : 1;
+}
+
 static uint32_t plan_log_length(unsigned int nr_cpus)
 {
 	uint32_t length = MAX_LOG_LENGTH;
@@ -161,8 +169,7 @@ int plan_settings(struct settings *settings, const struct collect_config *config
 
 	*settings = (struct settings){
 		.nr_cpus = kernel->nr_cpus,
-		.ring_length =
-			config->on_atom ? MAX(RING_SLOTS / kernel->nr_online, MIN_RING_LENGTH) : 1,
+		.ring_length = plan_ring_length(config, kernel->nr_online),
 		.nr_counters = config->scope->counters.count,
 		.tick_device_offset = kernel->tick_device_offset,
 		.streaming = config->on_atom,
