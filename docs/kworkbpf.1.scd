@@ -57,7 +57,7 @@ These are the names for *--fields*, *--sort* and *--fail-if*.
 
 The argument of *--fail-if* is [[_CLASS_*/*]_GLOB_*:*]_COLUMN_ _OPERATOR_ _LIMIT_. The operators
 are <, <=, >, >=, = and !=, and a time needs its unit. It holds if it is true of any row of any
-report. One that finds no figure in the whole run is an error.
+report. One that finds no figure in the whole run is an error. *--when* takes the same conditions.
 
 # EXIT STATUS
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/stacks.h"
 
+#include <bpf/btf.h>
 #include <fnmatch.h>
 #include <string.h>
 
+#include "collect/tracer.h"
 #include "model/profile.h"
 #include "util/base.h"
 #include "util/buffer.h"
@@ -12,7 +14,7 @@
 enum {
 	IS_TRACING = 1 << NR_CLASSES,  /* it may lie between a tracepoint and a hook's helper */
 	CALLS_HOOKS = IS_TRACING << 1, /* all that is inside it is some tracer's */
-	IS_OUR_HOOK = IS_TRACING << 2, /* see struct hook_name */
+	IS_OUR_HOOK = IS_TRACING << 2, /* one of our programs, or a function of one */
 	IS_PROGRAM = IS_TRACING << 3,  /* any BPF program */
 	ENTERS_IRQ = IS_TRACING << 4,  /* the next frame was interrupted, on x86 or on arm64 */
 	IS_BOILERPLATE = IS_TRACING << 5,
@@ -27,7 +29,6 @@ static const struct {
 	/* A program that the kernel does not list among its symbols is a bare address. */
 	{ IS_TRACING, "@(bpf_*|__bpf_*|__traceiter_*|trace_*|0x*)" },
 	{ CALLS_HOOKS, "@(bpf_trace_run*|__bpf_trace_*|__traceiter_*)" },
-	{ IS_OUR_HOOK, "bpf_prog_*_*[a-z]__[a-z]*" },
 	{ IS_PROGRAM, "bpf_prog_+([0-9a-f])_*" },
 	{ ENTERS_IRQ,
 	  "@(asm_sysvec_*|asm_common_interrupt|el[01]?([ht]_64)_[fi][ir]q|el0_irq_naked)" },
@@ -63,12 +64,17 @@ struct named_stack {
 	bool in_tracer;
 };
 
-static unsigned int roles_of(const char *name)
+static unsigned int roles_of(const struct symbols *symbols, const char *name)
 {
 	unsigned int found = ROLES_KNOWN;
 
 	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
 		found |= fnmatch(roles[i].pattern, name, FNM_EXTMATCH) ? 0 : roles[i].role;
+	/* The kernel names a program's functions bpf_prog_TAG_NAME. */
+	if ((found & IS_PROGRAM) &&
+	    btf__find_by_name_kind(bpf_object__btf(symbols->tracer->bpf->obj),
+				   strchr(name + strlen("bpf_prog_"), '_') + 1, BTF_KIND_FUNC) > 0)
+		found |= IS_OUR_HOOK;
 	return found;
 }
 
@@ -90,7 +96,7 @@ static void name_frame(struct symbols *symbols, struct named_frame *frame, uint6
 	unloaded = unloaded ?: symbols_unloaded(symbols, return_address, modules_freed);
 	set_name(frame, unloaded ?: symbol->text);
 	if (!unloaded && !symbol->roles)
-		symbol->roles = roles_of(frame->name);
+		symbol->roles = roles_of(symbols, frame->name);
 	frame->roles = unloaded ? 0 : symbol->roles;
 }
 

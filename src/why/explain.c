@@ -102,8 +102,11 @@ static void explain_process(const struct evidence *evidence, struct finding *fin
 	const struct source *source = &finding->origin->blame.source;
 	const struct row *group = source->work.name ? NULL : group_of_source(evidence, source);
 	double fraction = 0;
-	char *stack = group ? hottest_stack(group->profile, PROFILE_CPU, &fraction) : NULL;
+	char *stack;
 
+	if (!group || class_has(group->work->class, IS_KERNEL_WORK))
+		return;
+	stack = hottest_stack(group->profile, PROFILE_CPU, &fraction);
 	if (is_kernel_stack(stack) && fraction >= PROCESS_FRACTION)
 		finding_say(finding, "That program spends %s of its own time in %s.",
 			    SHARE(fraction), STACK(stack));

@@ -69,6 +69,14 @@ static bool shares_a_queue(const struct work *a, const struct work *b)
 	return a->class == b->class && !strcmp(a->queue ?: "", b->queue ?: "");
 }
 
+static bool is_kept_busy_by(const struct work *work, const struct finding *finding)
+{
+	for (size_t i = 0; i < finding->nr_related; i++)
+		if (same_group(work, finding->related[i]))
+			return true;
+	return same_group(work, finding->work);
+}
+
 /* For a wait that has no culprit of its own. */
 static bool may_follow_from(const struct wait *wait, const struct finding *finding)
 {
@@ -83,7 +91,7 @@ static bool may_follow_from(const struct wait *wait, const struct finding *findi
 		return false;
 	if (finding->kind == FINDING_STUCK && shares_a_queue(wait->work, finding->work))
 		return true;
-	return same_group(wait->work, finding->work) ||
+	return is_kept_busy_by(wait->work, finding) ||
 	       (!wait->max.holder && wait->max.cpu == finding->cpu && finding->fraction >= 0.5);
 }
 

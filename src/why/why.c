@@ -6,6 +6,7 @@
 
 #include "util/text.h"
 #include "view/pauses.h"
+#include "why/explain.h"
 #include "why/rules.h"
 #include "why/words.h"
 
@@ -122,6 +123,33 @@ struct findings why_find(const struct view *view)
 	return findings;
 }
 
+/* The program that spent the most time in system calls, and where; or NULL if none stands out. */
+static char *describe_system_calls(const struct view *view)
+{
+	struct evidence evidence;
+	char *text = NULL;
+
+	evidence_gather(&evidence, view);
+	for (size_t i = 0; i < evidence.groups.nr_lines && !text; i++) {
+		const struct row *group = evidence.groups.lines[i].row;
+		const struct work *task = group_example(&evidence, group->work);
+		double share, fraction = fraction_of_run(&evidence, group->cpu_ns);
+		char *stack;
+
+		if (fraction < MUCH_SYSTEM_FRACTION)
+			break;
+		if (class_has(task->class, IS_KERNEL_WORK) || !task->number)
+			continue;
+		stack = hottest_stack(group->profile, PROFILE_CPU, &share);
+		if (is_kernel_stack(stack) && share * fraction >= MUCH_SYSTEM_FRACTION)
+			text = xasprintf("But %s spends %s of a CPU in the kernel, in %s.",
+					 WORK(group->work), SHARE(share * fraction), STACK(stack));
+		free(stack);
+	}
+	evidence_free(&evidence);
+	return text;
+}
+
 static char *describe_time_elsewhere(const struct interval *report)
 {
 	struct cpu_time time = interval_cpu_time(report);
@@ -148,6 +176,7 @@ struct texts why_describe_health(const struct view *view)
 		xasprintf("No trouble found in %s: the kernel's own work took %s of one CPU.",
 			  TIME(view->interval.elapsed_ns),
 			  SHARE(view_percent(view, view->total.work_ns) / 100));
-	*APPEND(lines.items, lines.count) = describe_time_elsewhere(&view->interval);
+	*APPEND(lines.items, lines.count) =
+		describe_system_calls(view) ?: describe_time_elsewhere(&view->interval);
 	return lines;
 }

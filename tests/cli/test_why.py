@@ -168,6 +168,20 @@ def test_a_healthy_machine_gets_two_lines(kworkbpf, tmp_path, rows, keys):
     assert first.startswith("No trouble found in 1.0 s")
 
 
+def test_a_program_that_lives_in_one_system_call_is_named_but_is_no_finding(kworkbpf, tmp_path):
+    (tmp_path / "run.json").write_bytes(encode(made(
+        sampled(busy("sched", "hog", 90, number=8), *SPINS))))
+    assert kworkbpf.run("why", "-i", tmp_path / "run.json").stdout.splitlines()[1] == (
+        "But the task hog spends 90 % of a CPU in the kernel, in spin_here <- some_syscall.")
+
+
+def test_the_backlog_of_a_work_that_the_same_cause_keeps_busy_is_no_finding_of_its_own(why):
+    backlog = {**waited("workqueue", "second", 900 * MS), **{
+        key: value for key, value in busy("workqueue", "second", 10, source=HOG).items()
+        if key not in ("run", "delay")}}
+    assert heads(why(busy("workqueue", "first", 20, source=HOG), backlog)) == [("busy", "first")]
+
+
 def test_unrelated_troubles_stay_apart_and_the_worst_five_come_first(why):
     rows = [busy("workqueue", f"job{i}", 10 + i, source=task(f"p{i}", 20 + i)) for i in range(6)]
     assert heads(why(*rows, in_flight=[flight("hang", 9 * S)])) == [

@@ -50,7 +50,7 @@ TROUBLES = {
     # google/cadvisor#3670: a monitor's clear_refs disturbs the process that it watches.
     "clear_refs": ("-p $(pidof search)", "busy storm", "", r"cadvisor:\d+"),
     # dotmesh-io/dotmesh#540: the work that destroys cgroups backs up.
-    "cgroups": ("", "busy sleeps", "css_", r"kubelet"),
+    "cgroups": ("", "busy sleeps", "c", r"workqueue (css|cgroup)_.* With it comes"),
     # kubeflow/pipelines#13729: packets are dropped at a full backlog.
     "backlog": ("", "squeezed", "NET_RX", "dropped on CPU 0"),
 }
