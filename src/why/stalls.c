@@ -4,14 +4,13 @@
 #include <string.h>
 
 #include "util/text.h"
-#include "view/hot_paths.h"
 #include "view/pauses.h"
 #include "why/rules.h"
 #include "why/wait.h"
 #include "why/words.h"
 
 #define HOLDERS_SHOWN 3
-#define HOLDER_PERCENT 5
+#define HOLDER_FRACTION 0.05
 
 static bool is_about_a_wait(const struct finding *finding)
 {
@@ -42,15 +41,15 @@ static bool is_behind(const struct wait *wait, const struct finding *finding)
 	       is_culprit_of(&wait->max.holder->blame.source, finding);
 }
 
-/* The longest wait may have no holder, although one work has most of all the waiting. */
-static bool is_mostly_behind(const struct wait *wait, const struct finding *finding)
+/* The longest wait may have no holder, although one work has much of all the waiting. */
+static bool is_much_behind(const struct wait *wait, const struct finding *finding)
 {
 	const struct profile *profile = wait->row && !wait->is_timer ? wait->row->profile : NULL;
 	uint64_t ns = 0;
 
 	for_each_entry(entry, profile, PROFILE_DELAY)
 		ns += is_culprit_of(&entry->holder, finding) ? entry->ns : 0;
-	return wait->cause == CAUSE_OTHER && ns > profile_width_ns(profile, PROFILE_DELAY) / 2;
+	return wait->cause == CAUSE_OTHER && ns > profile_width_ns(profile, PROFILE_DELAY) / 3;
 }
 
 /* A CPU that stands still holds up whatever needs it on other CPUs, so any CPU's wait may join. */
@@ -98,7 +97,7 @@ static bool may_follow_from(const struct wait *wait, const struct finding *findi
 static struct finding *trouble_of(const struct findings *findings, const struct wait *wait)
 {
 	static bool (*const tests[])(const struct wait *, const struct finding *) = {
-		is_behind, is_mostly_behind, is_at_the_same_time, may_follow_from
+		is_behind, is_much_behind, is_at_the_same_time, may_follow_from
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(tests); i++)
@@ -159,26 +158,61 @@ static void say_holder(const struct evidence *evidence, struct finding *finding,
 			    finding->stack ? " inside the kernel, in " : "", STACK(finding->stack));
 }
 
+/* A row's waits by holder alone, with all processes of one name as one. To be freed. */
+static struct profile *waits_by_name(const struct profile *profile)
+{
+	struct profile *summed = NULL;
+
+	for_each_entry(entry, profile, PROFILE_DELAY) {
+		struct profile_entry by_name = { .holder = entry->holder, .ns = entry->ns };
+
+		if (!entry->holder.work.name &&
+		    (!entry->holder.task.pid || is_tracer(&entry->holder.task)))
+			continue;
+		by_name.holder.task.pid = 0;
+		profile_put(&summed, PROFILE_DELAY, &by_name);
+	}
+	if (summed)
+		profile_fit(summed);
+	return summed;
+}
+
+/* The pid of the holders of this name, or 0 if they have several. */
+static int only_pid(const struct profile *profile, const struct source *holder)
+{
+	int pid = 0;
+
+	for_each_entry(entry, profile, PROFILE_DELAY) {
+		if (!same_holder(&entry->holder, holder))
+			continue;
+		if (pid && pid != entry->holder.task.pid)
+			return 0;
+		pid = entry->holder.task.pid;
+	}
+	return pid;
+}
+
 /* All of a task's waits together, and who had the CPU during them. */
 static void say_all_waits(const struct evidence *evidence, struct finding *finding,
 			  const struct row *group)
 {
-	uint64_t whole_ns = profile_width_ns(group->profile, PROFILE_DELAY);
-	struct hot_paths paths =
-		hot_paths_find(group->profile, PROFILE_DELAY, whole_ns / 100 * HOLDER_PERCENT);
+	double whole_ns = (double)profile_width_ns(group->profile, PROFILE_DELAY);
+	struct profile *holders = waits_by_name(group->profile);
 	char *list = NULL;
+	int shown = 0;
 
-	for (size_t i = 0; i < MIN(paths.count, HOLDERS_SHOWN); i++) {
-		const struct source *holder = &paths.all[i].holder;
+	for_each_entry(entry, holders, PROFILE_DELAY) {
+		struct blame holder = { .source = entry->holder };
 
-		if (holder->work.name || (holder->task.pid && !is_tracer(&holder->task)))
-			text_append(&list, "%s %s behind %s", list ? "," : ":",
-				    SHARE((double)paths.all[i].ns / (double)whole_ns),
-				    ACTOR(evidence, &(struct blame){ .source = *holder }));
+		if (shown++ == HOLDERS_SHOWN || (double)entry->ns < HOLDER_FRACTION * whole_ns)
+			break;
+		holder.source.task.pid = only_pid(group->profile, &entry->holder);
+		text_append(&list, "%s %s behind %s", list ? "," : ":",
+			    SHARE((double)entry->ns / whole_ns), ACTOR(evidence, &holder));
 	}
 	finding_say(finding, "In all it waited for %s of %s%s.", TIME(group->delay.total_ns),
 		    TIME(evidence->report->elapsed_ns), list ?: "");
-	hot_paths_free(&paths);
+	profile_free(holders);
 	free(list);
 }
 
@@ -220,7 +254,8 @@ static void add_wait(const struct evidence *evidence, struct findings *findings,
 	finding->ns = wait->max.ns;
 	finding->start_ns = wait->max.start_ns;
 	finding->holder = wait->max.holder ? work_hold(wait->max.holder) : NULL;
-	if (finding->holder && (wait->cause == CAUSE_KERNEL || wait->cause == CAUSE_QUEUE))
+	if (finding->holder && (wait->cause == CAUSE_KERNEL || wait->cause == CAUSE_QUEUE) &&
+	    *STACK(finding->holder->blame.source_stack))
 		finding->stack = xstrdup(finding->holder->blame.source_stack);
 	(wait->is_timer ? say_late_timer : say_wait)(evidence, finding, wait);
 	if (similar > 1)

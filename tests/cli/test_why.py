@@ -182,6 +182,18 @@ def test_the_backlog_of_a_work_that_the_same_cause_keeps_busy_is_no_finding_of_i
     assert heads(why(busy("workqueue", "first", 20, source=HOG), backlog)) == [("busy", "first")]
 
 
+def test_a_tasks_holders_are_summed_by_name(why):
+    holders = [(task("backup", 50), 200), (task("backup", 51), 200), (HOG, 100)]
+    [finding] = why({**waited("sched", "web", 500 * MS, HOG, number=7), "profile": {"delay": [
+        {"holder": holder, "stack": None, "ns": ms * MS} for holder, ms in holders]}}, pids=[7])
+    assert "80 % behind processes named backup, 20 % behind the process hog:8." in finding["text"]
+
+
+def test_a_holder_that_was_caught_in_the_tracer_has_no_place(why):
+    [finding] = why(waited("workqueue", "job", 900 * MS, a_work("softirq", "RCU"), ["(kworkbpf)"]))
+    assert finding["text"].endswith("had the CPU.") and finding["stack"] is None
+
+
 def test_unrelated_troubles_stay_apart_and_the_worst_five_come_first(why):
     rows = [busy("workqueue", f"job{i}", 10 + i, source=task(f"p{i}", 20 + i)) for i in range(6)]
     assert heads(why(*rows, in_flight=[flight("hang", 9 * S)])) == [

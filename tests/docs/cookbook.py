@@ -86,6 +86,8 @@ def play(guest, heading, seconds=None):
 
 
 def refill(text, screens):
+    screens = [re.sub(r"^2\. .*?(?=^Watched)", "[...]\n\n", screen, flags=re.M | re.S)
+               for screen in screens]
     return EXAMPLE.sub(lambda example: f"$ sudo {example[1]}\n{screens.pop(0)}", text)
 
 

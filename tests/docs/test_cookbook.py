@@ -20,7 +20,7 @@ CULPRITS = {
     "neighbour": r"cleanup_net.* /pods/ci-runner",
     "reclaim": r"\(thread kswapd0:\d+\).* of that is in ",
     "journal": r"jbd2/loop0-8",
-    "wakeups": r"timerfd_tmrproc .*?applet:\d+ ",
+    "wakeups": r"hrtimer_wakeup .*?applet:\d+ ",
 }
 
 
