@@ -6,7 +6,8 @@
 
 #define MAX_CGROUP_DEPTH 32
 
-/* What --cgroup names. Hooks only look it up, which takes no lock, so the collector may change it.
+/*
+ * What --cgroup names. Hooks only look it up, which takes no lock, so the collector may change it.
  */
 MAP(HASH, wanted_cgroups, __u64, __u8, 1, 0);
 

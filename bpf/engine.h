@@ -139,8 +139,10 @@ INLINE void leave(struct cpu_state *cpu, enum work_class class, enum level level
 		return;
 	if (class == CLASS_IRQ)
 		hide_if_sampler(cpu, class);
-	/* A whole work is mostly alone. At depth 0 a part finds the slice, whose kind never
-	 * matches. */
+	/*
+	 * A whole work is mostly alone. At depth 0 a part finds the slice, whose kind never
+	 * matches.
+	 */
 	slot = is_part ? cpu->context.depth - 1ULL : 0;
 	if (likely((is_part || cpu->context.depth == 1) &&
 		   finish_quickly(cpu, frame_at(cpu, slot), KIND(class, level, is_part, 0),

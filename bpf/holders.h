@@ -167,7 +167,8 @@ SLOW_PATH int search_step(__u32 slot)
 		return true;
 	}
 
-	/* Only now is it known where the newer span began to count. What it leaves is the task's.
+	/*
+	 * Only now is it known where the newer span began to count. What it leaves is the task's.
 	 */
 	vote(search, &search->work, span->end_ns, search->cursor_ns);
 	vote(search, &search->task, span->end_ns,
@@ -181,7 +182,8 @@ SLOW_PATH int search_step(__u32 slot)
 	return true;
 }
 
-/* The verifier follows each turn of a loop, so two short ones cost it far less than one long one.
+/*
+ * The verifier follows each turn of a loop, so two short ones cost it far less than one long one.
  */
 #define STEPS_AT_ONCE 20
 
@@ -370,7 +372,8 @@ SLOW_PATH int learn_holder(__u32 slot)
 	from_ns = frame->raised_ns;
 	to_ns = frame->start_ns;
 	last = &cpu->last_searches[bounded(frame->level, LEVEL_NONE + 1)];
-	/* In a backlog, each item has waited a little longer than the last, behind the same holder.
+	/*
+	 * In a backlog, each item has waited a little longer than the last, behind the same holder.
 	 */
 	if (last->key != frame->key || from_ns < last->from_ns ||
 	    from_ns - last->from_ns + (to_ns - last->to_ns) > elapsed(from_ns, to_ns) / 64) {

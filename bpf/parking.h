@@ -12,7 +12,8 @@
 
 MAP(HASH, parked, __u32, struct parked, 1, 0); /* by thread id */
 
-/* How many parked threads have an id that ends in these bits. It is mostly 0, which saves a lookup.
+/*
+ * How many parked threads have an id that ends in these bits. It is mostly 0, which saves a lookup.
  */
 __u32 parked_hints[PARKED_HINTS] CACHE_ALIGNED;
 

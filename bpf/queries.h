@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Programs that the collector runs itself, for what no tracepoint tells and no system call may do.
+/*
+ * Programs that the collector runs itself, for what no tracepoint tells and no system call may do.
  */
 #pragma once
 

@@ -10,9 +10,8 @@
 
 #include "bpf/engine.h"
 
-#define PREFIX_KWORKER                                                            \
-	0x2f72656b726f776bULL /* "kworker/", which has its flag only once it runs \
-			       */
+/* "kworker/", as it loads. A new worker has its flag only once it runs. */
+#define PREFIX_KWORKER 0x2f72656b726f776bULL
 
 /* The classes of tasks. */
 #define KERNEL_THREADS \

@@ -114,7 +114,8 @@ int sampler__sample(void *ctx)
 				 elapsed(cpu->sampler.fired_ns + settings.sample_period_ns, now_ns),
 				 now_ns);
 	} else {
-		/* On arm64 the counter's interrupt has a handler, and so a frame. An NMI has none.
+		/*
+		 * On arm64 the counter's interrupt has a handler, and so a frame. An NMI has none.
 		 */
 		slot = find_sampled_slot(cpu->context.depth - (is_arm64() && cpu->context.depth),
 					 true);

@@ -295,8 +295,8 @@ struct frame {
 	__u64 source_actor;
 	struct task_id task; /* with FRAME_HAS_TASK */
 	__u64 holder;
-	__u64 sleep_holder; /* with FRAME_SLEPT: itself as a holder, where it last slept long; or 0
-			     */
+	/* with FRAME_SLEPT: itself as a holder, where it last slept long; or 0 */
+	__u64 sleep_holder;
 };
 
 #define MAX_DEPTH 7
@@ -440,7 +440,7 @@ struct cpu_state {
 	struct context context; /* this and the first frames are a struct parked */
 	struct frame frames[NR_FRAMES];
 
-	struct task_id leaving; /* the process whose thread is being switched out */
+	struct task_id leaving;	  /* the process whose thread is being switched out */
 	struct task_id displaced; /* the task that the current kernel thread took over from */
 	__u64 displaced_actor;
 	__u64 locking; /* how many programs here may hold the lock of a map: see locks.h */

@@ -18,7 +18,8 @@
 /* No offset is trusted for longer, in case the drift has changed since it was measured. */
 #define CLOCK_OFFSET_LIFE_NS (500 * NS_PER_MS)
 
-/* At most how much our clock gains on the scheduler's in DRIFT_UNIT ns. The collector measures it.
+/*
+ * At most how much our clock gains on the scheduler's in DRIFT_UNIT ns. The collector measures it.
  */
 __s64 clock_drift;
 

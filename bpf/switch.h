@@ -105,7 +105,7 @@ int BPF_PROG(engine__switch, bool preempted, struct task_struct *prev, struct ta
 	if (!cpu || (!has_kernel_thread && !wants_every_switch && !cpu->context.depth &&
 		     !*parked_hint(next->pid)))
 		return 0;
-	/* The verifier searches all of BTF whenever it passes a load of a pointer, so these come first. */
+	/* Loads of pointers are slow to verify, so these come before the paths branch. */
 	load_task_id(&cpu->leaving, prev->tgid, prev->group_leader);
 	if (finds_holders() && has_scheduler_times())
 		scheduler_ns = prev->se.cfs_rq->rq->clock;

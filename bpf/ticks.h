@@ -45,7 +45,8 @@ INLINE __u64 timer_due_ns(struct cpu_state *cpu, __u64 now_ns)
 	return earlier(due_ns, now_ns);
 }
 
-/* Whether the last tick found the current task in user space, going by what that tick charged it.
+/*
+ * Whether the last tick found the current task in user space, going by what that tick charged it.
  */
 INLINE bool was_in_user_space(struct cpu_state *cpu)
 {

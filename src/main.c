@@ -58,7 +58,8 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	stall_guard_stderr();
-	/* Whatever this file is called, why must be able to tell its own cost from the machine's.
+	/*
+	 * Whatever this file is called, why must be able to tell its own cost from the machine's.
 	 */
 	prctl(PR_SET_NAME, TRACER_COMM);
 

@@ -6,7 +6,8 @@
 
 #define NR_CLOCK_IDS 16
 
-/* When each timer was last armed for a time that had already passed, which is a way to say "now".
+/*
+ * When each timer was last armed for a time that had already passed, which is a way to say "now".
  */
 MAP(LRU_HASH, overdue_timers, __u64, __u64, 1, 0);
 __u64 last_overdue_ns CACHE_ALIGNED; /* the latest of those, which spares most timers the lookup */
@@ -95,8 +96,10 @@ int BPF_PROG(hrtimer__enter, struct hrtimer *timer)
 
 	if (!cpu)
 		return 0;
-	/* An interrupt that has no tracepoint, as Hyper-V's tick, leaves its timers without a
-	 * parent. */
+	/*
+	 * An interrupt that has no tracepoint, as Hyper-V's tick, leaves its timers without a
+	 * parent.
+	 */
 	caller = top_frame(cpu);
 	entry.is_part = caller && caller->level == level;
 	/* A soft timer has none only if its softirq began before tracing did. */

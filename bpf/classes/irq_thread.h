@@ -8,7 +8,8 @@
 
 #include "bpf/threads.h"
 
-/* The wait for the next interrupt is interruptible. A handler that sleeps does so uninterruptibly.
+/*
+ * The wait for the next interrupt is interruptible. A handler that sleeps does so uninterruptibly.
  */
 #define BETWEEN_HANDLERS (TASK_INTERRUPTIBLE | TASK_DEAD)
 

@@ -83,7 +83,8 @@ INLINE void enter_softirq(struct cpu_state *cpu, __u64 slot, __u64 number, __u64
 	enter(cpu, slot, &entry, now_ns);
 }
 
-/* Reading the clock first is the cheaper order: what follows then overlaps the kernel's own work.
+/*
+ * Reading the clock first is the cheaper order: what follows then overlaps the kernel's own work.
  */
 SEC("?raw_tp/softirq_entry")
 int BPF_PROG(softirq__enter, __u64 number)

@@ -110,8 +110,10 @@ int adopt_earlier_work(struct tracer *tracer, bool *incomplete)
 {
 	int err = tracer->sleepers_link ? look_at_threads(tracer, incomplete) : 0;
 
-	/* A CPU adopts what it is running at its next interrupt. One without a tick needs that
-	 * sent. */
+	/*
+	 * A CPU adopts what it is running at its next interrupt. One without a tick needs that
+	 * sent.
+	 */
 	for (uint32_t cpu = 0; cpu < tracer->settings.nr_cpus; cpu++) {
 		LIBBPF_OPTS(bpf_test_run_opts, on_cpu, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
 

@@ -88,7 +88,8 @@ struct recorded_stack *cpu_log_stacks(const struct cpu_log *log, uint64_t from_n
 	int too_old = 0;
 
 	*count = 0;
-	/* A slot that is being written, or whose stack could not be taken, still has an old time.
+	/*
+	 * A slot that is being written, or whose stack could not be taken, still has an old time.
 	 */
 	for (uint64_t position = LOAD(log->cpu->recorder.nr_stacks);
 	     position-- && too_old < SLACK;) {

@@ -194,11 +194,12 @@ static const struct device *owner_by_name(struct device *device, const char *han
 
 const struct device *devices_find(struct devices *devices, int line, const char *handler)
 {
-	const struct device *device =
-		msi_owner(devices, line) ?: owner_by_name(&devices->other, handler);
+	const struct device *device = msi_owner(devices, line);
 
 	if (device)
 		return device;
+	if (owner_by_name(&devices->other, handler))
+		return &devices->other;
 	if (is_msi(line) || clock_ns(CLOCK_MONOTONIC) - devices->scanned_ns > SCAN_LIFE_NS)
 		scan(devices);
 	return msi_owner(devices, line) ?: wired_owner(devices, line, handler);

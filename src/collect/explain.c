@@ -266,7 +266,8 @@ struct explanation explain_atom(struct past *past, const struct explained_atom *
 	shares_finish(&explaining.delay, &explanation.profile, PROFILE_DELAY,
 		      times->start_ns - first_ns(times));
 	shares_finish(&explaining.cpu, &explanation.profile, PROFILE_CPU, times->cpu_ns);
-	/* Of time away that was not recorded, nothing says whether it was sleep or interruptions.
+	/*
+	 * Of time away that was not recorded, nothing says whether it was sleep or interruptions.
 	 */
 	shares_finish(&explaining.sleep, &explanation.profile, PROFILE_SLEEP,
 		      away_ns - MIN(away_ns, explaining.interruptions.total_ns));

@@ -12,8 +12,8 @@ struct explained_atom {
 	int cpu;
 	bool is_task;
 	bool is_part;
-	bool waits_for_thread; /* its delay is its thread's or its queue's, and not just its CPU's
-				*/
+	/* its delay is its thread's or its queue's, and not just its CPU's */
+	bool waits_for_thread;
 };
 
 /* Sets the past's window to the atom and a little around it, within these times. */

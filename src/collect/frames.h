@@ -12,8 +12,8 @@ struct open_atom {
 	int cpu;
 	uint8_t class;
 	uint8_t flags;
-	bool ask_thread; /* its thread's own records say for certain whether it is still under way
-			  */
+	/* its thread's own records say for certain whether it is still under way */
+	bool ask_thread;
 	bool parked;
 	struct task thread;
 };

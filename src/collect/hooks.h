@@ -20,8 +20,10 @@ enum duty {
 	DUTY_QUERY,
 };
 
-/* A program is named OWNER__DUTY, or OWNER__DUTY_MORE. Its owner is a class or a part of the
- * engine. */
+/*
+ * A program is named OWNER__DUTY, or OWNER__DUTY_MORE. Its owner is a class or a part of the
+ * engine.
+ */
 struct hook_name {
 	enum work_class class;		/* or NR_CLASSES */
 	const struct engine_part *part; /* or NULL */

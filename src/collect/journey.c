@@ -22,8 +22,7 @@ struct walk {
 	uint32_t tid;
 	int cpu;
 	uint64_t at_ns;
-	struct event
-		*events; /* of that thread, in order; those that have been passed are dropped */
+	struct event *events; /* of that thread, in order, up to the walk's time */
 	size_t nr_events;
 	bool has_events;
 };

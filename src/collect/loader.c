@@ -191,7 +191,8 @@ static int attach_iterator(struct bpf_link **link, const struct bpf_program *pro
 
 	if (!bpf_program__autoload(program))
 		return 0;
-	/* An initialiser may leave the rest of a union unset, and the kernel refuses all but zeros.
+	/*
+	 * An initialiser may leave the rest of a union unset, and the kernel refuses all but zeros.
 	 */
 	memset(&over, 0, sizeof(over));
 	over.map.map_fd = map ? bpf_map__fd(map) : 0;

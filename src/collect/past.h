@@ -10,7 +10,8 @@
 #include "model/excerpt.h"
 
 struct past_names {
-	/* The work that had this row at this time, valid while the past is. Its name may be NULL.
+	/*
+	 * The work that had this row at this time, valid while the past is. Its name may be NULL.
 	 */
 	struct work_ref (*work)(void *context, uint32_t row, uint64_t ns);
 	/* The text of a stack that this work or task was in, to be freed; or NULL. */

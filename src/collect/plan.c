@@ -76,8 +76,8 @@ static int check_pids(const struct scope *scope)
 
 		if (!scope->pids[i])
 			continue; /* idle */
-		pidfd = (int)syscall(SYS_pidfd_open, scope->pids[i],
-				     0); /* glibc has it from 2.36 */
+		/* glibc has a wrapper only from 2.36. */
+		pidfd = (int)syscall(SYS_pidfd_open, scope->pids[i], 0);
 		if (pidfd < 0)
 			return log_fail(-ESRCH,
 					"-p %d: no such process (a thread's id will not do)",
@@ -123,7 +123,8 @@ static void plan_room(struct settings *settings, unsigned int max_rows, const st
 			   ?: DEFAULT_ROWS + DEFAULT_ROWS_PER_CPU * cpus +
 				      2 * kernel->interrupts.nr_lines;
 	settings->max_fine_rows = settings->max_work_rows = max_rows;
-	/* Enough for every softirq on every CPU, as long as three quarters of the room stay shared.
+	/*
+	 * Enough for every softirq on every CPU, as long as three quarters of the room stay shared.
 	 */
 	settings->class_reserve = MIN(NR_VECTORS * (cpus + 2), max_rows / 4 / MAX(nr_classes, 1));
 	/* However many tasks there are, they cannot crowd out the works themselves. */

@@ -189,9 +189,9 @@ static void credit_turn(struct row_reader *reader, struct interval *interval, en
 
 /*
  * Atoms go on ending while the rows are read, so a reading can be too high or too low by as long as
- * it took: its skew. A CPU that is always busy then exceeds this interval, or the next. So what this
- * reading and the slowest earlier one can explain is carried over, idle's time first. Anything more
- * was measured wrongly. It is dropped, and stated as a loss.
+ * it took: its skew. A CPU that is always busy then exceeds this interval, or the next. So what
+ * this reading and the slowest earlier one can explain is carried over, idle's time first. Anything
+ * more was measured wrongly. It is dropped, and stated as a loss.
  */
 void row_reader_credit_cpu_time(struct row_reader *reader, struct interval *interval,
 				uint64_t skew_ns)

@@ -107,7 +107,8 @@ static bool credit_running(struct row_reader *reader, const struct open_atom *at
 	if (!state)
 		return false;
 	row_reader_add_running(reader, atom->row, kind == READING_MIDWAY ? 0 : atom->cpu_ns);
-	/* If this slice turns out to have been another task's, that one gets only the rest of it.
+	/*
+	 * If this slice turns out to have been another task's, that one gets only the rest of it.
 	 */
 	if (kind != READING_MIDWAY && class_has(atom->class, IS_TASK)) {
 		struct cpu_state *cpu = tracer_cpu(reader->tracer, atom->cpu);

@@ -10,7 +10,7 @@
 /* The smaller entries beyond these are summed, so that one atom's line stays short. */
 #define MAX_ENTRIES 200
 
-/* It has no padding. Equal names at two addresses are two shares, which a profile joins again. */
+/* Equal names at two addresses are two shares, which a profile joins again. */
 struct share_key {
 	const char *name;
 	int class;
@@ -30,9 +30,13 @@ struct share {
 
 static struct share *find_share(struct shares *shares, const struct source *holder)
 {
-	struct share_key key = { holder->work.name, holder->work.class, holder->task };
+	struct share_key key;
 	struct share *share;
 
+	memset(&key, 0, sizeof(key));
+	key.name = holder->work.name;
+	key.class = holder->work.class;
+	key.task = holder->task;
 	HASH_FIND(hh, shares->all, &key, sizeof(key), share);
 	if (!share) {
 		share = xcalloc(1, sizeof(*share));

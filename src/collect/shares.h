@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Sums exact times by holder, and divides each holder's time among the stacks that it was seen in.
+/*
+ * Sums exact times by holder, and divides each holder's time among the stacks that it was seen in.
  */
 #pragma once
 
@@ -11,7 +12,8 @@ struct shares {
 	uint64_t total_ns;
 };
 
-/* Time with this value for its run adds to the count of runs, unless it follows more of the same.
+/*
+ * Time with this value for its run adds to the count of runs, unless it follows more of the same.
  */
 #define NO_RUN 0
 

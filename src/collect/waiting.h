@@ -9,10 +9,10 @@ struct waiting {
 	struct tracer *tracer;
 	struct names *names;
 	const struct bpf_program *inspectors[NR_CLASSES];
-	uint64_t refused;	  /* raises that found no room */
-	uint64_t missed_until_ns; /* items raised by then may have company that is not in the table
-				   */
-	uint64_t judged_ns;	  /* when a sweep last freed entries */
+	uint64_t refused; /* raises that found no room */
+	/* items raised by then may have company that is not in the table */
+	uint64_t missed_until_ns;
+	uint64_t judged_ns; /* when a sweep last freed entries */
 	/* A bit for each entry that was not queued then. */
 	uint8_t suspects[PENDING_SETS * PENDING_WAYS / 8];
 };

@@ -9,7 +9,8 @@
 
 #define NO_PARENT (-1)
 
-/* A stretch of time in which a task or an atom was on a CPU, though it may have been interrupted.
+/*
+ * A stretch of time in which a task or an atom was on a CPU, though it may have been interrupted.
  */
 struct slice {
 	uint64_t start_ns;

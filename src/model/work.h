@@ -72,9 +72,9 @@ struct work {
 	int number;		/* or NO_NUMBER */
 	struct work_ref parent; /* set for a part */
 	struct blame blame;
-	bool is_local;	       /* a cross-CPU call that a CPU made to itself */
-	bool has_many_classes; /* it sums the rows that --top left out, so its class means nothing
-				*/
+	bool is_local; /* a cross-CPU call that a CPU made to itself */
+	/* it sums the rows that --top left out, so its class means nothing */
+	bool has_many_classes;
 	bool other; /* it sums the works that found no room. A real one may have OTHER_NAME too. */
 };
 

@@ -14,7 +14,8 @@ bool filter_cpu(const struct scope *scope, int cpu);
 /* Whether a pattern of -n matches the work's name, queue, device or full name. */
 bool filter_matches(const char *glob, const struct work *work);
 
-/* The classes that come with these without being named: irq brings irq_thread, and kthread thread.
+/*
+ * The classes that come with these without being named: irq brings irq_thread, and kthread thread.
  */
 unsigned int companion_classes(unsigned int classes);
 

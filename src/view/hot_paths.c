@@ -13,7 +13,8 @@
 /* A caller is named only if it had this much of the path's time. */
 #define CALLER_PERCENT 90
 
-/* As multiples of min_ns: what one caller of a function needs, and many small functions together.
+/*
+ * As multiples of min_ns: what one caller of a function needs, and many small functions together.
  */
 #define SPLIT_FACTOR 2
 #define SPREAD_FACTOR 4

@@ -6,9 +6,8 @@
 
 #define COLUMN_GAP 2
 #define ANY_WIDTH 0
-#define MAX_CPUS_WIDTH                                                            \
-	14 /* on a screen, where a big machine's lists would push out the figures \
-	    */
+/* On a screen, where a big machine's lists would push out the figures. */
+#define MAX_CPUS_WIDTH 14
 
 /* Each has its own default columns and order. */
 enum layout_style {

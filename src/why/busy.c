@@ -47,7 +47,8 @@ static double highest_rate(const struct evidence *evidence, const struct row *gr
 	return per_second(evidence, count);
 }
 
-/* Each handler of a shared line declines the others' interrupts. These are the ones all declined.
+/*
+ * Each handler of a shared line declines the others' interrupts. These are the ones all declined.
  */
 static uint64_t unclaimed(const struct evidence *evidence, const struct row *group)
 {

@@ -50,9 +50,10 @@ static void examine(const struct evidence *evidence, struct findings *findings,
 	nr_lines = count_lines(lines, device, &busiest);
 	if (nr_lines < 2 || !busiest->name)
 		return;
-	for_each_finding(known, findings) if (is_line_of(known->work, device->work->device) &&
-					      (!finding || known->score > finding->score)) finding =
-		known;
+	for_each_finding(known, findings)
+		if (is_line_of(known->work, device->work->device) &&
+		    (!finding || known->score > finding->score))
+			finding = known;
 	if (!finding)
 		finding = add_busy(evidence, findings, group_of(evidence, busiest), FINDING_STORM,
 				   count_score(LIMIT_CROWDED, rate));

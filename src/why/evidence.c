@@ -148,12 +148,12 @@ struct cpu_share busiest_share(const struct row *row, int except_cpu)
 /* By its name, since a report's pids are the host's and getpid() may be a container's. */
 bool is_tracer(const struct task *task)
 {
-	return !strncmp(task->comm, TRACER_COMM, COMM_LEN);
+	return !strcmp(task->comm, TRACER_COMM);
 }
 
 bool is_idle_task(const struct task *task)
 {
-	return !task->pid && !strncmp(task->comm, "idle", COMM_LEN);
+	return !task->pid && !strcmp(task->comm, IDLE_NAME);
 }
 
 uint64_t own_cpu_ns(const struct row *row)

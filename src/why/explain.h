@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The sentences that open a finding's work into its cause. Each says nothing if it knows nothing.
+/*
+ * The sentences that open a finding's work into its cause. Each says nothing if it knows nothing.
  */
 #pragma once
 

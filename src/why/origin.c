@@ -106,7 +106,8 @@ static const struct work *source_of(const struct evidence *evidence, const struc
 	const struct work *source = majority(evidence, part ? part->work : work, true);
 	const struct row *group = source ? group_of_source(evidence, &source->blame.source) : NULL;
 
-	/* The tick raises all kinds of unrelated work, and a timeout only ends a thread's own nap.
+	/*
+	 * The tick raises all kinds of unrelated work, and a timeout only ends a thread's own nap.
 	 */
 	if (group && (row_is_timer_interrupt(group) || is_timeout(work, source) ||
 		      same_group(group->work, work))) {

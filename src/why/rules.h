@@ -34,7 +34,8 @@ void find_waits(const struct evidence *evidence, struct findings *findings);
 static inline struct finding *finding_about(const struct findings *findings,
 					    const struct work *work)
 {
-	for_each_finding(finding, findings) if (finding->work &&
-						same_group(finding->work, work)) return finding;
+	for_each_finding(finding, findings)
+		if (finding->work && same_group(finding->work, work))
+			return finding;
 	return NULL;
 }

@@ -101,7 +101,9 @@ static struct finding *trouble_of(const struct findings *findings, const struct 
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(tests); i++)
-		for_each_finding(finding, findings) if (tests[i](wait, finding)) return finding;
+		for_each_finding(finding, findings)
+			if (tests[i](wait, finding))
+				return finding;
 	return NULL;
 }
 
@@ -235,7 +237,8 @@ static char *command_for(const struct evidence *evidence, const struct wait *wai
 
 	if (!wait->row)
 		return next_command(evidence, "profile -k all", NULL, wait->max.cpu);
-	start = xasprintf("timehist --slower delay:%sms", format_fixed(NUMBER_BUFFER, ms, 0));
+	start = xasprintf("timehist --profile --slower delay:%sms",
+			  format_fixed(NUMBER_BUFFER, ms, 0));
 	command = next_command(evidence, start, wait->work, NO_CPU);
 	free(start);
 	return command;

@@ -56,8 +56,7 @@ static void say_related(struct finding *finding, const struct finding *related)
 static void join_related(const struct evidence *evidence, struct findings *findings)
 {
 	findings_sort(findings);
-	for_each_finding(finding, findings)
-	{
+	for_each_finding(finding, findings) {
 		struct finding *other = finding + 1;
 
 		for (int joined = 0; other < findings->all + findings->count;) {
@@ -119,7 +118,8 @@ struct findings why_find(const struct view *view)
 	findings_sort(&findings);
 	while (findings.count > MAX_FINDINGS)
 		findings_remove(&findings, &findings.all[findings.count - 1]);
-	for_each_finding(finding, &findings) say_delayed(finding);
+	for_each_finding(finding, &findings)
+		say_delayed(finding);
 	return findings;
 }
 

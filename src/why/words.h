@@ -30,8 +30,10 @@ char *phrase_activity(char *buffer, const struct work *work);
 /* "the background job wb_workfn", "the softirq NET_RX (receiving packets)" */
 char *phrase_work(char *buffer, const struct work *work);
 
-/* A blame's source with its cgroup: "the process nginx:812 in the cgroup /web", "the kernel thread
- * kswapd0" */
+/*
+ * A blame's source with its cgroup: "the process nginx:812 in the cgroup /web", "the kernel thread
+ * kswapd0"
+ */
 char *phrase_actor(char *buffer, const struct evidence *evidence, const struct blame *blame);
 
 /* The innermost few functions, without marks such as "(preempted)": "xfs_iflush <- do_fsync" */

@@ -52,7 +52,8 @@ def made(*rows, more=(), **keys):
 def why(kworkbpf):
     def run(*rows, **keys):
         saved = encode(made(*rows, **keys)).decode(errors="surrogateescape")
-        return kworkbpf.json("why", "-ji", "-", input=saved, errors="surrogateescape")[0]["findings"]
+        [made_up] = kworkbpf.json("why", "-ji", "-", input=saved, errors="surrogateescape")
+        return made_up["findings"]
     return run
 
 

@@ -4,8 +4,7 @@
 import re
 
 import pytest
-from cookbook import EXAMPLE, TROUBLES, play, sections, staging_guest
-from host import Unavailable
+from cookbook import EXAMPLE, TROUBLES, play, sections
 
 # What the first finding must say, on one line.
 CULPRITS = {
@@ -22,15 +21,6 @@ CULPRITS = {
     "journal": r"jbd2/loop0-8",
     "wakeups": r"hrtimer_wakeup .*?applet:\d+ ",
 }
-
-
-@pytest.fixture(scope="module")
-def guest():
-    try:
-        with staging_guest() as booted:
-            yield booted
-    except Unavailable as error:
-        pytest.skip(str(error))
 
 
 def assert_names_the_culprit(heading, screen):

@@ -9,9 +9,8 @@ import subprocess
 import time
 
 import pytest
-from cookbook import staged, staging_guest
+from cookbook import staged
 from harness import ROOT
-from host import Unavailable
 
 pytestmark = pytest.mark.skipif("ALL_TROUBLES" not in os.environ,
                                 reason='it is slow, so only "make troubles" runs it')
@@ -54,15 +53,6 @@ TROUBLES = {
     # kubeflow/pipelines#13729: packets are dropped at a full backlog.
     "backlog": ("", "squeezed", "NET_RX", "dropped on CPU 0"),
 }
-
-
-@pytest.fixture(scope="module")
-def guest():
-    try:
-        with staging_guest() as booted:
-            yield booted
-    except Unavailable as error:
-        pytest.skip(str(error))
 
 
 def findings(guest, options="", cpu=0):

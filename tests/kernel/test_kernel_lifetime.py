@@ -5,15 +5,17 @@ import contextlib
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from benchmark import procfs
-from harness import TIMEOUT_S, total, wait_until, works
+from harness import TIMEOUT_S, Program, total, wait_until, works
 
 pytestmark = pytest.mark.root
 
@@ -82,3 +84,20 @@ def test_a_signal_still_gives_the_summary(kworkbpf, stop):
         output, errors = process.communicate(timeout=TIMEOUT_S)
     assert (process.returncode, errors) == (0, "")
     assert json.loads(output)["type"] == "report"
+
+
+def test_a_pending_slot_that_a_race_left_claimed_is_freed(trace):
+    """The race cannot be staged, so this writes what it leaves: an id with no time."""
+    bpftool = Program("/usr/sbin/bpftool")
+    with trace("--workqueue", "-I", "200ms") as result:
+        [table] = [re.search(r"map_id:\s+(\d+)", text)[1]
+                   for path in Path(f"/proc/{result.pid}/fdinfo").iterdir()
+                   if "value_size:\t64\nmax_entries:\t65536\n" in (text := path.read_text())]
+        key = ("id", table, "key", 7, 0, 0, 0)
+
+        def claimed():
+            return bpftool.json("-j", "map", "lookup", *key)[0]["value"][0] == "0x2a"
+
+        bpftool.run("map", "update", *key, "value", 42, *[0] * 63)
+        assert claimed()
+        wait_until(lambda: not claimed())

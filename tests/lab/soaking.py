@@ -35,6 +35,7 @@ MODES = {
     "profile": ("profile -k all -I 1s", "NET_RX"),
     "profile-slower": ("profile -k all --slower 100us --max-rows 64 --by task -I 1s", "samples"),
     "profile-tick": ("profile -k all -e tick", "NET_RX"),
+    "why": ("why", "CPU"),
     "top": ("top -k all -I 200ms", "NET_RX"),
     "serve": ("serve -k all --by cgroup", "NET_RX"),
     "check": ("check", "softirq"),

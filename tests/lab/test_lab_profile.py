@@ -1,19 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """profile, against items whose insides are known."""
 
-import os
-
 import pytest
 from harness import total, works
-from known import MS, play
+from known import MS, only_in_the_matrix, play
 from profiles import assert_stacks_add_up, entries, share
 
 ONLINE = "/sys/devices/system/cpu/cpu1/online"
 RESTRICT = "/proc/sys/kernel/kptr_restrict"
 PARANOID = "/proc/sys/kernel/perf_event_paranoid"
-
-only_in_the_matrix = pytest.mark.skipif("LAB_KERNELS" not in os.environ,
-                                        reason="it is slow, so only tools/lab runs it")
 
 # The tracer is stopped while the twins come and go, so it can name their stacks only afterwards.
 SCRIPT = f"""

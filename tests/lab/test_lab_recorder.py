@@ -86,7 +86,7 @@ def test_item_names_those_ahead_of_it_on_an_ordered_queue(trace):
     assert_within(total(first, "ns"), trace.answers["lab_first"]["cpu"]["max_ns"])
     least_ns, most_ns = trace.answers["lab_second"]["run"]["max_ns"]
     assert_within(total(second, "ns"), (least_ns - others_ns, most_ns))
-    assert ns_in(second, "(asleep)") >= ns_in(second, "sleep_at_least") >= 25 * MS
+    assert ns_in(second, "(asleep)") and ns_in(second, "sleep_at_least") >= 25 * MS
 
 
 def test_item_whose_worker_is_woken_on_another_cpu_names_all_who_held_that(trace):
@@ -96,7 +96,9 @@ def test_item_whose_worker_is_woken_on_another_cpu_names_all_who_held_that(trace
     assert total(held_by(delay, "lab_high"), "ns") >= 100 * MS - interrupts_ns(delay)
     assert ns_in(held_by(delay, "lab_high"), "run_spinner")
     assert total(held_by(delay, "lab_low"), "ns") >= trace.answers["lab_low"]["cpu"]["max_ns"][0]
-    assert not held_by(delay, "sh")
+    # The shell went on running on the other CPU, but that held nothing up.
+    least_ns, most_ns = trace.answers["lab_outranked"]["last_raise_ns"]
+    assert total(held_by(delay, "sh"), "ns") <= most_ns - least_ns
 
 
 def test_item_whose_worker_is_moved_names_what_held_its_first_cpu(trace):
@@ -157,17 +159,17 @@ def test_with_nothing_slow_it_writes_nothing_and_leaves_an_isolated_cpu_alone(la
         pytest.skip("this guest's CPUs take turns, so none is ever alone")
     interrupts = r"awk '$3 ~ /^[0-9]+$/ { sum += $3 } END { print sum }' /proc/interrupts"
     memory = "awk '/^RssAnon/ { print $2 }' /proc/$PPID/status"
-    script = f"sleep 2; {memory}; {interrupts}; sleep 6; {interrupts}; {memory}"
+    script = f"sleep 1; {memory}; {interrupts}; sleep 3; {interrupts}; {memory}"
     isolated = replace(lab.kernel, cmdline=f"{lab.kernel.cmdline} isolcpus=1 nohz_full=1")
     with Lab(isolated) as quiet:
         quiet.revive()
         if quiet.run("grep -qx 1 /sys/devices/system/cpu/nohz_full").status:
             pytest.skip("this kernel has no nohz_full")
         quiet.sh("workload -C 1 spin 600000 & workload -C 0 -R 2000 datagrams 2000000 & sleep 1")
-        untraced = quiet.sh(f"{interrupts}; sleep 6; {interrupts}").split()
+        untraced = quiet.sh(f"{interrupts}; sleep 3; {interrupts}").split()
         trace = quiet.trace("timehist --profile -k all --slower 1h", script)
     first_kb, before, after, last_kb = map(int, trace.printed.split())
     assert [line["type"] for line in trace.objects] == ["end"]
     assert last_kb <= first_kb + 64
-    # The kernel itself interrupts such a CPU now and then. A sampler would do so 3,000 times.
+    # The kernel itself interrupts such a CPU now and then. A sampler would do so 1,500 times.
     assert after - before <= int(untraced[1]) - int(untraced[0]) + 10

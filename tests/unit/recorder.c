@@ -12,7 +12,7 @@
 static const char *const names[NR_HOLDERS] = { [FIRST_WORK] = "TIMER", "NET_RX", "eth0" };
 
 struct made_up {
-	struct cpu_state cpu;
+	struct cpu_state *cpu;
 	struct record records[LOG_LENGTH];
 	struct recorded_stack stacks[LOG_LENGTH / RECORDS_PER_STACK];
 	uint64_t now_ns;
@@ -27,7 +27,7 @@ static struct work_ref name_work(UNUSED void *context, uint32_t row, UNUSED uint
 static void write_record(struct made_up *past, struct record record)
 {
 	record.ns = past->now_ns;
-	past->records[past->cpu.recorder.nr_records++ % LOG_LENGTH] = record;
+	past->records[past->cpu->recorder.nr_records++ % LOG_LENGTH] = record;
 }
 
 static void leave_cpu(struct made_up *past, uint32_t pid)
@@ -72,7 +72,8 @@ static void run_task(struct made_up *past, uint32_t pid)
 /* The victim is preempted, waits for this many time slices, and runs for a microsecond. */
 static struct explanation explain_wait(struct made_up *made, int nr_slices, uint64_t *delay_ns)
 {
-	struct cpu_log log = { &made->cpu, made->records, made->stacks, LOG_LENGTH };
+	struct cpu_log log = { made->cpu = xcalloc(1, sizeof(*made->cpu)), made->records,
+			       made->stacks, LOG_LENGTH };
 	struct slow_atom times = { .raised_ns = made->now_ns = NS_PER_S, .tid = VICTIM };
 	struct explained_atom atom = { .times = &times, .is_task = true, .waits_for_thread = true };
 	struct past past = {
@@ -114,7 +115,7 @@ TEST(each_holder_has_exactly_its_time_or_the_rest_is_not_recorded)
 		uint64_t delay_ns, named_ns = 0, unrecorded_ns = 0;
 		struct explanation explanation =
 			explain_wait(made, 1 + (int)random_below(round % 2 ? 20 : 1000), &delay_ns);
-		bool fits = made->cpu.recorder.nr_records < LOG_LENGTH - 32;
+		bool fits = made->cpu->recorder.nr_records < LOG_LENGTH - 32;
 
 		for (int holder = 1; holder < NR_HOLDERS; holder++) {
 			uint64_t ns = held_ns(explanation.profile, holder);
@@ -127,8 +128,9 @@ TEST(each_holder_has_exactly_its_time_or_the_rest_is_not_recorded)
 				unrecorded_ns += entry->ns;
 		assert_int_equal(named_ns + unrecorded_ns, delay_ns);
 		assert_true(named_ns);
-		assert_true(unrecorded_ns || made->cpu.recorder.nr_records <= LOG_LENGTH);
+		assert_true(unrecorded_ns || made->cpu->recorder.nr_records <= LOG_LENGTH);
 		explanation_free(&explanation);
+		free(made->cpu);
 		free(made);
 	}
 }

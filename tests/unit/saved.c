@@ -19,7 +19,7 @@ static struct saved *save(const struct interval *intervals, size_t count)
 		struct view view;
 
 		view_build(&view, &intervals[i], &intervals[i].scope, NULL);
-		json_write(file, &view);
+		json_write(file, &view, false);
 		view_free(&view);
 	}
 	assert_int_equal(saved_open(&saved, path), 0);

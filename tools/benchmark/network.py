@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from host import Failure
 
 from . import procfs
-from .context import Context, spawn
+from .context import Argv, Context, spawn
 from .hooks import by_default
 from .loads import FAR_ADDRESS, FAR_NETNS, Load
 from .results import Result
 from .rounds import Comparison
-from .tracers import RECORDER, Kworkbpf, PerfRecord, general_peers
+from .tracers import RECORDER, Kworkbpf, PerfRecord, Tracer, general_peers
 
 SLICE_S = 0.002
 STALL_S = 10
@@ -84,8 +84,9 @@ def end_to_end(context: Context) -> Iterator[Result]:
     for peer in peers:
         peer.stride //= 2
     stacks, events = PerfRecord.of_stacks(context), PerfRecord.of_tracepoints(context)
-    modes = {"profile": (["profile"], [stacks]), "recorder": (RECORDER, [events]),
-             "why": (["why"], peers[1:])}
+    modes: dict[str, tuple[Argv, list[Tracer]]] = {
+        "profile": (["profile"], [stacks]), "recorder": (RECORDER, [events]),
+        "why": (["why"], peers[1:])}
     others = [Kworkbpf(name, context.binary, arguments) for name, (arguments, _) in modes.items()]
     for tracer in *others, stacks:
         tracer.stride = 2

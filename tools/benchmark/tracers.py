@@ -36,7 +36,8 @@ DEFAULT_HOOKS = (*IRQ_HOOKS, *SOFTIRQ_HOOKS, *WORK_HOOKS, "empty:sched_switch")
 RECORDER = ("timehist", "--profile", "-k", "all", "--slower", "1h")
 # The tracepoints that the benchmark's loads fire, of those that the recorder is attached to.
 RECORDED_EVENTS = ("irq:irq_handler_*,irq:softirq_*,napi:napi_poll,sched:sched_switch,"
-                   "sched:sched_waking,workqueue:workqueue_queue_work,workqueue:workqueue_execute_*")
+                   "sched:sched_waking,workqueue:workqueue_queue_work,"
+                   "workqueue:workqueue_execute_*")
 SAMPLE_RATE_HZ = 499
 
 

@@ -9,9 +9,6 @@ DESCRIBE := $(BUILD)/tools/install/describe
 
 .PHONY: share install uninstall deb
 
-# The assembler reads these, so the compiler's list of dependencies lacks them.
-$(BUILD)/src/output/html.o: src/html/page.css src/html/page.js
-
 share: $(addprefix $(SHARE)/kworkbpf.,1 bash zsh) ## make the manual page and the completions
 
 $(DESCRIBE): $(DESCRIBE).o $(filter-out %/main.o,$(OBJECTS))

@@ -34,7 +34,8 @@ void html_findings(FILE *out, const struct view *view, bool asked_for)
 
 	if (findings.count) {
 		fputs("<section id=findings><h2>Findings</h2><ol>\n", out);
-		for_each_finding(finding, &findings) write_finding(out, finding);
+		for_each_finding(finding, &findings)
+			write_finding(out, finding);
 		fputs("</ol></section>\n", out);
 	} else if (asked_for) {
 		fputs("<section id=findings><h2>Findings</h2>", out);

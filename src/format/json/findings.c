@@ -77,7 +77,8 @@ WRITER(findings)
 	struct findings findings = why_find(coding->view);
 
 	token_put(coding->out, "[");
-	for_each_finding(finding, &findings) write_finding(coding, finding);
+	for_each_finding(finding, &findings)
+		write_finding(coding, finding);
 	buffer_put(coding->out, "]");
 	findings_free(&findings);
 }

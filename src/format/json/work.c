@@ -100,7 +100,7 @@ static bool pid_is_null(const void *value)
 {
 	const struct task *task = value;
 
-	return !task->pid && strncmp(task->comm, IDLE_NAME, COMM_LEN) != 0;
+	return !task->pid && strcmp(task->comm, IDLE_NAME) != 0;
 }
 
 /* Without its pid, a task that is really named "(other)" would look like an overflow row's. */
@@ -109,7 +109,7 @@ static bool looks_like_overflow(UNUSED const struct coding *coding,
 {
 	const struct task *task = value;
 
-	return !task->pid && !strncmp(task->comm, OTHER_NAME, COMM_LEN);
+	return !task->pid && !strcmp(task->comm, OTHER_NAME);
 }
 
 const struct field task_fields[] = {

@@ -13,7 +13,8 @@ const char *class_color(enum work_class class)
 {
 	static const char *const colors[] = { "\033[31m", "\033[36m", "\033[32m", "\033[35m" };
 
-	/* Threads are in the default report, and their turn would give them the colour of softirqs.
+	/*
+	 * Threads are in the default report, and their turn would give them the colour of softirqs.
 	 */
 	return colors[(class == CLASS_THREAD ? CLASS_IRQ_THREAD : class) % ARRAY_SIZE(colors)];
 }

@@ -60,9 +60,8 @@ static bool is_a_thread_awake(void)
 	bool awake = false;
 
 	rcu_read_lock();
-	for_each_process(task)
-		if (str_has_prefix(task->comm, "irq/") && strstr(task->comm, "-lab"))
-			awake |= task_state_to_char(task) != 'S' || READ_ONCE(task->on_cpu);
+	for_each_process(task) if (str_has_prefix(task->comm, "irq/") && strstr(task->comm, "-lab"))
+		awake |= task_state_to_char(task) != 'S' || READ_ONCE(task->on_cpu);
 	rcu_read_unlock();
 	return awake;
 }

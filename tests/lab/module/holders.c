@@ -165,12 +165,15 @@ static void play_moved(void)
 	struct workqueue_struct *ordered = alloc_ordered_workqueue("lab_moving", WQ_HIGHPRI);
 	static cpumask_t allowed;
 
-	item_init(&item, lab_find_worker);
-	item_queue(&item, ordered, WORK_CPU_UNBOUND);
-	flush_work(&item.work);
-	do
-		msleep(20);
-	while (task_state_to_char(worker) != 'I');
+	/* The first item makes the pool start a spare worker, which may go idle last. */
+	for (int i = 0; i < 2; i++) {
+		item_init(&item, lab_find_worker);
+		item_queue(&item, ordered, WORK_CPU_UNBOUND);
+		flush_work(&item.work);
+		do
+			msleep(50);
+		while (task_state_to_char(worker) != 'I');
+	}
 	cpumask_copy(&allowed, worker->cpus_ptr);
 	BUG_ON(set_cpus_allowed_ptr(worker, cpumask_of(THERE)));
 	lowest = (struct atom){};
