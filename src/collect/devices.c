@@ -174,7 +174,7 @@ static const struct device *wired_owner(const struct devices *devices, int line,
 }
 
 /* Off the PCI bus, sysfs lists no lines. But handlers are named after devices: "virtio0-input". */
-static const struct device *owner_by_name(struct device *device, const char *handler)
+static bool find_by_name(struct device *device, const char *handler)
 {
 	static const char *const buses[] = { "virtio", "platform" };
 	int length = (int)strcspn(handler, "-/");
@@ -187,9 +187,9 @@ static const struct device *owner_by_name(struct device *device, const char *han
 			describe(path, device);
 		free(path);
 		if (found)
-			return device;
+			return true;
 	}
-	return NULL;
+	return false;
 }
 
 const struct device *devices_find(struct devices *devices, int line, const char *handler)
@@ -198,7 +198,7 @@ const struct device *devices_find(struct devices *devices, int line, const char 
 
 	if (device)
 		return device;
-	if (owner_by_name(&devices->other, handler))
+	if (find_by_name(&devices->other, handler))
 		return &devices->other;
 	if (is_msi(line) || clock_ns(CLOCK_MONOTONIC) - devices->scanned_ns > SCAN_LIFE_NS)
 		scan(devices);

@@ -106,13 +106,15 @@ static void drop_atom(struct profiles *profiles, struct held_atom *atom)
 
 void profiles_close(struct profiles *profiles)
 {
+	struct held_atom *atom, *next;
+
 	if (!profiles->slots)
 		return;
 	for (uint32_t i = 0; i < profiles->reader->tracer->settings.nr_stack_slots; i++)
 		free(profiles->slots[i].stack);
 	free(profiles->slots);
-	while (profiles->held_atoms)
-		drop_atom(profiles, profiles->held_atoms);
+	HASH_ITER(hh, profiles->held_atoms, atom, next)
+		drop_atom(profiles, atom);
 }
 
 static char *name_stack(struct profiles *profiles, const struct stack_key *key,

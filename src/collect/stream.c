@@ -9,7 +9,7 @@
 #define CLOCK_TRIES 3
 
 /* More lines at once than this are a storm, which is not written at the machine's expense. */
-#define MAX_URGENT_LINES 200
+#define MAX_URGENT_LINES 1000
 
 struct held_line {
 	struct slow_atom slow;

@@ -30,10 +30,29 @@ static bool is_on_a_line(const struct work *work)
 	       work->number != NO_NUMBER;
 }
 
+/* One finding may know the process, and the other only that there were several of that name. */
+static bool same_actor(const struct blame *a, const struct blame *b)
+{
+	const struct work *works[2];
+	bool same;
+
+	for (int i = 0; i < 2; i++) {
+		struct work named = { .blame = i ? *b : *a };
+
+		if (!a->source.task.pid || !b->source.task.pid)
+			named.blame.source.task.pid = 0;
+		works[i] = work_intern(&named);
+	}
+	same = works[0] == works[1];
+	work_release(works[0]);
+	work_release(works[1]);
+	return same;
+}
+
 static bool are_one_trouble(const struct evidence *evidence, const struct finding *a,
 			    const struct finding *b)
 {
-	if (a->origin && a->origin == b->origin)
+	if (a->origin && b->origin && same_actor(&a->origin->blame, &b->origin->blame))
 		return true;
 	if (is_on_a_line(a->work) && is_on_a_line(b->work) && a->work->number == b->work->number)
 		return true;

@@ -52,10 +52,10 @@ def test_80_columns_keep_the_task_and_the_source(kworkbpf, tmp_path):
     path.write_bytes(encode({**atom, "class": "timer", "name": "delayed_work_timer_fn",
                              "number": None}, unraised, end))
     assert on_terminal(kworkbpf, 80, "timehist", "-i", path, NO_COLOR="1").splitlines()[3:7] == [
-        "  86012.120004 [0002] (timer)delayed_work_timer_fn    1.310     0.000    1.290",
-        "                      task nginx:812, source irq/eth0",
-        "  86012.500000 [0000] eth0:41                         2.000         -    2.000",
-        "                      task idle"]
+        "   86012.120004 [0002] (timer)delayed_work_timer_fn    1.310     0.000    1.290",
+        "                       task nginx:812, source irq/eth0",
+        "   86012.500000 [0000] eth0:41                         2.000         -    2.000",
+        "                       task idle"]
     piped = kworkbpf.run("timehist", "-i", path, env=environment(COLUMNS="80")).stdout
     assert piped.splitlines()[3].split()[-4:] == ["1.290", "nginx:812", "irq/eth0", "-"]
 

@@ -114,7 +114,7 @@ def test_timehist_keeps_one_line_for_an_atom_in_a_pipe(kworkbpf, atoms):
     atom, _ = kworkbpf.json("timehist", "-ji", atoms)
     assert (atom["holder"], atom["holder_stack"]) == (POSTGRES, XFS)
     assert kworkbpf.run("timehist", "-i", atoms, "--format=csv").stdout.endswith(
-        f',postgres:811,"{" <- ".join(XFS)}"\n')
+        f',postgres:811,"{" <- ".join(XFS)}",\n')
 
 
 @pytest.mark.parametrize("columns", [80, 120, 140, 200])

@@ -21,7 +21,9 @@ OTHER_SCREEN = b"\x1b[?1049h"
 STAND_INS = [
     (r"-d [\d.]+\w*", "-d 100ms"),
     (r"^(?!.* -i )(.*) -I \w+", r"\1 -I 50ms"),
-    (r" -c \d+", " -I 50ms -c 2"),
+    (r"(timehist .*) -c \d+", r"\1 -c 2 -d 100ms"),
+    (r"^(?!.*timehist)(.*) -c \d+", r"\1 -I 50ms -c 2"),
+    (r"--when '.*?'", "--when 'count>0'"),
     (r"sleep \d+", "sleep 0.1"),
     (r"-C [\d,-]+", "-C 0"),
     (r"-p (\d+|\$\(pidof \w+\))", "-p 1"),

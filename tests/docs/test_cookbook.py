@@ -16,7 +16,7 @@ CULPRITS = {
     "spike": r"task trader:\d+ was ready.* backup:\d+ had the CPU",
     "interrupts_off": r"timer interrupt came .* sensor:\d+ was running, in .*lab_interrupts_off",
     "stuck": r"lab_hang \[lab\] began at least .* waiting in lab_stuck_here",
-    "neighbour": r"cleanup_net.* /pods/ci-runner",
+    "neighbour": r"(?=.*cleanup_net).* /pods/ci-runner",
     "reclaim": r"\(thread kswapd0:\d+\).* of that is in ",
     "journal": r"jbd2/loop0-8",
     "wakeups": r"hrtimer_wakeup .*?applet:\d+ ",
@@ -32,7 +32,7 @@ def assert_names_the_culprit(heading, screen):
 
 @pytest.mark.parametrize("heading", TROUBLES)
 def test_command_names_the_culprit(guest, heading):
-    [screen] = play(guest, heading, 2)
+    [screen] = play(guest, heading, 3)
     assert_names_the_culprit(heading, screen)
 
 

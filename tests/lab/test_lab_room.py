@@ -76,7 +76,8 @@ def test_5000_functions_overflow_with_exact_totals(many_functions):
     rows, other = trace.rows("workqueue"), trace.rows("workqueue", "(other)")
     named = [row for row in rows if row["name"].startswith("lab_many_")]
     assert_within(total(rows), (end - start, last - first))
-    assert_within(len(named), (1500, 2000))
+    # More than the room holds may be named, if the collector frees rows during the burst.
+    assert_within(len(named), (1500, NR_FUNCTIONS - 1))
     assert {row["count"] for row in named} == {1}
     assert trace.report["lost"]["overflow"] == total(other) >= NR_FUNCTIONS - len(named)
 

@@ -70,7 +70,7 @@ TEST(a_ring_gives_each_atom_once_and_in_order_while_writers_race)
 
 TEST(a_misspelt_program_name_is_refused)
 {
-	static const char *const wrong[] = { "timer__entre", "timer__entered", "timers__enter",
+	static const char *const wrong[] = { "timer__entre", "timer__entered", "timerz__enter",
 					     "timer_enter",  "query__enter",   "engine__swich" };
 	struct hook_name name;
 

@@ -148,6 +148,8 @@ TEST(columns_fit_any_room_and_the_name_stays)
 		bool has_name = false;
 
 		assert_int_equal(layout_init(&layout, &request, &scope), 0);
+		/* A stack goes under its row. */
+		layout.nr_columns -= layout_has(&layout, COLUMN_IS_STACK);
 		for (size_t i = 0; i < layout.nr_columns; i++)
 			widths[i] =
 				1 + (int)random_below(layout.columns[i].unit == UNIT_TEXT ? 90 : 8);

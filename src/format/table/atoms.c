@@ -44,7 +44,7 @@ static const struct {
 	[START]	   = { { "Runtime start", "" },		  {  15,  15,  15,  15 } },
 	[END]	   = { { "Runtime end", "" },		  {  15,   0,   0,   0 } },
 	[CPU]	   = { { "Cpu", "" },			  {  -6,  -6,  -6,  -6 } },
-	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -26, -27 } },
+	[NAME]	   = { { "Kwork name", "(TYPE)NAME:NUM" }, { -32, -26, -26, -28 } },
 	[RUN]	   = { { "Runtime", "(msec)" },		  {  10,   8,   8,   8 } },
 	[DELAY]	   = { { "Delaytime", "(msec)" },	  {  10,   9,   9,   9 } },
 	[CPU_TIME] = { { "CPU time", "(msec)" },	  {  10,   8,   8,   8 } },
