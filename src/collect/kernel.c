@@ -13,7 +13,6 @@
 #include "collect/privilege.h"
 #include "util/base.h"
 
-#define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define TRACEPOINT_PREFIX "btf_trace_"
 #define INITIAL_PID_NAMESPACE 0xeffffffc
 

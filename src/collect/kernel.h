@@ -9,6 +9,8 @@
 #include "collect/interrupts.h"
 #include "model/cpus.h"
 
+#define BTF_PATH "/sys/kernel/btf/vmlinux"
+
 struct tracepoint {
 	char *name;
 	int nr_arguments;

@@ -233,6 +233,7 @@ static int start(struct tracer *tracer, const struct collect_config *config,
 	tracer->nr_rows = plan_nr_rows(&tracer->settings);
 	tracer->nr_rings = config->on_atom ? kernel->nr_online : 0;
 	tracer->interrupts = kernel->interrupts;
+	tracer->is_preempt_rt = kernel->is_preempt_rt;
 	err = err ?: load(tracer, scope, kernel);
 	err = err ?: prepare_maps(tracer, scope);
 	err = err ?: clocks_open(tracer);

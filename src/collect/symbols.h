@@ -18,6 +18,7 @@ struct symbols {
 	struct tracer *tracer;
 	struct symbol *known;
 	uint64_t modules_freed;
+	bool lock_is_stuck;	  /* see ask_iterator() */
 	struct unloaded unloaded; /* only with profiles */
 };
 

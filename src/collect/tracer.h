@@ -41,7 +41,8 @@ struct tracer {
 	uint64_t clock_offset_ns; /* added to the kernel's clock, modulo 2^64, it gives this
 				     process's */
 	uint64_t since_ns;	  /* when the hooks were attached */
-	bool found_too_few;	  /* more was waiting by then than could be found */
+	bool is_preempt_rt;
+	bool found_too_few; /* more was waiting by then than could be found */
 	struct interrupts interrupts;
 	struct cgroup_filter cgroup_filter;
 	struct hooks hooks;

@@ -20,7 +20,8 @@ double notable_steal_percent(const struct interval *interval)
 	return percent >= NOTABLE_STEAL_PERCENT ? percent : 0;
 }
 
-const struct row *latest_timer(const struct interval *interval)
+/* The row of the timer interrupt that came latest, if that was late enough to mention; or NULL. */
+static const struct row *latest_timer(const struct interval *interval)
 {
 	const struct row *latest = NULL;
 

@@ -13,11 +13,8 @@ static inline bool row_is_timer_interrupt(const struct row *row)
 	return row->work->class == CLASS_IRQ && row->delay.count;
 }
 
-/* The row of the timer interrupt that came latest, if that was late enough to mention; or NULL. */
-const struct row *latest_timer(const struct interval *interval);
-
 /* What can make a timer late, and how much time was stolen from its CPU. Free it. */
 char *describe_timer_causes(const struct interval *interval, int cpu);
 
-/* A few sentences about latest_timer(), to be freed; or NULL if there is none. */
+/* A few sentences about the latest timer interrupt, to be freed; or NULL if none was late. */
 char *describe_late_timer(const struct interval *interval);

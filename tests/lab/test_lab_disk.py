@@ -10,7 +10,12 @@ from known import assert_within, only_in_the_matrix
 
 pytestmark = only_in_the_matrix
 
-SCHEDSTATS = "cat /proc/$(pidof jbd2/loop0-8)/schedstat /proc/$(pidof kswapd0)/schedstat"
+# Each thread's CPU time and context switches. schedstat's own count of stays misses those that
+# follow a preemption on the way to sleep.
+SCHEDSTATS = """for pid in $(pidof jbd2/loop0-8) $(pidof kswapd0); do
+    awk 'NR == 1 { ns = $1 } /ctxt_switches/ { n += $2 } END { print ns, n }' \
+        /proc/$pid/schedstat /proc/$pid/status
+done"""
 
 MOUNT = """
 echo /bin/modprobe >/proc/sys/kernel/modprobe
@@ -58,11 +63,11 @@ def disk(lab):
 def test_thread_is_a_row_that_agrees_with_schedstat(disk, name):
     trace, schedstats, _ = disk
     first, start, end, last = schedstats[name]
-    inner_ns, _, inner_stays = (b - a for a, b in zip(start, end))
-    outer_ns, _, outer_stays = (b - a for a, b in zip(first, last))
+    inner_ns, inner_stays = (b - a for a, b in zip(start, end))
+    outer_ns, outer_stays = (b - a for a, b in zip(first, last))
     assert inner_stays > 0, "the load did not wake it"
     row = trace.row("thread", name)
-    # The scheduler counts a stay as it begins, and includes the interrupts that land on it.
+    # The scheduler's time includes the interrupts that land on the thread.
     assert_within(row["count"], (inner_stays - 1, outer_stays + 1))
     assert_within(row["cpu_ns"], (0.5 * inner_ns, 1.05 * outer_ns))
 

@@ -13,23 +13,28 @@ SCENARIOS = ("in_line", "moved", "outranked", "sleeps", "masks", "beneath", "mig
              "interrupts_off 1")
 
 # A 1 ms loop on CPU 1 is held up by a shell, and in the middle of that by a sender of datagrams.
-# The shell prints the CPU time of both before and after, as the scheduler counts it.
+# A first round warms them up. Each prints their CPU time, and the CPU's count of NET_RX.
 HELD_UP = """
     taskset -p 1 $$ >/dev/null
-    cd /tmp; rm -f go send; mkfifo go send
+    cd /tmp; rm -f go send sent; mkfifo go send sent
     ln -sf /usr/bin/workload trader; ln -sf /usr/bin/workload sender
-    /usr/bin/chrt -f 10 ./trader -C 1 -R 1000 naps 600000 & trader=$!
-    /usr/bin/chrt -f 50 ./sender -C 1 -r datagrams 180 <send & sender=$!
+    /usr/bin/chrt -f 50 ./sender -C 1 -r datagrams 180 <send >sent & sender=$!
     /usr/bin/chrt -f 40 taskset 2 sh -c '
         count() { i=0; while [ $i -lt 300 ]; do i=$((i + 1)); done; }
         while read -r _; do count; echo; count; done' <go >send & shell=$!
-    exec 3>go
-    sleep 0.5
-    cat /proc/$shell/schedstat /proc/$sender/schedstat >times
-    echo >&3
-    sleep 0.7
-    cat /proc/$shell/schedstat /proc/$sender/schedstat >>times
-    kill $trader; exec 3>&-; wait $sender; cat times"""
+    exec 3>go 4<sent
+    asleep() { until grep -q "($2) S" /proc/$1/stat; do sleep 0.05; done; }
+    round() {
+        echo >&3; read -r summary <&4
+        asleep $shell sh; asleep $sender sender
+        cut -d' ' -f1 /proc/$shell/schedstat /proc/$sender/schedstat
+        awk '/NET_RX/ { print $3 }' /proc/softirqs
+    }
+    round
+    /usr/bin/chrt -f 10 ./trader -C 1 -R 1000 naps 600000 3>&- & trader=$!
+    asleep $trader trader; sleep 0.2
+    round; sleep 0.1; echo "$summary"
+    kill $trader; exec 3>&-; wait $sender"""
 
 
 @pytest.fixture
@@ -58,18 +63,18 @@ def interrupts_ns(entries):
 
 def test_timer_loop_waits_behind_a_sender_its_softirqs_and_a_shell(lab):
     trace = lab.trace("timehist --profile --sched -n trader --slower delay:4ms", HELD_UP)
-    summary, *times = trace.printed.splitlines()
-    shell_ns, sender_ns = (int(after.split()[0]) - int(before.split()[0])
-                           for before, after in zip(times[:2], times[2:]))
-    [atom] = [atom for atom in trace.objects[:-1]
-              if total(held_by(atom["profile"]["delay"], "NET_RX"))]
+    *times, summary = trace.printed.splitlines()
+    shell_ns, sender_ns, runs = (int(b) - int(a) for a, b in zip(times[:3], times[3:]))
+    if runs < 180:
+        pytest.skip("this kernel left NET_RX to ksoftirqd, which was already waiting")
+    [atom] = [atom for atom in trace.objects[:-1] if held_by(atom["profile"]["delay"], "NET_RX")]
     assert_adds_up(atom)
     delay = atom["profile"]["delay"]
     sender, net_rx, shell = (total(held_by(delay, name), "ns")
                              for name in ("sender", "NET_RX", "sh"))
     others = atom["delay_ns"] - sender - net_rx - shell
     assert all(entry["holder"] for entry in delay)
-    assert total(held_by(delay, "NET_RX")) == 180
+    assert sum(entry.get("count", 0) for entry in held_by(delay, "NET_RX")) == 180
     assert sender and net_rx
     # The scheduler's figures include interrupts, and its clock is read a little apart from ours.
     assert_within(sender + net_rx, (json_lines(summary)[0]["elapsed_ns"] - others, sender_ns + MS))
@@ -170,6 +175,7 @@ def test_with_nothing_slow_it_writes_nothing_and_leaves_an_isolated_cpu_alone(la
         trace = quiet.trace("timehist --profile -k all --slower 1h", script)
     first_kb, before, after, last_kb = map(int, trace.printed.split())
     assert [line["type"] for line in trace.objects] == ["end"]
-    assert last_kb <= first_kb + 64
+    # Works that run for the first time are still being named. 6,000 atoms' records would be more.
+    assert last_kb <= first_kb + 160
     # The kernel itself interrupts such a CPU now and then. A sampler would do so 1,500 times.
     assert after - before <= int(untraced[1]) - int(untraced[0]) + 10
