@@ -31,6 +31,7 @@ UNMOUNT = "umount /tmp/disk; losetup -d /dev/loop0; rm /tmp/image"
 # Reading a hole fills the page cache, and this watermark has kswapd reclaim it almost at once.
 LOAD = """
 for _ in 1 2 3 4 5; do dd if=/dev/zero of=/tmp/disk/data bs=64k count=16 conv=fsync; done
+rm -f /tmp/disk/hole
 truncate -s 200M /tmp/disk/hole
 cd /proc/sys/vm
 usual=$(cat min_free_kbytes)

@@ -101,6 +101,7 @@ def test_after_unsharing_time_without_a_fork_lines_are_on_the_tracers_own_clock(
 
 
 def test_lockdown_allows_it_for_integrity_and_not_for_confidentiality(spare_lab):
-    assert_works(spare_lab.trace("report", play("spin"), before=f"echo integrity >{LOCKDOWN};"))
+    spare_lab.sh(f"echo integrity >{LOCKDOWN}")
+    assert_works(spare_lab.trace("report", play("spin")))
     spare_lab.sh(f"echo confidentiality >{LOCKDOWN}")
     assert_refused(spare_lab, "", "lockdown", "confidentiality")

@@ -164,7 +164,7 @@ def test_with_nothing_slow_it_writes_nothing_and_leaves_an_isolated_cpu_alone(la
         pytest.skip("this guest's CPUs take turns, so none is ever alone")
     interrupts = r"awk '$3 ~ /^[0-9]+$/ { sum += $3 } END { print sum }' /proc/interrupts"
     memory = "awk '/^RssAnon/ { print $2 }' /proc/$PPID/status"
-    script = f"sleep 1; {memory}; {interrupts}; sleep 3; {interrupts}; {memory}"
+    script = f"sleep 3; {memory}; {interrupts}; sleep 3; {interrupts}; {memory}"
     isolated = replace(lab.kernel, cmdline=f"{lab.kernel.cmdline} isolcpus=1 nohz_full=1")
     with Lab(isolated) as quiet:
         quiet.revive()

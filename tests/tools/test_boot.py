@@ -36,8 +36,8 @@ def test_a_crash_by_qemu_while_booting_is_retried_and_said(plan):
 @pytest.mark.filterwarnings("ignore:QEMU crashed")
 @pytest.mark.parametrize("boots", [["Oops: 0002 [#1]"], [f"ready, then {INT3}"], [INT3] * 3],
                          ids=["another crash", "after booting", "every time"])
-def test_any_other_death_fails(plan, boots):
+def test_any_other_death_is_passed_on(plan, boots):
     plan.write_text("\n".join([*boots, "ready\n"]))
-    with pytest.raises(Failure, match="the guest died"), guest.boot(KERNELS["6.1"], {}) as booted:
+    with pytest.raises(Failure, match="console ends"), guest.boot(KERNELS["6.1"], {}) as booted:
         booted.sh("true")
     assert plan.read_text() == "ready\n"

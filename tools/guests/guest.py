@@ -18,6 +18,7 @@ from .rootfs import write_initramfs
 
 TIMEOUT_S = 300.0
 BOOT_TRIES = 3
+QEMU_CRASH = 'QEMU crashed the guest with "Oops: int3"'
 
 # QEMU's package, program and options, and the kernel's console, for each architecture.
 MACHINES: dict[str, tuple[str, str, list[str], str]] = {
@@ -29,8 +30,10 @@ MACHINES: dict[str, tuple[str, str, list[str], str]] = {
 
 class Died(Failure):
     def __init__(self, console: str) -> None:
-        super().__init__(f"the guest died or hung. Its console ends:\n{console[-6000:]}")
-        self.console = console
+        # Even QEMU 10 now and then runs a breakpoint that the kernel has just patched out.
+        self.is_qemus_fault = "Oops: int3" in console
+        cause = QEMU_CRASH if self.is_qemus_fault else "the guest died or hung"
+        super().__init__(f"{cause}. Its console ends:\n{console[-6000:]}")
 
 
 @dataclass(frozen=True)
@@ -128,8 +131,7 @@ def boot(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str] = ())
                 guest = stack.enter_context(boot_once(kernel, files, options))
                 break
             except Died as death:
-                # Even QEMU 10 now and then runs a breakpoint that the kernel has just patched out.
-                if "Oops: int3" not in death.console or tries == BOOT_TRIES:
+                if not death.is_qemus_fault or tries == BOOT_TRIES:
                     raise
-                warnings.warn('QEMU crashed the guest as it booted ("Oops: int3"); booting again')
+                warnings.warn(f"{QEMU_CRASH} as it booted; booting again")
         yield guest
