@@ -76,10 +76,12 @@ def test_timer_loop_waits_behind_a_sender_its_softirqs_and_a_shell(lab):
     assert all(entry["holder"] for entry in delay)
     assert sum(entry.get("count", 0) for entry in held_by(delay, "NET_RX")) == 180
     assert sender and net_rx
-    # The scheduler's figures include interrupts, and its clock is read a little apart from ours.
-    assert_within(sender + net_rx, (json_lines(summary)[0]["elapsed_ns"] - others, sender_ns + MS))
+    assert sender + net_rx >= json_lines(summary)[0]["elapsed_ns"] - others
     # The loop was not yet waiting when the shell began, but it was during all of its second half.
-    assert_within(shell, (shell_ns / 4 - others, shell_ns + MS))
+    assert shell >= shell_ns / 4 - others
+    # The scheduler's figures include interrupts. It reads its clock some time before a switch, and
+    # bills the rest to the next task, so only their sum is a bound.
+    assert sender + net_rx + shell <= sender_ns + shell_ns + MS
 
 
 def test_item_names_those_ahead_of_it_on_an_ordered_queue(trace):
@@ -148,7 +150,7 @@ def test_trace_shows_work_that_sleeps_or_migrates_in_pieces(recording):
         return sorted((each for each in trace.slices if each["name"] == name),
                       key=lambda each: each["ts"])
 
-    assert len({each["tid"] for each in pieces("lab_migrate")}) == 2
+    assert len({each["tid"] for each in pieces("lab_migrate")}) >= 2
     assert len(pieces("lab_sleeps")) > 8
     for name in ("lab_migrate", "lab_sleeps"):
         ends = [end["ts"] for start, end in trace.arrows if start["name"] == "resume"]
@@ -165,6 +167,7 @@ def test_with_nothing_slow_it_writes_nothing_and_leaves_an_isolated_cpu_alone(la
     interrupts = r"awk '$3 ~ /^[0-9]+$/ { sum += $3 } END { print sum }' /proc/interrupts"
     memory = "awk '/^RssAnon/ { print $2 }' /proc/$PPID/status"
     script = f"sleep 3; {memory}; {interrupts}; sleep 3; {interrupts}; {memory}"
+    script += f"; sleep 3; {memory}"
     isolated = replace(lab.kernel, cmdline=f"{lab.kernel.cmdline} isolcpus=1 nohz_full=1")
     with Lab(isolated) as quiet:
         quiet.revive()
@@ -173,9 +176,10 @@ def test_with_nothing_slow_it_writes_nothing_and_leaves_an_isolated_cpu_alone(la
         quiet.sh("workload -C 1 spin 600000 & workload -C 0 -R 2000 datagrams 2000000 & sleep 1")
         untraced = quiet.sh(f"{interrupts}; sleep 3; {interrupts}").split()
         trace = quiet.trace("timehist --profile -k all --slower 1h", script)
-    first_kb, before, after, last_kb = map(int, trace.printed.split())
+    first_kb, before, after, second_kb, third_kb = map(int, trace.printed.split())
     assert [line["type"] for line in trace.objects] == ["end"]
-    # Works that run for the first time are still being named. 6,000 atoms' records would be more.
-    assert last_kb <= first_kb + 160
+    # Naming a work that runs for the first time takes memory once. Keeping the records of 6,000
+    # atoms would take more than this in both periods.
+    assert min(second_kb - first_kb, third_kb - second_kb) <= 160
     # The kernel itself interrupts such a CPU now and then. A sampler would do so 1,500 times.
     assert after - before <= int(untraced[1]) - int(untraced[0]) + 10

@@ -59,10 +59,12 @@ def test_room_grows_with_the_interrupt_lines(lab, output):
 def trace_many_functions(lab):
     """Also gives the kernel's count of items: before the run, twice inside it, and after."""
     count = "cat /proc/lab_items >>/tmp/items"
+    # A class's reserve is a twelfth of this, and must hold the usual softirqs of every CPU.
+    max_rows = max(2000, 70 * lab.kernel.cpus)
     lab.sh(f": >/tmp/items; {count}")
     trace = served_and_reported(
         lab, f"{count}\n{play('many')}\n{count}\n{FIRST_PACKET}\n{play('tasklet', 'renamed')}",
-        "--max-rows 2000")
+        f"--max-rows {max_rows}")
     return trace, [int(line) for line in lab.sh(f"{count}; cat /tmp/items").split()]
 
 
