@@ -53,6 +53,18 @@ def check_figure(figure, limit_ns):
     assert figure["avg_ns"] <= figure["max_ns"] <= limit_ns
 
 
+@pytest.mark.parametrize("name", ["run", "delay"])
+def test_each_short_interval_has_exact_maxima(trace, mixed_load, name):
+    """Over a long run the longest atom is an interrupted one, which never takes the fast path."""
+    with trace("report", "-I", "10ms", "--by", "cpu") as result:
+        mixed_load()
+    figures = [row[name] for report in result.objects for row in report["works"]
+               if row[name] and row[name]["count"] > 10]
+    # A maximum that the hooks missed is known only by the low edge of its bucket.
+    on_edge = [figure for figure in figures if figure["max_ns"] == figure["histogram"][-1][0]]
+    assert len(on_edge) < len(figures) / 10
+
+
 @pytest.mark.parametrize("classes", ["irq,softirq,workqueue", "all"])
 def test_no_time_is_negative_or_absurd(trace, mixed_load, classes):
     with trace("report", "-k", classes) as result:
