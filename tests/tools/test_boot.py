@@ -13,6 +13,7 @@ read -r line <"$0"
 sed -i 1d "$0"
 echo "$line"
 printf 'a long backtrace\n%.0s' {1..1000}
+[[ $line != hang ]] || exec sleep 60
 [[ $line != ready* ]] || echo ready >&"$port"
 """
 INT3 = "Oops: int3: 0000 [#1] SMP NOPTI"
@@ -26,9 +27,13 @@ def plan(monkeypatch, tmp_path):
     return path
 
 
-def test_a_crash_by_qemu_while_booting_is_retried_and_said(plan):
-    plan.write_text(f"{INT3}\nready\n")
-    with pytest.warns(UserWarning, match="booting again"), guest.boot(KERNELS["6.1"], {}) as booted:
+@pytest.mark.parametrize("first, cause", [
+    (INT3, "QEMU crashed"), ("hang", "hung"),
+    ("tsc: Marking TSC unstable due to could not calculate TSC khz", "calibrate its clock")])
+def test_a_boot_that_qemu_spoils_is_retried_and_said(plan, monkeypatch, first, cause):
+    monkeypatch.setattr(guest, "BOOT_TIMEOUT_S", 3)
+    plan.write_text(f"{first}\nready\n")
+    with pytest.warns(UserWarning, match=cause), guest.boot(KERNELS["6.1"], {}) as booted:
         assert booted.alive
     assert plan.read_text() == ""
 

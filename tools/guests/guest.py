@@ -17,8 +17,16 @@ from .kernels import Kernel
 from .rootfs import write_initramfs
 
 TIMEOUT_S = 300.0
+BOOT_TIMEOUT_S = 120.0
 BOOT_TRIES = 3
 QEMU_CRASH = 'QEMU crashed the guest with "Oops: int3"'
+
+# Deaths that the emulator causes, by their mark on the console.
+QEMU_FAULTS = {
+    # Even QEMU 10 now and then runs a breakpoint that the kernel has just patched out.
+    "Oops: int3": QEMU_CRASH,
+    "could not calculate TSC khz": "QEMU was too slow for the guest to calibrate its clock",
+}
 
 # QEMU's package, program and options, and the kernel's console, for each architecture.
 MACHINES: dict[str, tuple[str, str, list[str], str]] = {
@@ -29,11 +37,12 @@ MACHINES: dict[str, tuple[str, str, list[str], str]] = {
 
 
 class Died(Failure):
-    def __init__(self, console: str) -> None:
-        # Even QEMU 10 now and then runs a breakpoint that the kernel has just patched out.
-        self.is_qemus_fault = "Oops: int3" in console
-        cause = QEMU_CRASH if self.is_qemus_fault else "the guest died or hung"
-        super().__init__(f"{cause}. Its console ends:\n{console[-6000:]}")
+    def __init__(self, console: str, hung: bool) -> None:
+        fault = next((text for mark, text in QEMU_FAULTS.items() if mark in console), None)
+        self.is_qemus_fault = fault is not None
+        self.hung = hung
+        self.cause = fault or ("the guest hung" if hung else "the guest died")
+        super().__init__(f"{self.cause}. Its console ends:\n{console[-6000:]}")
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Guest:
         self._port = port
         self._replies = port.makefile("rb")
         self._console = console
-        self._ask(b"")
+        self._ask(b"", BOOT_TIMEOUT_S)
 
     def put(self, path: str, data: bytes) -> None:
         self._ask(f"put {len(data)} {path}\n".encode() + data)
@@ -73,15 +82,17 @@ class Guest:
         return self._replies.read(size).decode(errors="replace")
 
     def _ask(self, request: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
-        reply = b""
+        reply, hung = b"", False
         if self.alive:
             self._port.settimeout(timeout_s)
-            with contextlib.suppress(OSError):
+            try:
                 self._port.sendall(request)
                 reply = self._replies.readline()
+            except OSError as error:
+                hung = isinstance(error, TimeoutError)
         if not reply:
             self.alive = False
-            raise Died(self._console.read_text(errors="replace"))
+            raise Died(self._console.read_text(errors="replace"), hung)
         return reply
 
 
@@ -131,7 +142,8 @@ def boot(kernel: Kernel, files: Mapping[str, Path], options: Sequence[str] = ())
                 guest = stack.enter_context(boot_once(kernel, files, options))
                 break
             except Died as death:
-                if not death.is_qemus_fault or tries == BOOT_TRIES:
+                # Nothing of ours has run yet, so a hang here is not the tracer's.
+                if not (death.is_qemus_fault or death.hung) or tries == BOOT_TRIES:
                     raise
-                warnings.warn(f"{QEMU_CRASH} as it booted; booting again")
+                warnings.warn(f"{death.cause} as it booted; booting again")
         yield guest
