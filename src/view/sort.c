@@ -51,11 +51,31 @@ static int compare_rows(const struct row *a, const struct row *b)
 	       COMPARE(a->cpu, b->cpu) ?: COMPARE(a, b);
 }
 
-static int compare_nodes(const void *left, const void *right, void *context)
+/* What is sorted. Its hint decides most comparisons, which then follow no pointer. */
+struct place {
+	double hint; /* lower goes first */
+	struct node *node;
+};
+
+static double hint_of(const struct node *node, const struct order *order)
 {
-	const struct node *a = *(void *const *)left, *b = *(void *const *)right;
+	const struct sort_key *key = &order->keys[0];
+
+	if (!order->nr_keys)
+		return -(double)node->row->cpu_ns;
+	if (key->column.unit == UNIT_TEXT || isnan(node->values[0].number))
+		return INFINITY;
+	return (double)(key->reversed ? node->values[0].number : -node->values[0].number);
+}
+
+static int compare_places(const void *left, const void *right, void *context)
+{
+	const struct place *first = left, *second = right;
+	const struct node *a = first->node, *b = second->node;
 	const struct order *order = context;
 
+	if (first->hint != second->hint)
+		return COMPARE(first->hint, second->hint);
 	for (size_t i = 0; i < order->nr_keys; i++) {
 		int result = compare_values(&order->keys[i], &a->values[i], &b->values[i]);
 
@@ -69,6 +89,7 @@ static void sort_nodes(const struct view *view, struct node **nodes, const struc
 {
 	size_t nr_rows = view->interval.nr_rows, nr_values = nr_rows * order->nr_keys;
 	struct value *values = xcalloc(nr_values, sizeof(*values));
+	struct place *places = xcalloc(nr_rows, sizeof(*places));
 
 	for (size_t i = 0; i < nr_rows; i++) {
 		struct node *node = nodes[i];
@@ -82,8 +103,12 @@ static void sort_nodes(const struct view *view, struct node **nodes, const struc
 			else
 				node->values[k].number = cell_number(column, view, node->row);
 		}
+		places[i] = (struct place){ hint_of(node, order), node };
 	}
-	qsort_r(nodes, nr_rows, sizeof(void *), compare_nodes, (void *)order);
+	qsort_r(places, nr_rows, sizeof(*places), compare_places, (void *)order);
+	for (size_t i = 0; i < nr_rows; i++)
+		nodes[i] = places[i].node;
+	free(places);
 	for (size_t i = 0; i < nr_values; i++)
 		free(values[i].text);
 	free(values);
