@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/row_reader.h"
 
-#include <string.h>
-
 #include "collect/payloads.h"
 #include "collect/sums.h"
 #include "util/base.h"
@@ -200,10 +198,18 @@ void row_reader_credit_cpu_time(struct row_reader *reader, struct interval *inte
 		reader->budgets[cpu].carried_ns = 0;
 	for (enum turn turn = 0; turn < NR_TURNS; turn++)
 		credit_turn(reader, interval, turn, skew_ns + reader->most_skew_ns);
+	reader->last_skew_ns = skew_ns;
 	reader->most_skew_ns = MAX(reader->most_skew_ns, skew_ns);
 }
 
+/* Readings before the last can explain no more than what is still being carried over. */
 void row_reader_begin_interval(struct row_reader *reader)
 {
-	memset(reader->budgets, 0, reader->tracer->settings.nr_cpus * sizeof(*reader->budgets));
+	uint64_t carried_ns = 0;
+
+	for (uint32_t cpu = 0; cpu < reader->tracer->settings.nr_cpus; cpu++) {
+		carried_ns = MAX(carried_ns, reader->budgets[cpu].carried_ns);
+		reader->budgets[cpu] = (struct cpu_budget){ 0 };
+	}
+	reader->most_skew_ns = MIN(reader->most_skew_ns, reader->last_skew_ns + carried_ns);
 }

@@ -37,7 +37,8 @@ struct row_reader {
 	struct row_state *states;
 	uint32_t nr_states;    /* rows from this one on have never been used */
 	uint64_t nr_named;     /* since the start */
-	uint64_t most_skew_ns; /* see row_reader_credit_cpu_time() */
+	uint64_t last_skew_ns; /* see row_reader_credit_cpu_time() */
+	uint64_t most_skew_ns;
 	struct cpu_budget *budgets;
 };
 
