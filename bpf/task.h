@@ -8,6 +8,7 @@
 #define PREFIX_IRQ_THREAD 0x2f717269U	       /* "irq/" */
 #define PREFIX_KSOFTIRQD 0x71726974666f736bULL /* "ksoftirq" */
 #define PREFIX_KTIMERS 0x2f7372656d69746bULL   /* "ktimers/" */
+#define PREFIX_IDLE 0x2f72657070617773ULL      /* "swapper/" */
 
 INLINE enum role role_of(__u32 flags, __u64 name_prefix)
 {

@@ -71,7 +71,7 @@ INLINE bool anything_waits(struct cpu_state *cpu, __u32 slot)
 }
 
 /* Who has had the CPU since the last tick, as well as one look can tell. */
-INLINE struct span who_is_running(struct cpu_state *cpu, __u32 slot, __u64 gap_ns)
+INLINE struct span who_is_running(struct cpu_state *cpu, __u32 slot, __u64 gap_ns, bool is_idle)
 {
 	__u64 interrupts_ns = cpu->context.spent_ns[LEVEL_HARD] - cpu->interrupts_at_tick_ns;
 	struct span last = *history_at(cpu, cpu->context.nr_spans - 1);
@@ -84,7 +84,10 @@ INLINE struct span who_is_running(struct cpu_state *cpu, __u32 slot, __u64 gap_n
 		return (struct span){ .who = last.who };
 	if (slot && frame->start_ns)
 		return (struct span){ .who = frame->row };
-	read_process(&process, current_task());
+	if (is_idle)
+		process.words[0] = PREFIX_IDLE;
+	else
+		read_process(&process, current_task());
 	return (struct span){ .who = SPAN_OF_TASK | process.pid,
 			      .comm_words = { process.words[0], process.words[1] } };
 }
@@ -95,24 +98,31 @@ SLOW_PATH int sample_tick(__u32 slot, __u64 due_ns, __u64 now_ns)
 	struct cpu_state *cpu = this_cpu();
 	__u64 late_ns, gap_ns, since_ns;
 	struct span *sample, running;
-	bool same;
+	bool same, is_idle;
 
 	if (!cpu || !finds_holders())
 		return false;
 	late_ns = due_ns ? elapsed(due_ns, now_ns) : 0;
 	gap_ns = now_ns - cpu->tick_ns;
 	cpu->tick_ns = now_ns;
-	cpu->timer_device = find_timer_device(cpu);
-	cpu->in_tick = true;
-	running = who_is_running(cpu, slot, gap_ns);
+	/* A device that has been replaced or made periodic has no time that it is due. */
+	if (!due_ns)
+		cpu->timer_device = find_timer_device(cpu);
+	/* The switches to and from idle are seen, so they keep the history and the clocks. */
+	is_idle = !bpf_get_current_pid_tgid() && !cpu->last_switch.tid;
+	cpu->in_tick = !is_idle;
+	running = who_is_running(cpu, slot, gap_ns, is_idle);
 	/* No switch can have come while the interrupt was held up. */
-	update_history(slot, now_ns - late_ns, now_ns);
+	if (!is_idle)
+		update_history(slot, now_ns - late_ns, now_ns);
 
 	/* After a time without ticks, the sample stands only for the time slice so far. */
 	since_ns = now_ns - gap_ns;
-	if (gap_ns > MAX_TICK_NS + late_ns)
-		since_ns = later(since_ns,
-				 now_ns - history_at(cpu, cpu->context.nr_spans - 1)->length_ns);
+	if (gap_ns > MAX_TICK_NS + late_ns) {
+		__u64 slice_ns = history_at(cpu, cpu->context.nr_spans - 1)->length_ns;
+
+		since_ns = later(since_ns, is_idle ? cpu->last_switch.ns : now_ns - slice_ns);
+	}
 	sample = sample_at(cpu, cpu->nr_samples - 1);
 	same = sample->who == running.who;
 	if (same && sample->end_ns == since_ns && sample->length_ns + gap_ns < MAX_SPAN_NS)
