@@ -21,12 +21,13 @@ MAP(ARRAY, row_infos, __u32, struct row_info, 1, BPF_F_MMAPABLE);
 /* Room to fill in an actor. Each depth has its own, since whatever interrupts it is deeper. */
 MAP(PERCPU_ARRAY, actor_drafts, __u32, struct actor, 1, 0);
 
-__u64 renames CACHE_ALIGNED;
+/* How often any task has changed its name or its cgroup. Each time outdates all memos. */
+__u64 task_changes CACHE_ALIGNED;
 
-SEC("?raw_tp/task_rename")
-int actor__watch_renames(void *ctx)
+SEC("?raw_tp/task_rename,cgroup_attach_task,cgroup_transfer_tasks")
+int actor__watch_tasks(void *ctx)
 {
-	__sync_fetch_and_add(&renames, 1);
+	__sync_fetch_and_add(&task_changes, 1);
 	return 0;
 }
 
@@ -134,11 +135,11 @@ SLOW_PATH __u64 learn_actor(__u32 wants, __u64 who, __u64 stack_hash, __u64 ques
 	return id;
 }
 
-/* An actor's id, from a memo if it was asked for lately. The key must change whenever it may. */
+/* An actor's id, from a memo if it was asked for lately. The key tells actors apart. */
 INLINE __u64 recall_actor(struct cpu_state *cpu, __u32 wants, __u64 who, __u64 stack_hash,
 			  __u64 key, __u64 now_ns)
 {
-	__u64 epoch = (now_ns >> MEMO_LIFE_SHIFT) + renames;
+	__u64 epoch = (now_ns >> MEMO_LIFE_SHIFT) + task_changes;
 	__u64 question = mix(key + stack_hash, epoch << 8 | wants);
 	struct memo *memo = &cpu->memos[bounded(question, NR_MEMOS)];
 	__u64 actor = ONCE(memo->actor);
@@ -152,7 +153,5 @@ INLINE __u64 current_actor(struct cpu_state *cpu, __u32 wants, __u64 stack_hash,
 {
 	__u64 key = bpf_get_current_pid_tgid() * GOLDEN_RATIO;
 
-	if (wants & (WANT_CGROUP | WANT_CGROUP_FILTER))
-		key = mix(key, current_cgroups());
 	return recall_actor(cpu, wants, THE_CURRENT_TASK, stack_hash, key, now_ns);
 }

@@ -75,16 +75,3 @@ INLINE bool is_in_wanted_cgroup(struct task_struct *task)
 	return is_within_wanted((__u64)cgroup_v2_of(task), false) ||
 	       is_within_wanted((__u64)cgroup_v1_of(task), true);
 }
-
-/* A number that changes when the current task moves to another cgroup. */
-INLINE __u64 current_cgroups(void)
-{
-	struct task_struct *task;
-
-	if (!has_cgroups())
-		return 0;
-	if (!settings.has_cpu_cgroup_v1)
-		return bpf_get_current_cgroup_id();
-	task = current_task();
-	return (__u64)BPF_CORE_READ(task, cgroups);
-}

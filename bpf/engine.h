@@ -152,5 +152,7 @@ INLINE void leave(struct cpu_state *cpu, enum work_class class, enum level level
 	}
 	if (level == LEVEL_THREAD && !cpu->context.depth)
 		resume_unseen(now_ns);
+	if (level == LEVEL_THREAD && cpu->context.depth == 1)
+		bill_first_task(cpu, now_ns);
 	leave_slowly(class, now_ns, EXTRA_NOTHING);
 }

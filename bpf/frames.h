@@ -60,6 +60,17 @@ INLINE struct instant steady_clocks(struct cpu_state *cpu, __u64 now_ns)
 	return now;
 }
 
+/* For whatever is beneath a whole work, the own clock stands still from that work's entry. */
+INLINE __u64 own_clock_beneath(struct cpu_state *cpu, __u32 slot, __u64 own_ns)
+{
+	const struct frame *above = frame_at(cpu, slot);
+
+	if_unlikely(slot < cpu->context.depth)
+		if (above->start_ns && !above->is_part)
+			return above->base_ns;
+	return own_ns;
+}
+
 SLOW_PATH int drop_top_if_stale(__u32 level, __u32 spared_class)
 {
 	struct cpu_state *cpu = this_cpu();

@@ -69,17 +69,52 @@ SLOW_PATH int park(__u32 tid, __u32 sleeps, __u64 now_ns)
 	return 0;
 }
 
-/* Each CPU keeps the part of an atom's CPU time that was spent on it. */
-SLOW_PATH int migrate_frame(__u32 slot, __u64 own_ns)
+/* An atom whose CPU or task has changed gets a new row. The old one keeps its CPU time so far. */
+SLOW_PATH int move_frame(__u32 slot, __u64 own_ns)
 {
 	struct cpu_state *cpu = this_cpu();
 	struct frame *frame = cpu ? frame_at(cpu, slot) : NULL;
 
 	if (!frame || !frame->start_ns)
 		return 0;
-	credit_time_so_far(frame, own_ns);
+	credit_time_so_far(frame, own_clock_beneath(cpu, slot + 1, own_ns));
 	assign_row(slot);
 	return 0;
+}
+
+/* timehist has no rows to show, and each of its lines has one task. */
+INLINE bool bills_each_displaced_task(void)
+{
+	return settings.task_wants && !settings.streaming;
+}
+
+/*
+ * A thread's work takes the CPU from some task each time that it is resumed, and that task's row
+ * gets the CPU time. All else stays with the task that the work entered with.
+ */
+INLINE void bill_displaced_task(struct cpu_state *cpu)
+{
+	struct frame *frame = &cpu->frames[0];
+
+	if (likely(!bills_each_displaced_task()) || frame->level != LEVEL_THREAD ||
+	    !is_shown(frame->class) || frame->task_actor == cpu->paying_actor)
+		return;
+	cpu->first_task_actor = frame->task_actor;
+	frame->task_actor = cpu->paying_actor;
+	frame->flags |= FRAME_OTHER_TASK;
+	move_frame(0, clocks_at(cpu, cpu->context.paused_ns).own_ns);
+}
+
+/* Undoes that, before the work is parked again or leaves. */
+INLINE void bill_first_task(struct cpu_state *cpu, __u64 now_ns)
+{
+	struct frame *frame = &cpu->frames[0];
+
+	if (likely(!bills_each_displaced_task()) || !(frame->flags & FRAME_OTHER_TASK))
+		return;
+	frame->task_actor = cpu->first_task_actor;
+	frame->flags &= ~FRAME_OTHER_TASK;
+	move_frame(0, steady_clocks(cpu, now_ns).own_ns);
 }
 
 enum {
@@ -119,7 +154,7 @@ SLOW_PATH int resume(__u32 tid, __u64 now_ns)
 	resume_counters(tid);
 	own_ns = clocks_at(cpu, now_ns).own_ns;
 	for (__u32 slot = 0; moved && slot < PARKED_DEPTH; slot++)
-		migrate_frame(slot, own_ns);
+		move_frame(slot, own_ns);
 	return away_ns >= LONG_SLEEP_NS && (cpu->frames[0].flags & FRAME_SLEPT)
 		       ? RESUMED_AFTER_LONG_SLEEP
 		       : RESUMED;

@@ -266,7 +266,8 @@ enum {
 	FRAME_UNCOUNTED = 1 << 3, /* only its CPU time counts */
 	FRAME_SLOW_EXIT = 1 << 4, /* any flag keeps its exit off the fast path; this does no more */
 	FRAME_SLEPT = 1 << 5,
-	FRAME_PREEMPTED = 1 << 6, /* the last time that it was parked; set only for profiles */
+	FRAME_PREEMPTED = 1 << 6,  /* the last time that it was parked; set only for profiles */
+	FRAME_OTHER_TASK = 1 << 7, /* it is in the row of a task that it displaced after a pause */
 };
 
 /* An atom that has entered and not yet left. */
@@ -443,7 +444,9 @@ struct cpu_state {
 	struct task_id leaving;	  /* the process whose thread is being switched out */
 	struct task_id displaced; /* the task that the current kernel thread took over from */
 	__u64 displaced_actor;
-	__u64 locking; /* how many programs here may hold the lock of a map: see locks.h */
+	__u64 paying_actor; /* the same, but looking back past kernel threads that went to sleep */
+	__u64 first_task_actor; /* with FRAME_OTHER_TASK: the task that frame 0 entered with */
+	__u64 locking;		/* how many programs here may hold the lock of a map: see locks.h */
 	bool in_nmi;
 	__u8 too_deep; /* atoms under way for which there was no frame */
 	__u32 ring;

@@ -13,13 +13,9 @@ INLINE bool slices_are_traced(void)
 	return settings.traced & classes_with(IS_TASK);
 }
 
-/* A task's own clock stands still from the entry of the outermost work on it. */
 INLINE struct instant slice_clocks(struct cpu_state *cpu, __u64 now_ns)
 {
-	if_unlikely(cpu->context.depth)
-		if (cpu->frames[0].start_ns)
-			return (struct instant){ now_ns, cpu->frames[0].base_ns };
-	return clocks_at(cpu, now_ns);
+	return (struct instant){ now_ns, own_clock_beneath(cpu, 0, clocks_at(cpu, now_ns).own_ns) };
 }
 
 INLINE struct entry slice_entry(enum work_class class, __u32 tid, const char *name,
@@ -166,14 +162,9 @@ INLINE void enter_slice(struct cpu_state *cpu, struct task_struct *next, __u64 n
 		frame->task_actor = cpu->displaced_actor;
 	} else {
 		frame->task = cpu->leaving;
-		if_unlikely(settings.task_wants) {
-			__u64 cgroups =
-				has_cgroups() ? address_of(next->cgroups, &cpu->switch_scratch) : 0;
-
-			frame->task_actor =
-				recall_actor(cpu, settings.task_wants, address, 0,
-					     mix(address, cgroups) + entry.number, now_ns);
-		}
+		if_unlikely(settings.task_wants)
+			frame->task_actor = recall_actor(cpu, settings.task_wants, address, 0,
+							 mix(address, entry.number), now_ns);
 	}
 	enter_past(cpu, SLICE, &entry, slice_clocks(cpu, now_ns));
 	learn_holder_if_needed(frame, SLICE, entry.raise.ns, now_ns);

@@ -5,7 +5,8 @@
 #include "bpf/threads.h"
 
 /* A kernel thread displaces the last task that had the CPU for work of its own. */
-INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next)
+INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct task_struct *next,
+		      bool sleeps)
 {
 	cpu->worker.address = 0;
 	cpu->context.thread.is_idle = !next->pid;
@@ -21,6 +22,8 @@ INLINE void note_next(struct cpu_state *cpu, struct task_struct *prev, struct ta
 		if (settings.task_wants)
 			cpu->displaced_actor =
 				current_actor(cpu, settings.task_wants, 0, bpf_ktime_get_ns());
+		if (bills_each_displaced_task() && !(sleeps && (prev->flags & PF_KTHREAD)))
+			cpu->paying_actor = cpu->displaced_actor;
 	}
 	load_task_id(&cpu->context.thread, next->pid, next);
 	cpu->context.role = role_of(next->flags, cpu->context.thread.words[0]);
@@ -31,21 +34,25 @@ INLINE void switch_work(struct cpu_state *cpu, struct task_struct *prev, struct 
 			bool sleeps, __u64 now_ns)
 {
 	if_unlikely(cpu->context.depth) {
+		__u64 parked_ns = now_ns ?: bpf_ktime_get_ns();
+
 		load_task_id(&cpu->context.thread, prev->pid, prev);
-		park(prev->pid, sleeps, now_ns ?: bpf_ktime_get_ns());
+		bill_first_task(cpu, parked_ns);
+		park(prev->pid, sleeps, parked_ns);
 	}
-	note_next(cpu, prev, next);
+	note_next(cpu, prev, next, sleeps);
 	if_unlikely(*parked_hint(next->pid)) {
 		int found = resume(next->pid, now_ns);
 
 		if (found == MARKED_FOR_ADOPTION)
 			adopt_work(address_of(next, &cpu->switch_scratch));
-		if (found >= RESUMED)
-			profile_sleep(cpu, next);
-		if (found >= RESUMED)
-			record_sleep(cpu, next);
+		if (found < RESUMED)
+			return;
+		profile_sleep(cpu, next);
+		record_sleep(cpu, next);
 		if (found == RESUMED_AFTER_LONG_SLEEP && finds_holders())
 			catch_sleeper(cpu, next, now_ns);
+		bill_displaced_task(cpu);
 	}
 }
 

@@ -44,9 +44,12 @@ SLOW_PATH int enter_irq_thread(__u64 thread)
 	return 0;
 }
 
-INLINE void leave_irq_thread(void)
+INLINE void leave_irq_thread(struct cpu_state *cpu)
 {
-	leave_slowly(CLASS_IRQ_THREAD, bpf_ktime_get_ns(), EXTRA_NOTHING);
+	__u64 now_ns = bpf_ktime_get_ns();
+
+	bill_first_task(cpu, now_ns);
+	leave_slowly(CLASS_IRQ_THREAD, now_ns, EXTRA_NOTHING);
 	/* A wake-up that came while it ran has been served already. */
 	consume_raise(CLASS_IRQ_THREAD, bpf_get_current_task(), ANY_TIME, ITEM_IDLE);
 }
@@ -55,7 +58,7 @@ INLINE void irq_thread_switch_out(struct cpu_state *cpu, const struct task_switc
 {
 	if_unlikely(cpu->context.role == ROLE_IRQ_THREAD)
 		if (!change->preempted && (state_of(change->prev) & BETWEEN_HANDLERS))
-			leave_irq_thread();
+			leave_irq_thread(cpu);
 }
 
 INLINE void irq_thread_switch_in(struct cpu_state *cpu, const struct task_switch *change)

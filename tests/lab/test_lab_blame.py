@@ -17,7 +17,7 @@ SPLITS = "source,source-cgroup,source-stack,task,cgroup"
 @pytest.fixture
 def split(lab):
     """Played by a shell in a cgroup, which is removed before the report."""
-    scenarios = play("spin", "delayed", "requeue", "held_up", "tasklet")
+    scenarios = play("spin", "delayed", "requeue", "held_up", "tasklet", "comes_back")
     return lab.shared_script(f"report --by {SPLITS}", f"""{IN_POD}\n{scenarios}
         echo $$ >/sys/fs/cgroup/cgroup.procs; rmdir {POD}""")
 
@@ -52,6 +52,14 @@ def test_softirq_names_its_source_and_the_task_that_paid(split):
     for row in rows:
         assert (row["source"], row["task"]["pid"]) == (shell, shell["pid"])
         assert row["cgroup"]["path"] == "/pod"
+
+
+def test_item_that_sleeps_is_paid_for_by_each_task_that_it_displaces(split):
+    split.check("workqueue", "lab_comes_back")
+    paid = [row for row in split.rows("workqueue", "lab_comes_back")
+            if row["task"]["pid"] == shell_of(split)["pid"]]
+    # Of its ten runs of 2 ms, a few may preempt the tracer or a kernel thread.
+    assert total(paid, "cpu_ns") >= 12 * MS
 
 
 def test_item_held_up_by_a_spinner_has_it_for_its_holder(split):

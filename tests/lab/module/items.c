@@ -190,6 +190,43 @@ static void play_migrate(void)
 	destroy_workqueue(unbound);
 }
 
+static bool player_spins;
+
+static void lab_comes_back(struct work_struct *work)
+{
+	atom_enter(&item.atom);
+	while (!READ_ONCE(player_spins))
+		usleep_range(1000, 1100);
+	for (int i = 0; i < 10; i++) {
+		/* Every other run follows a kernel thread that has just gone to sleep. */
+		if (i % 2)
+			synchronize_rcu();
+		else
+			usleep_range(2000, 2100);
+		atom_spin(&item.atom, 2 * MS);
+	}
+	atom_leave(&item.atom);
+}
+
+/* The item enters while the player sleeps. It then takes the CPU from the player ten times. */
+static void play_comes_back(void)
+{
+	static DECLARE_DELAYED_WORK(comes_back, lab_comes_back);
+
+	player_spins = false;
+	item.atom = (struct atom){ .raise.after_ns = now_ns() };
+	item.atom.entry.after_ns = item.atom.raise.after_ns;
+	queue_delayed_work_on(here, system_highpri_wq, &comes_back, 2);
+	while (!READ_ONCE(item.atom.entry.before_ns))
+		msleep(50);
+	WRITE_ONCE(player_spins, true);
+	while (!smp_load_acquire(&item.atom.exit.after_ns))
+		cond_resched();
+	flush_delayed_work(&comes_back);
+	item.atom.raise.before_ns = item.atom.entry.before_ns;
+	record("lab_comes_back", &item.atom);
+}
+
 static void lab_cancelled(struct work_struct *work)
 {
 	atom_run(&item.atom, 1 * MS);
@@ -314,6 +351,7 @@ const struct scenario item_scenarios[] = {
 	{ "under_softirq", play_under_softirq },
 	{ "under_tick", play_under_tick },
 	{ "migrate", play_migrate },
+	{ "comes_back", play_comes_back },
 	{ "cancel", play_cancel },
 	{ "delayed", play_delayed },
 	{ "held_up", play_held_up },
