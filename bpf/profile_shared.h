@@ -18,6 +18,11 @@ enum stack_kind {
 	NR_STACK_KINDS,
 };
 
+static inline bool stack_is_of_sleep(enum stack_kind kind)
+{
+	return kind == STACK_SLEPT || kind == STACK_PREEMPTED;
+}
+
 struct stack_key {
 	__u32 row;
 	__u32 kind;

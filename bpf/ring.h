@@ -28,6 +28,18 @@ struct slow_atom {
 	__u32 tid; /* of the thread that it ended in; set only for the flight recorder */
 };
 
+/* When its wait began, or else its run. */
+static inline __u64 slow_atom_first_ns(const struct slow_atom *atom)
+{
+	return atom->raised_ns && atom->raised_ns < atom->start_ns ? atom->raised_ns
+								   : atom->start_ns;
+}
+
+static inline __u64 slow_atom_end_ns(const struct slow_atom *atom)
+{
+	return atom->start_ns + atom->run_ns;
+}
+
 struct ring_slot {
 	__u64 claim; /* the lap that may use it << LAP_SHIFT, plus one for each writer at it */
 	__u64 seal;  /* ring_seal(), once the atom is whole */

@@ -254,7 +254,9 @@ int config_parse(struct config *config, int argc, char **argv, bool on_terminal)
 	if (err || given[OPT_HELP] || given[OPT_VERSION] || given[OPT_LIST_FIELDS])
 		return err;
 	fill_defaults(config, on_terminal);
-	err = check_subcommand(config) ?: check_contradictions(config) ?: check_format_options(config);
+	err = check_subcommand(config);
+	err = err ?: check_contradictions(config);
+	err = err ?: check_format_options(config);
 	if (err)
 		return err;
 	note_misleading_extension(config);

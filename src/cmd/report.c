@@ -251,9 +251,11 @@ int cmd_report(const struct config *config)
 	if (!result) {
 		const struct scope *scope = feed_scope(report.session.feed);
 
-		result = layout_init(&report.layout, &request, scope) ?:
-			 fail_if_open(&report.fail_if, config, scope) ?: when_open(&report.when, config, scope) ?:
-			 session_start(&report.session) ?: make_reports(&report);
+		result = layout_init(&report.layout, &request, scope);
+		result = result ?: fail_if_open(&report.fail_if, config, scope);
+		result = result ?: when_open(&report.when, config, scope);
+		result = result ?: session_start(&report.session);
+		result = result ?: make_reports(&report);
 	}
 	fail_if_close(report.fail_if);
 	when_close(&report.when);

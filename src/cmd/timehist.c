@@ -121,8 +121,9 @@ static int trace(const struct config *config)
 
 	if (!err) {
 		feed_want_atoms(session.feed, print_atom, &timehist);
-		err = session_start(&session) ?: begin(&timehist, config, &config->scope, &session.sink) ?:
-		      follow_kernel(&timehist, &session);
+		err = session_start(&session);
+		err = err ?: begin(&timehist, config, &config->scope, &session.sink);
+		err = err ?: follow_kernel(&timehist, &session);
 	}
 	return session_close(&session, end(&timehist, &session.sink, err));
 }

@@ -139,7 +139,9 @@ int cmd_top(const struct config *config)
 	if (err)
 		return session_close(&top.session, err);
 	top.player = config->input ? replay_open(top.session.feed) : live_open(top.session.feed);
-	err = ui_init(&top.ui, top.player, config) ?: session_start(&top.session) ?: play_on_terminal(&top);
+	err = ui_init(&top.ui, top.player, config);
+	err = err ?: session_start(&top.session);
+	err = err ?: play_on_terminal(&top);
 	err = session_close(&top.session, err);
 	ui_free(&top.ui);
 	top.player->ops->close(top.player);

@@ -30,24 +30,15 @@ struct stretch {
 	bool is_run;
 };
 
-static uint64_t first_ns(const struct slow_atom *times)
-{
-	return times->raised_ns ? MIN(times->raised_ns, times->start_ns) : times->start_ns;
-}
-
-static uint64_t last_ns(const struct slow_atom *times)
-{
-	return times->start_ns + times->run_ns;
-}
-
 void explain_set_window(struct past *past, const struct slow_atom *times, uint64_t since_ns,
 			uint64_t now_ns)
 {
-	uint64_t tenth_ns = (last_ns(times) - first_ns(times)) / 10;
+	uint64_t tenth_ns = (slow_atom_end_ns(times) - slow_atom_first_ns(times)) / 10;
 	uint64_t margin_ns = MIN(MAX(tenth_ns, MIN_MARGIN_NS), MAX_MARGIN_NS);
 
-	past->from_ns = MAX(first_ns(times), since_ns + margin_ns) - margin_ns;
-	past->to_ns = MAX(MIN(last_ns(times) + margin_ns, now_ns), last_ns(times));
+	past->from_ns = MAX(slow_atom_first_ns(times), since_ns + margin_ns) - margin_ns;
+	past->to_ns =
+		MAX(MIN(slow_atom_end_ns(times) + margin_ns, now_ns), slow_atom_end_ns(times));
 }
 
 static bool is_own(const struct explained_atom *atom, const struct slice *slice)
@@ -55,7 +46,7 @@ static bool is_own(const struct explained_atom *atom, const struct slice *slice)
 	if (atom->is_task)
 		return slice->is_task && slice->cpu == atom->cpu &&
 		       slice->end_ns > atom->times->start_ns &&
-		       slice->start_ns < last_ns(atom->times);
+		       slice->start_ns < slow_atom_end_ns(atom->times);
 	return !slice->is_task && slice->is_part == atom->is_part &&
 	       slice->entered_ns == atom->times->start_ns;
 }
@@ -145,8 +136,8 @@ static void add_stretch(struct explaining *explaining, const struct stretch *str
 				   owner->is_task ? owner->start_ns : owner->entered_ns);
 	}
 	for (size_t i = 0; i < cpu->nr_stacks; i++)
-		if (!stack_is_of_sleep(&cpu->stacks[i]) && cpu->stacks[i].ns > stretch->start_ns &&
-		    cpu->stacks[i].ns <= stretch->end_ns)
+		if (!stack_is_of_sleep(cpu->stacks[i].kind) &&
+		    cpu->stacks[i].ns > stretch->start_ns && cpu->stacks[i].ns <= stretch->end_ns)
 			add_sample(explaining, stretch, &cpu->stacks[i]);
 }
 
@@ -200,13 +191,13 @@ static void add_journey(struct explaining *explaining, int raise_cpu)
 		.tid = times->tid,
 		.is_task = atom->is_task,
 		.cpu = atom->cpu,
-		.end_ns = last_ns(times),
-		.from_ns = atom->waits_for_thread ? first_ns(times) : times->start_ns,
+		.end_ns = slow_atom_end_ns(times),
+		.from_ns = atom->waits_for_thread ? slow_atom_first_ns(times) : times->start_ns,
 		.raise_cpu = raise_cpu,
 	};
 	struct journey journey = journey_follow(explaining->past, &end);
 	/* Only on PREEMPT_RT can a softirq be switched out, and even there it keeps its CPU. */
-	struct stretch wait = { atom->cpu, first_ns(times), end.from_ns, false };
+	struct stretch wait = { atom->cpu, slow_atom_first_ns(times), end.from_ns, false };
 
 	add_stretch(explaining, &wait);
 	while (journey.nr_legs)
@@ -264,7 +255,7 @@ struct explanation explain_atom(struct past *past, const struct explained_atom *
 
 	add_journey(&explaining, raise_cpu);
 	shares_finish(&explaining.delay, &explanation.profile, PROFILE_DELAY,
-		      times->start_ns - first_ns(times));
+		      times->start_ns - slow_atom_first_ns(times));
 	shares_finish(&explaining.cpu, &explanation.profile, PROFILE_CPU, times->cpu_ns);
 	/*
 	 * Of time away that was not recorded, nothing says whether it was sleep or interruptions.

@@ -181,15 +181,10 @@ const struct slice *past_parent(const struct cpu_past *cpu, const struct slice *
 	return slice->parent == NO_PARENT ? NULL : &cpu->slices[slice->parent];
 }
 
-bool stack_is_of_sleep(const struct recorded_stack *stack)
-{
-	return stack->kind == STACK_SLEPT || stack->kind == STACK_PREEMPTED;
-}
-
 const struct recorded_stack *past_sleep_until(const struct cpu_past *cpu, uint64_t ns)
 {
 	for (size_t i = 0; i < cpu->nr_stacks; i++)
-		if (cpu->stacks[i].ns == ns && stack_is_of_sleep(&cpu->stacks[i]))
+		if (cpu->stacks[i].ns == ns && stack_is_of_sleep(cpu->stacks[i].kind))
 			return &cpu->stacks[i];
 	return NULL;
 }

@@ -62,4 +62,3 @@ const struct slice *past_parent(const struct cpu_past *cpu, const struct slice *
 
 /* The stack of a sleep that ended at this time, or NULL. */
 const struct recorded_stack *past_sleep_until(const struct cpu_past *cpu, uint64_t ns);
-bool stack_is_of_sleep(const struct recorded_stack *stack);

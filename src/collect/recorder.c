@@ -90,9 +90,7 @@ static char *name_stack(void *context, const struct recorded_stack *stack, const
 
 static bool is_wanted(const struct recorder *recorder, const struct row_state *state)
 {
-	const struct cpu_set *cpus = &recorder->scope->cpus;
-
-	return (cpus_has(cpus, state->cpu) || !cpus_count(cpus)) &&
+	return scope_has_cpu(recorder->scope, state->cpu) &&
 	       (!recorder->filter || recorder->filter(recorder->scope, state->work));
 }
 

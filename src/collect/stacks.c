@@ -216,7 +216,7 @@ char *stacks_inside(struct symbols *symbols, const struct raw_stack *stack, enum
 
 enum stack_origin stacks_origin(enum stack_kind kind)
 {
-	if (kind == STACK_SLEPT || kind == STACK_PREEMPTED)
+	if (stack_is_of_sleep(kind))
 		return STACK_OF_SLEEPER;
 	if (kind == STACK_SAMPLED_AT_TICK)
 		return STACK_OF_INTERRUPT;

@@ -16,11 +16,6 @@ struct held_line {
 	struct explanation explanation;
 };
 
-static uint64_t end_ns(const struct slow_atom *atom)
-{
-	return atom->start_ns + atom->run_ns;
-}
-
 void stream_open(struct stream *stream, struct row_reader *reader,
 		 const struct collect_config *config)
 {
@@ -72,13 +67,13 @@ static void deliver(struct stream *stream, const struct held_line *line, int64_t
 		.explanation = line->explanation,
 		.run_ns = slow->run_ns,
 		.cpu_ns = slow->cpu_ns,
-		.delay_ns = slow->raised_ns ? slow->start_ns - MIN(slow->raised_ns, slow->start_ns)
-					    : UNKNOWN_NS,
+		.delay_ns =
+			slow->raised_ns ? slow->start_ns - slow_atom_first_ns(slow) : UNKNOWN_NS,
 		.task = names_task(&slow->task),
 		.holder = actors_holder(&stream->reader->actors, slow->holder),
 	};
 
-	if (!state || end_ns(slow) < stream->from_ns)
+	if (!state || slow_atom_end_ns(slow) < stream->from_ns)
 		return;
 	atom.work = state->work;
 	atom.cpu = state->cpu;
@@ -94,14 +89,8 @@ static void hold_atoms(struct stream *stream, struct ring *ring)
 {
 	struct slow_atom atom;
 
-	for (size_t i = 0; i < ring->length && ring_read(ring, &atom); i++) {
-		if (stream->nr_held == stream->room) {
-			stream->room = 2 * stream->room + 1;
-			stream->held =
-				xreallocarray(stream->held, stream->room, sizeof(*stream->held));
-		}
-		stream->held[stream->nr_held++] = (struct held_line){ .slow = atom };
-	}
+	for (size_t i = 0; i < ring->length && ring_read(ring, &atom); i++)
+		*APPEND(stream->held, stream->nr_held) = (struct held_line){ .slow = atom };
 }
 
 /* An atom that ends with the one around it, as a device poll may, comes first. */
@@ -110,12 +99,13 @@ static int compare_ends(const void *left, const void *right)
 	const struct slow_atom *a = &((const struct held_line *)left)->slow;
 	const struct slow_atom *b = &((const struct held_line *)right)->slow;
 
-	return COMPARE(end_ns(a), end_ns(b)) ?: COMPARE(b->start_ns, a->start_ns);
+	return COMPARE(slow_atom_end_ns(a), slow_atom_end_ns(b))
+		       ?: COMPARE(b->start_ns, a->start_ns);
 }
 
 static uint64_t length_ns(const struct held_line *line)
 {
-	return end_ns(&line->slow) - (line->slow.raised_ns ?: line->slow.start_ns);
+	return slow_atom_end_ns(&line->slow) - slow_atom_first_ns(&line->slow);
 }
 
 static int compare_lengths(const void *left, const void *right)
@@ -132,7 +122,7 @@ static void explain_lines(struct stream *stream, struct held_line *lines, size_t
 	if (recorder_has_credit(recorder))
 		qsort(lines, count, sizeof(*lines), compare_lengths);
 	for (size_t i = 0; i < count && recorder_has_credit(recorder); i++)
-		if (end_ns(&lines[i].slow) >= stream->from_ns)
+		if (slow_atom_end_ns(&lines[i].slow) >= stream->from_ns)
 			lines[i].explanation = recorder_explain(recorder, &lines[i].slow);
 }
 
@@ -150,7 +140,8 @@ void stream_deliver(struct stream *stream, uint64_t until_ns)
 		recorder_set_urgent(&stream->recorder, false);
 	to_date_ns = date_offset_ns(stream->reader->tracer);
 	qsort(stream->held, stream->nr_held, sizeof(*stream->held), compare_ends);
-	for (; done < stream->nr_held && end_ns(&stream->held[done].slow) <= until_ns; done++) {
+	for (; done < stream->nr_held && slow_atom_end_ns(&stream->held[done].slow) <= until_ns;
+	     done++) {
 		deliver(stream, &stream->held[done], to_date_ns);
 		explanation_free(&stream->held[done].explanation);
 	}

@@ -16,7 +16,6 @@ struct stream {
 	uint64_t from_ns;	/* atoms that ended before this are dropped */
 	struct held_line *held; /* in order */
 	size_t nr_held;
-	size_t room;
 };
 
 void stream_open(struct stream *stream, struct row_reader *reader,

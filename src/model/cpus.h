@@ -8,6 +8,9 @@
 /* The most that the kernel can be built for. */
 #define MAX_CPUS 8192
 
+/* In place of a CPU's number: the sum of them all. */
+#define ALL_CPUS (-1)
+
 struct cpu_set {
 	uint64_t words[MAX_CPUS / 64];
 };

@@ -6,11 +6,10 @@
 
 #include "model/counters.h"
 #include "model/counts.h"
+#include "model/cpus.h"
 #include "model/figure.h"
 #include "model/profile.h"
 #include "model/work.h"
-
-#define ALL_CPUS (-1)
 
 /*
  * Payloads: data that a row carries only when an option asks for it. X(name) gives struct row the

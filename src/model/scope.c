@@ -43,6 +43,11 @@ static struct texts texts_copy(const struct texts *from)
 	return copy;
 }
 
+bool scope_has_cpu(const struct scope *scope, int cpu)
+{
+	return cpu == ALL_CPUS || cpus_has(&scope->cpus, cpu) || cpus_next(&scope->cpus, 0) < 0;
+}
+
 void scope_copy(struct scope *to, const struct scope *from)
 {
 	struct scope copy = *from;

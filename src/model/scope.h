@@ -73,6 +73,9 @@ void texts_add(struct texts *texts, const char *text);
 bool texts_has(const struct texts *texts, const char *text);
 void texts_free(struct texts *texts);
 
+/* Whether -C lets this CPU through. A sum of CPUs always passes. */
+bool scope_has_cpu(const struct scope *scope, int cpu);
+
 /* Replaces *to, which is a scope or zeroed, with a copy of *from. */
 void scope_copy(struct scope *to, const struct scope *from);
 void scope_free(struct scope *scope);

@@ -150,9 +150,15 @@ static int narrow_names(struct scope *scope, const struct config *config)
 int saved_scope_narrow(struct scope *scope, const struct config *config,
 		       const struct interval *saved)
 {
+	int err;
+
 	scope_copy(scope, &saved->scope);
 	scope->delay &= config->scope.delay;
-	return narrow_classes(scope, config) ?: narrow_keys(scope, config) ?: narrow_units(scope, config) ?:
-	       narrow_cpus(scope, config, saved) ?: check_tasks(scope, config) ?:
-	       check_figures(scope, config) ?: narrow_names(scope, config);
+	err = narrow_classes(scope, config);
+	err = err ?: narrow_keys(scope, config);
+	err = err ?: narrow_units(scope, config);
+	err = err ?: narrow_cpus(scope, config, saved);
+	err = err ?: check_tasks(scope, config);
+	err = err ?: check_figures(scope, config);
+	return err ?: narrow_names(scope, config);
 }

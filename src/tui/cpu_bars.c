@@ -9,7 +9,6 @@
 #include "tui/chart.h"
 #include "util/base.h"
 #include "view/describe.h"
-#include "view/filter.h"
 #include "view/units.h"
 
 #define MIN_BAR_WIDTH 20
@@ -244,7 +243,7 @@ void cpu_bars_draw(struct ui *ui, struct pen *pen, int max_lines)
 	struct cpu_bars bars = { .view = view, .cpus = xcalloc(view->nr_loads, sizeof(int)) };
 
 	for (int cpu = 0; cpu < view->nr_loads; cpu++)
-		if (cpus_has(&view->interval.online, cpu) && filter_cpu(&ui->scope, cpu))
+		if (cpus_has(&view->interval.online, cpu) && scope_has_cpu(&ui->scope, cpu))
 			bars.cpus[bars.nr_cpus++] = cpu;
 	if (bars.nr_cpus && has_kernel_totals(ui)) {
 		ui->bar_scale = choose_scale(busiest_percent(view), ui->bar_scale);

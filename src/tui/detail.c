@@ -45,7 +45,7 @@ static void gather_family(struct detail *detail)
 			       !strcmp(parent->name, chosen->name);
 
 		if ((is_part || ui_is_same_work(detail->ui, row->work, chosen)) &&
-		    filter_cpu(&detail->ui->scope, row->cpu) &&
+		    scope_has_cpu(&detail->ui->scope, row->cpu) &&
 		    (chosen->name || filter_work(&detail->ui->scope, row->work)))
 			row_add(interval_row(&detail->family, row->work, row->cpu), row);
 	}

@@ -107,7 +107,8 @@ void history_record(struct history *history, long seq, const struct interval *in
 	clear_slots(history, slot_bit(seq));
 	history->held[slot] = seq + 1;
 	for_each_row(row, interval) {
-		if (!(row->count || row->cpu_ns) || !(every_cpu || filter_cpu(scope, row->cpu)) ||
+		if (!(row->count || row->cpu_ns) ||
+		    !(every_cpu || scope_has_cpu(scope, row->cpu)) ||
 		    ((history->by & BY_SUMS) && !filter_work(&by_name, row->work)))
 			continue;
 		series = series_of(history, row, series);

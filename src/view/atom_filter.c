@@ -49,7 +49,7 @@ const char *atom_filter_pass(struct atom_filter *filter, const struct atom *atom
 	const struct work *work = atom->work;
 	struct cached_work *cached = &filter->works[(uintptr_t)work % CACHED_WORKS];
 
-	if (!filter->every_cpu && !filter_cpu(filter->scope, atom->cpu))
+	if (!filter->every_cpu && !scope_has_cpu(filter->scope, atom->cpu))
 		return NULL;
 	if (cached->work != work) {
 		char *raw = describe_as_perf(work);

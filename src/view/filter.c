@@ -49,11 +49,6 @@ bool filter_work(const struct scope *scope, const struct work *work)
 	return !scope->names.count || !work->name;
 }
 
-bool filter_cpu(const struct scope *scope, int cpu)
-{
-	return cpu == ALL_CPUS || cpus_has(&scope->cpus, cpu) || cpus_next(&scope->cpus, 0) < 0;
-}
-
 unsigned int companion_classes(unsigned int classes)
 {
 	return (classes & CLASS_BIT(CLASS_IRQ) ? CLASS_BIT(CLASS_IRQ_THREAD) : 0) |

@@ -9,7 +9,6 @@
 
 /* By class and name. A part also passes under its parent's name. */
 bool filter_work(const struct scope *scope, const struct work *work);
-bool filter_cpu(const struct scope *scope, int cpu);
 
 /* Whether a pattern of -n matches the work's name, queue, device or full name. */
 bool filter_matches(const char *glob, const struct work *work);

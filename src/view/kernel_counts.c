@@ -7,7 +7,6 @@
 
 #include "util/base.h"
 #include "util/text.h"
-#include "view/filter.h"
 
 #define MAX_LISTED 4
 
@@ -41,7 +40,7 @@ uint64_t softnet_count(const struct interval *interval, enum softnet_counter cou
 	if (cpu != ALL_CPUS)
 		return counts_get(&interval->softnet[counter], cpu);
 	for_each_count(each, &interval->softnet[counter])
-		sum += filter_cpu(&interval->scope, each->key) ? each->count : 0;
+		sum += scope_has_cpu(&interval->scope, each->key) ? each->count : 0;
 	return sum;
 }
 
@@ -66,7 +65,7 @@ static void list_largest(char **text, const struct counts *counts, const struct 
 	struct counts sorted = { 0 };
 
 	for_each_count(each, counts)
-		if (each->count && (!scope || filter_cpu(scope, each->key)))
+		if (each->count && (!scope || scope_has_cpu(scope, each->key)))
 			*APPEND(sorted.items, sorted.length) = *each;
 	if (sorted.length)
 		qsort(sorted.items, sorted.length, sizeof(*sorted.items), compare_counts);

@@ -82,15 +82,22 @@ char *format_instant(char *buffer, uint64_t ns)
 	return format_fixed(buffer, ns / NS_PER_US, 6);
 }
 
+char *append_microseconds(char *buffer, uint64_t ns, const char *suffix)
+{
+	size_t length = strlen(buffer);
+
+	snprintf(buffer + length, NUMBER_LEN - length, ".%06u%s",
+		 (unsigned int)(ns % NS_PER_S / NS_PER_US), suffix);
+	return buffer;
+}
+
 char *format_precise_date(char *buffer, uint64_t unix_ns)
 {
 	time_t seconds = (time_t)(unix_ns / NS_PER_S);
 	struct tm date;
-	size_t length = strftime(buffer, NUMBER_LEN, "%FT%T", gmtime_r(&seconds, &date));
 
-	snprintf(buffer + length, NUMBER_LEN - length, ".%06uZ",
-		 (unsigned int)(unix_ns % NS_PER_S / NS_PER_US));
-	return buffer;
+	strftime(buffer, NUMBER_LEN, "%FT%T", gmtime_r(&seconds, &date));
+	return append_microseconds(buffer, unix_ns, "Z");
 }
 
 char *format_date(char *buffer, uint64_t unix_ns)

@@ -16,5 +16,8 @@ char *format_instant(char *buffer, uint64_t ns);    /* "86012.120004" */
 char *format_date(char *buffer, uint64_t unix_ns);  /* "2027-01-02T06:55:08.120Z" */
 char *format_precise_date(char *buffer, uint64_t unix_ns); /* the same, to the microsecond */
 
+/* Adds the fraction of this time's last second, ".120004", to a time that is in the buffer. */
+char *append_microseconds(char *buffer, uint64_t ns, const char *suffix);
+
 /* Every digit, with a point before the last few: 1500 with 3 decimals is "1.500". */
 char *format_fixed(char *buffer, uint64_t number, int decimals);

@@ -12,7 +12,7 @@
 
 static bool passes(const struct scope *scope, bool every_cpu, const struct work *work, int cpu)
 {
-	return (every_cpu || filter_cpu(scope, cpu)) && filter_work(scope, work);
+	return (every_cpu || scope_has_cpu(scope, cpu)) && filter_work(scope, work);
 }
 
 static void add_row(struct interval *to, const struct row *row)

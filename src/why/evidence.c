@@ -145,6 +145,11 @@ struct cpu_share busiest_share(const struct row *row, int except_cpu)
 	return best;
 }
 
+bool has_whole_atoms(const struct evidence *evidence, const struct row *group)
+{
+	return !evidence->of_tasks || !profile_width_ns(group->profile, PROFILE_SLEEP);
+}
+
 /* By its name, since a report's pids are the host's and getpid() may be a container's. */
 bool is_tracer(const struct task *task)
 {

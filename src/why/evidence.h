@@ -51,6 +51,12 @@ const struct work *group_example(const struct evidence *evidence, const struct w
 /* A row's share with the most CPU time, leaving out this CPU. Its cpu is NO_CPU if none is left. */
 struct cpu_share busiest_share(const struct row *row, int except_cpu);
 
+/*
+ * Whether a group's CPU time and its count are of the same atoms. Under -p or --cgroup, a work that
+ * sleeps also has CPU time from atoms that entered on another task.
+ */
+bool has_whole_atoms(const struct evidence *evidence, const struct row *group);
+
 /* kworkbpf itself, whose cost and start-up are no trouble of the machine's. */
 bool is_tracer(const struct task *task);
 bool is_idle_task(const struct task *task);

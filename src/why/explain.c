@@ -90,7 +90,8 @@ void explain_rate(const struct evidence *evidence, struct finding *finding, cons
 	if (packets)
 		finding_say(finding, "That is %s packets a second, at %s each.",
 			    RATE(per_second(evidence, packets)), TIME(part->cpu_ns / packets));
-	else if (group->count && !class_has(group->work->class, IS_TASK))
+	else if (group->count && !class_has(group->work->class, IS_TASK) &&
+		 has_whole_atoms(evidence, group))
 		finding_say(finding, "It runs %s times a second, for %s each.",
 			    RATE(per_second(evidence, group->count)),
 			    TIME(group->cpu_ns / group->count));

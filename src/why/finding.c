@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/text.h"
+#include "why/evidence.h"
 
 const char *finding_kind_name(enum finding_kind kind)
 {
@@ -18,6 +19,18 @@ const char *finding_kind_name(enum finding_kind kind)
 	};
 
 	return names[kind];
+}
+
+void work_list_add(struct work_list *list, const struct work *work)
+{
+	*APPEND(list->all, list->count) = work_hold(work);
+}
+
+static void work_list_free(struct work_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		work_release(list->all[i]);
+	free(list->all);
 }
 
 struct finding *findings_add(struct findings *findings, enum finding_kind kind,
@@ -36,9 +49,8 @@ void findings_remove(struct findings *findings, struct finding *finding)
 	work_release(finding->work);
 	work_release(finding->holder);
 	work_release(finding->origin);
-	for (size_t i = 0; i < finding->nr_related; i++)
-		work_release(finding->related[i]);
-	free(finding->related);
+	work_list_free(&finding->related);
+	work_list_free(&finding->raisers);
 	free(finding->stack);
 	free(finding->command);
 	texts_free(&finding->sentences);
@@ -66,6 +78,14 @@ void findings_free(struct findings *findings)
 	while (findings->count)
 		findings_remove(findings, &findings->all[findings->count - 1]);
 	free(findings->all);
+}
+
+bool finding_includes(const struct finding *finding, const struct work *work)
+{
+	for (size_t i = 0; i < finding->related.count; i++)
+		if (same_group(work, finding->related.all[i]))
+			return true;
+	return same_group(work, finding->work);
 }
 
 void finding_say(struct finding *finding, const char *format, ...)

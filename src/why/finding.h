@@ -21,6 +21,14 @@ enum finding_kind {
 	FINDING_STOLEN,
 };
 
+/* It holds a reference to each. */
+struct work_list {
+	const struct work **all;
+	size_t count;
+};
+
+void work_list_add(struct work_list *list, const struct work *work);
+
 /* It holds a reference to each of its works. What it does not have is zero or NULL. */
 struct finding {
 	enum finding_kind kind;
@@ -38,11 +46,11 @@ struct finding {
 	struct texts sentences; /* raw bytes, as are the command's */
 	char *command;
 
-	/* For telling whether another wait is the same trouble. */
-	const struct work **related; /* other works that the same cause keeps busy */
-	size_t nr_related;
-	uint64_t start_ns;	 /* of its delay */
-	struct interval delayed; /* a row for each group that waited because of it */
+	/* For telling whether another finding or a wait is the same trouble. */
+	struct work_list related; /* other works that the same cause keeps busy */
+	struct work_list raisers; /* the works that set off much of its work, or of those */
+	uint64_t start_ns;	  /* of its delay */
+	struct interval delayed;  /* a row for each group that waited because of it */
 };
 
 struct findings {
@@ -62,6 +70,9 @@ struct finding *findings_add(struct findings *findings, enum finding_kind kind,
 void findings_remove(struct findings *findings, struct finding *finding);
 void findings_sort(struct findings *findings); /* the worst first */
 void findings_free(struct findings *findings);
+
+/* Whether it is about this work's group, as its own or as a related one. */
+bool finding_includes(const struct finding *finding, const struct work *work);
 
 PRINTF_LIKE(2) void finding_say(struct finding *finding, const char *format, ...);
 

@@ -44,6 +44,13 @@ static void add_intruder(const struct evidence *evidence, struct findings *findi
 					finding->cpu);
 }
 
+/* An item that was queued before tracing began has no known source, and may be a neighbour's. */
+static bool is_item_without_source(const struct finding *finding)
+{
+	return finding->work && class_has(finding->work->class, HAS_OWN_THREADS) &&
+	       !finding->origin;
+}
+
 void find_intruders(const struct evidence *evidence, struct findings *findings)
 {
 	struct view intrusions = { .interval.elapsed_ns = evidence->report->elapsed_ns };
@@ -51,6 +58,8 @@ void find_intruders(const struct evidence *evidence, struct findings *findings)
 
 	if (!evidence->focused)
 		return;
+	for_each_finding(finding, findings)
+		finding->score += is_item_without_source(finding) ? INTRUDER_BONUS : 0;
 	scope_copy(&intrusions.interval.scope, &evidence->report->scope);
 	for_each_row(row, evidence->report)
 		if (is_intrusion(evidence, row->work))
@@ -63,10 +72,10 @@ void find_intruders(const struct evidence *evidence, struct findings *findings)
 		if (!reaches(evidence, LIMIT_INTRUDER, fraction_of_run(evidence, sum->cpu_ns)) &&
 		    !reaches(evidence, LIMIT_INTRUDER_RATE, per_second(evidence, sum->count)))
 			continue;
-		if (known)
-			known->score += INTRUDER_BONUS;
-		else
+		if (!known)
 			add_intruder(&narrowed, findings, sum);
+		else if (!is_item_without_source(known))
+			known->score += INTRUDER_BONUS;
 	}
 	evidence_free(&narrowed);
 	view_free(&intrusions);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Packets that come faster than NET_RX may take them. */
-#include "view/filter.h"
 #include "view/kernel_counts.h"
 #include "why/rules.h"
 #include "why/words.h"
@@ -11,7 +10,7 @@ static int worst_cpu(const struct interval *report, enum softnet_counter counter
 	int worst = NO_CPU;
 
 	for_each_count(each, &report->softnet[counter]) {
-		if (each->count > most && filter_cpu(&report->scope, each->key)) {
+		if (each->count > most && scope_has_cpu(&report->scope, each->key)) {
 			most = each->count;
 			worst = each->key;
 		}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "why/evidence.h"
+#include "why/finding.h"
 
 /*
  * Both results are interned works that have only blame.source and blame.source_cgroup, with a
@@ -15,6 +16,9 @@ const struct work *mostly_displaced(const struct evidence *evidence, const struc
 
 /* What mostly raised the group's atoms, followed back through other works as far as it goes. */
 const struct work *origin_of(const struct evidence *evidence, const struct work *work);
+
+/* Fills in the raisers of a finding that has a work. */
+void add_raisers(const struct evidence *evidence, struct finding *finding);
 
 /* Whether most of the group's time was in atoms that it raised itself. */
 bool raises_itself(const struct evidence *evidence, const struct work *work);

@@ -95,6 +95,7 @@ static void add_sleeper(const struct evidence *evidence, struct findings *findin
 	struct finding *finding = finding_about(findings, group->work);
 	char *stack = hottest_stack(group->profile, PROFILE_SLEEP, &share);
 	bool is_new = !finding;
+	const char *subject = is_new ? WORK(group_example(evidence, group->work)) : "It";
 
 	if (is_new) {
 		finding =
@@ -106,9 +107,13 @@ static void add_sleeper(const struct evidence *evidence, struct findings *findin
 		finding->command =
 			next_command(evidence, "profile --of sleep", group->work, NO_CPU);
 	}
-	finding_say(finding, "%s mostly waits: a run takes %s, of which %s is on a CPU.",
-		    is_new ? WORK(finding->work) : "It", TIME(figure_avg_ns(&group->run)),
-		    TIME(group->cpu_ns / group->run.count));
+	if (has_whole_atoms(evidence, group))
+		finding_say(finding, "%s mostly waits: a run takes %s, of which %s is on a CPU.",
+			    subject, TIME(figure_avg_ns(&group->run)),
+			    TIME(group->cpu_ns / group->run.count));
+	else
+		finding_say(finding, "%s mostly waits: a run takes %s.", subject,
+			    TIME(figure_avg_ns(&group->run)));
 	if (*STACK(stack))
 		finding_say(finding, "%s of the waiting is in %s.", SHARE(share), STACK(stack));
 	if (is_new)

@@ -29,8 +29,8 @@ static bool is_culprit_of(const struct source *holder, const struct finding *fin
 {
 	if (is_about_a_wait(finding))
 		return finding->holder && same_holder(holder, &finding->holder->blame.source);
-	for (size_t i = 0; i < finding->nr_related; i++)
-		if (is_work_named(finding->related[i], holder))
+	for (size_t i = 0; i < finding->related.count; i++)
+		if (is_work_named(finding->related.all[i], holder))
 			return true;
 	return finding->work && is_work_named(finding->work, holder);
 }
@@ -47,6 +47,9 @@ static bool is_much_behind(const struct wait *wait, const struct finding *findin
 	const struct profile *profile = wait->row && !wait->is_timer ? wait->row->profile : NULL;
 	uint64_t ns = 0;
 
+	/* A long stall whose holder is known is a trouble of its own. */
+	if (wait->max.holder && times_limit(LIMIT_STALLED, (double)wait->max.ns) >= 1)
+		return false;
 	for_each_entry(entry, profile, PROFILE_DELAY)
 		ns += is_culprit_of(&entry->holder, finding) ? entry->ns : 0;
 	return wait->cause == CAUSE_OTHER && ns > profile_width_ns(profile, PROFILE_DELAY) / 3;
@@ -68,14 +71,6 @@ static bool shares_a_queue(const struct work *a, const struct work *b)
 	return a->class == b->class && !strcmp(a->queue ?: "", b->queue ?: "");
 }
 
-static bool is_kept_busy_by(const struct work *work, const struct finding *finding)
-{
-	for (size_t i = 0; i < finding->nr_related; i++)
-		if (same_group(work, finding->related[i]))
-			return true;
-	return same_group(work, finding->work);
-}
-
 /* For a wait that has no culprit of its own. */
 static bool may_follow_from(const struct wait *wait, const struct finding *finding)
 {
@@ -90,7 +85,7 @@ static bool may_follow_from(const struct wait *wait, const struct finding *findi
 		return false;
 	if (finding->kind == FINDING_STUCK && shares_a_queue(wait->work, finding->work))
 		return true;
-	return is_kept_busy_by(wait->work, finding) ||
+	return finding_includes(finding, wait->work) ||
 	       (!wait->max.holder && wait->max.cpu == finding->cpu && finding->fraction >= 0.5);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Time that a hypervisor took. However many CPUs lost it, it is one finding. */
-#include "view/filter.h"
 #include "why/rules.h"
 #include "why/words.h"
 
@@ -15,7 +14,7 @@ void find_stolen(const struct evidence *evidence, struct findings *findings)
 	for (int cpu = 0; cpu < (int)report->cpu_times.nr_cpus; cpu++) {
 		uint64_t ns = cpu_times_of(&report->cpu_times, cpu).steal_ns;
 
-		if (ns > most_ns && filter_cpu(&report->scope, cpu)) {
+		if (ns > most_ns && scope_has_cpu(&report->scope, cpu)) {
 			most_ns = ns;
 			worst = cpu;
 		}

@@ -7,6 +7,7 @@
 #include "util/text.h"
 #include "view/pauses.h"
 #include "why/explain.h"
+#include "why/origin.h"
 #include "why/rules.h"
 #include "why/words.h"
 
@@ -15,13 +16,12 @@
 /* From this share of the CPUs' time, system calls are worth a look of their own. */
 #define MUCH_SYSTEM_FRACTION 0.25
 
-static bool is_set_off_by(const struct evidence *evidence, const struct finding *finding,
-			  const struct finding *cause)
+static bool is_set_off_by(const struct finding *finding, const struct finding *cause)
 {
-	const struct row *group =
-		finding->origin ? group_of_source(evidence, &finding->origin->blame.source) : NULL;
-
-	return group && same_group(group->work, cause->work);
+	for (size_t i = 0; i < finding->raisers.count; i++)
+		if (finding_includes(cause, finding->raisers.all[i]))
+			return true;
+	return false;
 }
 
 static bool is_on_a_line(const struct work *work)
@@ -49,8 +49,7 @@ static bool same_actor(const struct blame *a, const struct blame *b)
 	return same;
 }
 
-static bool are_one_trouble(const struct evidence *evidence, const struct finding *a,
-			    const struct finding *b)
+static bool are_one_trouble(const struct finding *a, const struct finding *b)
 {
 	if (a->origin && b->origin && same_actor(&a->origin->blame, &b->origin->blame))
 		return true;
@@ -58,10 +57,16 @@ static bool are_one_trouble(const struct evidence *evidence, const struct findin
 		return true;
 	if (a->work->device && b->work->device && !strcmp(a->work->device, b->work->device))
 		return true;
-	return is_set_off_by(evidence, a, b) || is_set_off_by(evidence, b, a);
+	return is_set_off_by(a, b) || is_set_off_by(b, a);
 }
 
-static void say_related(struct finding *finding, const struct finding *related)
+static bool is_set_off_by_a_process(const struct finding *finding)
+{
+	return finding->origin && !finding->origin->blame.source.work.name;
+}
+
+static void say_related(const struct evidence *evidence, struct finding *finding,
+			const struct finding *related)
 {
 	if (related->kind == FINDING_SLEEPS || related->kind == FINDING_STUCK)
 		finding_say(finding, "With it, %s waits for %s%s%s.", WORK(related->work),
@@ -69,23 +74,35 @@ static void say_related(struct finding *finding, const struct finding *related)
 	else
 		finding_say(finding, "With it comes %s: %s runs a second, and %s of a CPU.",
 			    WORK(related->work), RATE(related->rate), SHARE(related->fraction));
+	if (is_set_off_by_a_process(related) && !is_set_off_by_a_process(finding))
+		finding_say(finding, "That is set off mostly by %s.",
+			    ACTOR(evidence, &related->origin->blame));
+}
+
+/* The worst of the later findings that is the same trouble as this one, or NULL. */
+static struct finding *next_related(const struct findings *findings, struct finding *finding)
+{
+	for (struct finding *other = finding + 1; other < findings->all + findings->count; other++)
+		if (are_one_trouble(finding, other))
+			return other;
+	return NULL;
 }
 
 /* Works that one cause keeps busy are one trouble. The worst speaks for the others. */
 static void join_related(const struct evidence *evidence, struct findings *findings)
 {
-	findings_sort(findings);
-	for_each_finding(finding, findings) {
-		struct finding *other = finding + 1;
+	struct finding *other;
 
-		for (int joined = 0; other < findings->all + findings->count;) {
-			if (!are_one_trouble(evidence, finding, other)) {
-				other++;
-				continue;
-			}
-			if (joined++ < RELATED_SHOWN)
-				say_related(finding, other);
-			*APPEND(finding->related, finding->nr_related) = work_hold(other->work);
+	findings_sort(findings);
+	for_each_finding(finding, findings)
+		add_raisers(evidence, finding);
+	for_each_finding(finding, findings) {
+		while ((other = next_related(findings, finding))) {
+			if (finding->related.count < RELATED_SHOWN)
+				say_related(evidence, finding, other);
+			work_list_add(&finding->related, other->work);
+			for (size_t i = 0; i < other->raisers.count; i++)
+				work_list_add(&finding->raisers, other->raisers.all[i]);
 			findings_remove(findings, other);
 		}
 	}

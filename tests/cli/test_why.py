@@ -124,6 +124,11 @@ FOUND = {
     "two works that one process keeps busy": (
         [busy("thread", "journal", 40, number=5, source=CRON),
          busy("workqueue", "flush", 20, source=CRON)], {}, ("busy", "journal")),
+    "a chain of works, none of which has one main source": (
+        [busy("softirq", "BLOCK", 14, source=a_work("workqueue", "disk")),
+         *(busy("thread", "journal", 4, number=5, source=each) for each in (CRON, HOG, WEB)),
+         *(busy("workqueue", "disk", 2, source=each) for each in (task("journal", 5), CRON, HOG))],
+        {}, ("busy", "BLOCK")),
     "a neighbour's little jobs, with -p": (
         [busy("workqueue", "poke", 0.01, count=10, task=WEB, source=CRON),
          busy("irq", "local_timer", 2, task=WEB, number=236)], {"pids": [7]}, ("busy", "poke")),
@@ -190,6 +195,14 @@ def test_a_tasks_holders_are_summed_by_name(why):
     assert "80 % behind processes named backup, 20 % behind the process hog:8." in finding["text"]
 
 
+def test_a_spike_is_not_hidden_by_a_work_that_has_much_of_the_other_waiting(why):
+    holders = [(HOG, 150), (a_work("softirq", "TIMER"), 100)]
+    found = why(busy("softirq", "TIMER", 10, task=WEB), {
+        **waited("sched", "web", 150 * MS, HOG, number=7), "profile": {"delay": [
+            {"holder": holder, "stack": None, "ns": ms * MS} for holder, ms in holders]}}, pids=[7])
+    assert heads(found) == [("stalled", "web"), ("busy", "TIMER")]
+
+
 def test_a_holder_that_was_caught_in_the_tracer_has_no_place(why):
     [finding] = why(waited("workqueue", "job", 900 * MS, a_work("softirq", "RCU"), ["(kworkbpf)"]))
     assert finding["text"].endswith("had the CPU.") and finding["stack"] is None
@@ -201,11 +214,30 @@ def test_unrelated_troubles_stay_apart_and_the_worst_five_come_first(why):
         ("stuck", "hang"), *(("busy", f"job{i}") for i in (5, 4, 3, 2))]
 
 
+def test_a_large_item_of_unknown_source_comes_before_a_neighbours_small_one(why):
+    found = why(busy("workqueue", "small", 1, task=WEB, source=CRON),
+                busy("workqueue", "large", 10, count=0, task=WEB),
+                busy("softirq", "TIMER", 12, task=WEB), pids=[7])
+    assert [each["work"]["name"] for each in found] == ["large", "small", "TIMER"]
+
+
 def test_a_late_timer_names_what_ran_but_does_not_blame_it(why):
     [found] = why(late_timer(100 * MS, HOG, SPINS))
     assert (found["holder"], found["stack"], found["time_ns"]) == (HOG, SPINS, 100 * MS)
     assert "hog:8 was running, in spin_here <- some_syscall. Either interrupts were off, or a " \
         "hypervisor" in found["text"]
+
+
+def test_a_threads_slices_after_a_preemption_do_not_hide_who_wakes_it(why):
+    [found] = why(busy("thread", "journal", 10, number=5, source=CRON),
+                  busy("thread", "journal", 20, number=5, source=None))
+    assert found["source"] == CRON
+
+
+def test_the_process_behind_a_related_work_is_named(why):
+    [found] = why(busy("softirq", "BLOCK", 8, source=task("journal", 5)),
+                  busy("softirq", "BLOCK", 10), busy("thread", "journal", 9, number=5, source=CRON))
+    assert found["text"].endswith("That is set off mostly by the process cron:9.")
 
 
 def test_short_lived_processes_are_named_together(why):

@@ -6,7 +6,6 @@
 
 #include "format/html/markup.h"
 #include "util/base.h"
-#include "view/filter.h"
 #include "view/units.h"
 
 #define MAX_WORKS 12
@@ -35,7 +34,7 @@ static void measure(struct map *map)
 	}
 	for (int cpu = 0; cpu < map->view->nr_loads; cpu++) {
 		if (map->totals_ns[cpu] ||
-		    (cpus_has(&interval->online, cpu) && filter_cpu(&interval->scope, cpu)))
+		    (cpus_has(&interval->online, cpu) && scope_has_cpu(&interval->scope, cpu)))
 			*APPEND(map->cpus, map->nr_cpus) = cpu;
 		map->rest_ns[cpu] = map->totals_ns[cpu];
 		map->hottest_ns = MAX(map->hottest_ns, map->totals_ns[cpu]);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/json/counts.h"
 
-#include "view/filter.h"
 #include "view/kernel_counts.h"
 #include "view/view.h"
 
@@ -88,7 +87,7 @@ WRITER(softnet)
 	for_each_count(each, cpus) {
 		struct softnet_record record = record_of(&coding->view->interval, each->key);
 
-		if (filter_cpu(coding->scope, record.cpu))
+		if (scope_has_cpu(coding->scope, record.cpu))
 			fields_write(coding, softnet_fields, &record);
 	}
 	buffer_put(coding->out, "]");

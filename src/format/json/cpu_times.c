@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "format/json/cpu_times.h"
 
-#include "view/filter.h"
-
 static const struct field time_fields[] = {
 	{ "user_ns", &number_codec, AT(cpu_time, user_ns), .required = true },
 	{ "system_ns", &number_codec, AT(cpu_time, system_ns), .required = true },
@@ -29,7 +27,7 @@ WRITER(per_cpu)
 
 	token_put(coding->out, "[");
 	for (int cpu = 0; cpu < (int)times->nr_cpus; cpu++)
-		if (cpu_time_total_ns(&times->of_cpu[cpu]) && filter_cpu(&interval->scope, cpu))
+		if (cpu_time_total_ns(&times->of_cpu[cpu]) && scope_has_cpu(&interval->scope, cpu))
 			fields_write(coding, cpu_fields,
 				     &(struct cpu_record){ cpu, times->of_cpu[cpu] });
 	buffer_put(coding->out, "]");

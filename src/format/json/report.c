@@ -240,9 +240,14 @@ READER(untraced)
 
 static CODEC(untraced, "a short list of names from /proc/interrupts");
 
-static const struct field header_fields[] = {
+static const struct field machine_fields[] = {
 	{ "host", &chars_codec, AT(interval, host), .argument = UTS_TEXT_LEN },
 	{ "kernel", &chars_codec, AT(interval, kernel), .argument = UTS_TEXT_LEN },
+	{ 0 },
+};
+
+static const struct field header_fields[] = {
+	{ NULL, &object_codec, .members = machine_fields },
 	{ "cpus", &cpu_count_codec, AT(interval, online), .required = true },
 	{ "online", &cpus_codec, AT(interval, online) },
 	{ "start", &date_codec, AT(interval, start_unix_ns), .required = true },
@@ -284,8 +289,7 @@ const struct field report_fields[] = {
 const struct field end_fields[] = {
 	SCHEMA_FIELD,
 	TYPE_FIELD("end"),
-	{ "host", &chars_codec, AT(interval, host), .argument = UTS_TEXT_LEN },
-	{ "kernel", &chars_codec, AT(interval, kernel), .argument = UTS_TEXT_LEN },
+	{ NULL, &object_codec, .members = machine_fields },
 	{ "cpu_times", &cpu_times_codec, .offset = 0 },
 	{ "lost", &losses_codec, AT(interval, lost), .required = true },
 	{ "untraced", &untraced_codec, .offset = 0 },

@@ -9,7 +9,6 @@
 #include "model/container.h"
 #include "model/extra.h"
 #include "util/base.h"
-#include "view/filter.h"
 #include "view/units.h"
 
 #define SECOND_DIGITS 9
@@ -251,7 +250,7 @@ static void write_steal(const struct interval *header, struct buffer *out)
 	for (int cpu = 0; cpu < (int)header->cpu_times.nr_cpus; cpu++) {
 		const struct cpu_time *time = &header->cpu_times.of_cpu[cpu];
 
-		if (!cpu_time_total_ns(time) || !filter_cpu(&header->scope, cpu))
+		if (!cpu_time_total_ns(time) || !scope_has_cpu(&header->scope, cpu))
 			continue;
 		snprintf(labels, sizeof(labels), "cpu=\"%d\"", cpu);
 		put(&family, labels, "", time->steal_ns);
@@ -271,7 +270,7 @@ static void write_softnet(const struct interval *header, struct buffer *out)
 	for (enum softnet_counter counter = 0; counter < NR_SOFTNET_COUNTERS; counter++) {
 		for_each_count(each, &header->softnet[counter]) {
 			snprintf(labels, sizeof(labels), "cpu=\"%d\"", each->key);
-			if (filter_cpu(&header->scope, each->key))
+			if (scope_has_cpu(&header->scope, each->key))
 				put(&families[counter], labels, "", each->count);
 		}
 	}

@@ -182,16 +182,12 @@ static const char *format_time(char *buffer, const struct output *output, const 
 {
 	uint64_t unix_ns = atom->start_unix_ns / NS_PER_US * NS_PER_US +
 			   (ns / NS_PER_US - atom->start_ns / NS_PER_US) * NS_PER_US;
-	size_t length;
 
 	if (ns == UNKNOWN_NS || (output->options.dates && !atom->start_unix_ns))
 		return "-";
 	if (!output->options.dates)
 		return format_instant(buffer, ns);
-	length = strlen(format_local(buffer, "%T", unix_ns));
-	snprintf(buffer + length, NUMBER_LEN - length, ".%06u",
-		 (unsigned int)(unix_ns % NS_PER_S / NS_PER_US));
-	return buffer;
+	return append_microseconds(format_local(buffer, "%T", unix_ns), unix_ns, "");
 }
 
 /* A run may last for days, so each day's first line is headed by the date. */
