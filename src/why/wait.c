@@ -106,17 +106,27 @@ uint64_t count_similar_delays(const struct row *row)
 	return count_from(&row->delay, row->delay.max.ns / 2, &total_ns);
 }
 
-/* The fraction of the run that the timer was late for, if that was mostly in one function. */
-static double often_late(const struct evidence *evidence, const struct wait *wait)
+/* The fraction of the run that a row's timer was late for, if that was mostly on this stack. */
+static double late_in(const struct evidence *evidence, const struct row *row, const char *stack)
 {
-	const char *stack = wait->max.holder->blame.source_stack ?: "";
 	uint64_t late_ns, there_ns = 0;
 
-	count_from(&wait->row->delay, LATE_NS, &late_ns);
-	for_each_entry(entry, wait->row->profile, PROFILE_DELAY)
+	count_from(&row->delay, LATE_NS, &late_ns);
+	if (!reaches(evidence, LIMIT_OFTEN_LATE, fraction_of_run(evidence, late_ns)))
+		return 0;
+	for_each_entry(entry, row->profile, PROFILE_DELAY)
 		if (entry->stack && !strcmp(entry->stack, stack))
 			there_ns += entry->ns;
 	return there_ns > late_ns / 2 ? fraction_of_run(evidence, late_ns) : 0;
+}
+
+/* Rows are split by task, so short-lived processes show only in the sum of them all. */
+static double often_late(const struct evidence *evidence, const struct wait *wait)
+{
+	const char *stack = wait->max.holder->blame.source_stack ?: "";
+	double fraction = late_in(evidence, wait->row, stack);
+
+	return fraction > 0 ? fraction : late_in(evidence, group_of(evidence, wait->work), stack);
 }
 
 static double score_if(const struct evidence *evidence, enum limit limit, double value)

@@ -110,6 +110,10 @@ FOUND = {
         [late_timer(100 * MS, HOG, SPINS),
          *(waited("workqueue", f"job{i}", 90 * MS, HOG, SPINS) for i in range(20))], {},
         ("stalled", "local_timer")),
+    "interrupts off for a moment in each of many short processes": (
+        [{**late_timer(5 * MS, task("logger", pid), SPINS, task=task("logger", pid)), "profile": {
+            "delay": [{"holder": task("logger", pid), "stack": SPINS, "ns": 5 * MS}]}}
+         for pid in range(100, 130)], {}, ("stalled", "local_timer")),
     "a pause of every CPU": (
         [late_timer(300 * MS, task("idle", 0), cpu=cpu) for cpu in (0, 1)], {},
         ("stalled", "local_timer")),
