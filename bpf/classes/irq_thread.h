@@ -33,7 +33,9 @@ SLOW_PATH int enter_irq_thread(__u64 thread)
 	struct cpu_state *cpu = this_cpu();
 	__u64 now_ns = bpf_ktime_get_ns(), slot;
 
-	if (!cpu || !push(cpu, &slot))
+	/* Newer kernels name a thread at once, but give it its handler only when it first runs.
+	 */
+	if (!cpu || !action || !push(cpu, &slot))
 		return 0;
 	/* Otherwise it is starting, stopping, or going on with a handler that slept. */
 	if (!has_been_woken(action))

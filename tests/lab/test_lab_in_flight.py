@@ -119,6 +119,8 @@ def test_hung_threaded_handler_is_listed(hangs, when):
     assert_age(hangs, flight, "last_entry_ns")
     assert flight["comm"].startswith(f"irq/{flight['number']}-lab")
     assert flight["stack"].index("lab_stuck_here") < flight["stack"].index("lab_hung_handler")
+    # Its thread first runs before it knows its handler, and that must not begin an atom.
+    assert not hangs.rows("irq_thread", "(unnamed)")
 
 
 def test_hung_kthread_work_is_listed_with_those_behind_it(lab, hangs, when):
