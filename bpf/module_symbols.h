@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A stack is named a moment after it is taken, and its module may have been unloaded by then. So
- * a module's symbol table is copied as it goes, into a ring of chunks that the collector reads.
+ * The collector names a stack, and without bpf_snprintf() a row, a moment after a hook has seen it.
+ * Its module may have been unloaded by then. So a module's symbol table is copied as it goes, into
+ * a ring of chunks that the collector reads.
  */
 #pragma once
 
@@ -20,7 +21,7 @@ __u64 module_chunks_read;
 SLOW_PATH int copy_some_chunks(__u64 position, __u64 address, __u64 offset, __u64 size)
 {
 #pragma nounroll
-	for (int i = 0; settings.sampler && i < CHUNKS_AT_ONCE; i++) {
+	for (int i = 0; settings.copies_modules && i < CHUNKS_AT_ONCE; i++) {
 		__u64 at = offset + i * (__u64)MODULE_CHUNK_BYTES, length = size - at;
 		union module_chunk *chunk = element(
 			&module_chunks, (position + at / MODULE_CHUNK_BYTES) % MODULE_CHUNKS);
@@ -39,7 +40,8 @@ SLOW_PATH int copy_some_chunks(__u64 position, __u64 address, __u64 offset, __u6
 SLOW_PATH int copy_chunks(__u64 position, __u64 address, __u64 size)
 {
 #pragma nounroll
-	for (__u64 chunk = 0; settings.sampler && chunk < MODULE_CHUNKS; chunk += CHUNKS_AT_ONCE)
+	for (__u64 chunk = 0; settings.copies_modules && chunk < MODULE_CHUNKS;
+	     chunk += CHUNKS_AT_ONCE)
 		if (!copy_some_chunks(position, address, chunk * MODULE_CHUNK_BYTES, size))
 			break;
 	return 0;
@@ -64,6 +66,7 @@ INLINE void save_module_symbols(struct module *module, __u64 modules_freed_befor
 		header->modules_freed = modules_freed_before;
 		header->symbols_size = symbols_size;
 		header->names_size = names_size;
+		bpf_core_read_str(header->name, sizeof(header->name), &module->name);
 		copy_chunks(position + 1, symbols, symbols_size);
 		copy_chunks(position + 1 + chunks_for(symbols_size), names, names_size);
 		ONCE(module_chunks_written) = end;

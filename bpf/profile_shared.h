@@ -76,6 +76,7 @@ static inline __u64 stack_id(const struct stack_key *key, __u64 frames_hash)
 
 #define MODULE_CHUNK_BYTES 4096
 #define MODULE_CHUNKS 768
+#define MODULE_NAME_BYTES 56
 #define ELF_SYMBOL_BYTES 24
 
 /* A module takes one chunk for this, and then whole chunks for its symbols and for their names. */
@@ -83,6 +84,7 @@ struct module_header {
 	__u64 modules_freed; /* before this one */
 	__u64 symbols_size;
 	__u64 names_size;
+	char name[MODULE_NAME_BYTES];
 };
 
 union module_chunk {

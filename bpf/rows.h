@@ -35,7 +35,7 @@ SLOW_PATH int clear_row_cache(__u32 cpu_id)
 SEC("?raw_tp/module_free")
 int BPF_PROG(rows__watch_modules, struct module *module)
 {
-	if (settings.sampler)
+	if (settings.copies_modules)
 		save_module_symbols(module, modules_freed);
 	__sync_fetch_and_add(&modules_freed, 1);
 	for (__u32 cpu = 0; cpu < settings.nr_cpus; cpu++)

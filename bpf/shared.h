@@ -87,7 +87,8 @@ struct settings {
 	bool tasks_by_tid;
 	bool streaming;
 	bool sees_switches;
-	bool sees_wakeups; /* see run_queue.h */
+	bool sees_wakeups;   /* see run_queue.h */
+	bool copies_modules; /* see module_symbols.h */
 	bool has_snprintf;
 	bool has_counter_times;
 	bool has_string_loads;

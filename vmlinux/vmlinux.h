@@ -241,6 +241,7 @@ struct mod_kallsyms {
 };
 
 struct module {
+	char name[56];
 	struct mod_kallsyms core_kallsyms;
 };
 

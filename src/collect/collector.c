@@ -105,6 +105,7 @@ static void note_online_cpus(struct interval *interval)
 
 static void read_stacks(struct collector *collector, uint64_t now_ns)
 {
+	unloaded_read(&collector->names.symbols.unloaded, &collector->tracer);
 	profiles_read(&collector->profiles, &collector->interval, now_ns);
 	sampler_refresh(&collector->sampler, now_ns);
 	collector->stacks_read_ns = now_ns;

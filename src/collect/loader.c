@@ -65,7 +65,7 @@ static void size_maps(struct tracer *tracer, const struct scope *scope)
 		{ maps->stack_keys, settings->nr_stack_slots },
 		{ maps->stack_drafts, settings->nr_stack_slots ? NR_STACK_DRAFTS : 0 },
 		{ maps->row_profiles, settings->nr_stack_slots ? rows : 0 },
-		{ maps->module_chunks, settings->sampler ? MODULE_CHUNKS : 0 },
+		{ maps->module_chunks, settings->copies_modules ? MODULE_CHUNKS : 0 },
 		{ maps->records, cpus * settings->log_length },
 		{ maps->recorded_stacks, cpus * settings->log_length / RECORDS_PER_STACK },
 		{ maps->parked_counters, settings->nr_counters ? parked : 0 },
@@ -152,7 +152,7 @@ static int prepare_maps(struct tracer *tracer, const struct scope *scope)
 		tracer->stack_keys = map_array(tracer, maps->stack_keys, &err);
 		tracer->row_profiles = map_array(tracer, maps->row_profiles, &err);
 	}
-	if (tracer->settings.sampler)
+	if (tracer->settings.copies_modules)
 		tracer->module_chunks = map_array(tracer, maps->module_chunks, &err);
 	if (tracer->settings.log_length) {
 		tracer->records = map_array(tracer, maps->records, &err);
@@ -230,6 +230,7 @@ static int start(struct tracer *tracer, const struct collect_config *config,
 	err = err ?: plan_settings(&tracer->settings, config, kernel, &tracer->hooks);
 	tracer->sampling = scope->sampling;
 	err = err ?: sampler_plan(&tracer->sampling, &tracer->settings, kernel->nr_online);
+	tracer->settings.copies_modules = tracer->settings.sampler || !kernel->has_snprintf;
 	tracer->nr_rows = plan_nr_rows(&tracer->settings);
 	tracer->nr_rings = config->on_atom ? kernel->nr_online : 0;
 	tracer->interrupts = kernel->interrupts;

@@ -219,7 +219,6 @@ void profiles_read(struct profiles *profiles, struct interval *interval, uint64_
 
 	if (!profiles->slots)
 		return;
-	unloaded_read(&reader->names->symbols.unloaded, reader->tracer);
 	for (uint32_t i = 0; i < reader->tracer->settings.nr_stack_slots; i++)
 		if (LOAD(reader->tracer->stack_slots[i].id) || profiles->slots[i].is_retired)
 			read_slot(profiles, interval, i);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/row_reader.h"
 
+#include <string.h>
+
 #include "collect/payloads.h"
 #include "collect/sums.h"
 #include "util/base.h"
@@ -32,6 +34,16 @@ void row_reader_close(struct row_reader *reader)
 	free(reader->budgets);
 }
 
+/* Does what the hooks could not. Parts and sources are later named after the row too. */
+static void name_function(struct symbols *symbols, struct row_info *info)
+{
+	const char *symbol = symbols_function(symbols, info->name.func);
+
+	symbol = symbols_unloaded(symbols, info->name.func + 1, info->modules_freed) ?: symbol;
+	snprintf(info->name.symbol, SYMBOL_LEN, "%s", symbol);
+	info->in_module = strchr(symbol, '[');
+}
+
 struct row_state *row_reader_state(struct row_reader *reader, uint32_t row)
 {
 	const struct tracer *tracer = reader->tracer;
@@ -47,16 +59,12 @@ struct row_state *row_reader_state(struct row_reader *reader, uint32_t row)
 	if (!LOAD(info->id))
 		return NULL;
 
+	if (info->name.func && !info->name.symbol[0])
+		name_function(&reader->names->symbols, info);
 	state->work = names_row(reader->names, row);
 	state->cpu = (int)info->cpu;
 	state->overflow = work_is_overflow(state->work);
 	state->shown = !info->hidden && (tracer->settings.shown & CLASS_BIT(info->name.class));
-	if (info->name.func && !info->name.symbol[0]) {
-		/* For the parts and sources that will be named after it. */
-		snprintf(info->name.symbol, SYMBOL_LEN, "%s",
-			 symbols_function(&reader->names->symbols, info->name.func));
-		info->in_module = state->work->module;
-	}
 	reader->nr_named++;
 	reader->nr_states = MAX(reader->nr_states, row + 1);
 	return state;
@@ -143,7 +151,8 @@ static void credit(struct row_state *state, struct interval *interval, uint64_t 
 
 /* The order in which rows get their CPU time, when there is not enough for all. */
 enum turn {
-	TURN_FINISHED,
+	TURN_FINISHED_WORK,
+	TURN_FINISHED_TASK,
 	TURN_RUNNING_WORK,
 	TURN_RUNNING_TASK,
 	TURN_IDLE,
@@ -153,10 +162,10 @@ enum turn {
 static enum turn turn_of(const struct row_state *state)
 {
 	if (!class_has(state->work->class, IS_TASK))
-		return state->running ? TURN_RUNNING_WORK : TURN_FINISHED;
+		return state->running ? TURN_RUNNING_WORK : TURN_FINISHED_WORK;
 	if (!state->work->number)
 		return TURN_IDLE;
-	return state->running ? TURN_RUNNING_TASK : TURN_FINISHED;
+	return state->running ? TURN_RUNNING_TASK : TURN_FINISHED_TASK;
 }
 
 static void credit_turn(struct row_reader *reader, struct interval *interval, enum turn turn,

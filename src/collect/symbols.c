@@ -116,7 +116,15 @@ struct symbol *symbols_find(struct symbols *symbols, uint64_t return_address)
 
 const char *symbols_function(struct symbols *symbols, uint64_t address)
 {
-	return symbols_find(symbols, address + 1)->text;
+	struct symbol *symbol = symbols_find(symbols, address + 1);
+
+	/* A module may have been loaded at an address that had no name. */
+	if (!strncmp(symbol->text, "0x", strlen("0x"))) {
+		free(symbol->text);
+		symbol->text = ask_kernel(symbols, symbol->address);
+		symbol->roles = 0;
+	}
+	return symbol->text;
 }
 
 const char *symbols_unloaded(struct symbols *symbols, uint64_t return_address,

@@ -19,7 +19,7 @@ struct symbols {
 	struct symbol *known;
 	uint64_t modules_freed;
 	bool lock_is_stuck;	  /* see ask_iterator() */
-	struct unloaded unloaded; /* only with profiles */
+	struct unloaded unloaded; /* only with settings.copies_modules */
 };
 
 /* "function" or "function [module]", valid until the next call. */
@@ -28,7 +28,7 @@ const char *symbols_function(struct symbols *symbols, uint64_t address);
 /* The function that a return address leads back into, valid until the next call too. */
 struct symbol *symbols_find(struct symbols *symbols, uint64_t return_address);
 
-/* Its name, if its module has been unloaded since so many had been freed; or NULL. */
+/* "function [module]", if its module has been unloaded since so many had been freed; or NULL. */
 const char *symbols_unloaded(struct symbols *symbols, uint64_t return_address,
 			     uint64_t modules_freed);
 

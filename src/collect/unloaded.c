@@ -53,23 +53,27 @@ static const char *find_function(const struct unloaded_module *module, uint64_t 
 }
 
 /* The oldest comes first, since a later module may have been loaded at the same address. */
-const char *unloaded_function(const struct unloaded *unloaded, uint64_t address,
-			      uint64_t modules_freed)
+const char *unloaded_function(struct unloaded *unloaded, uint64_t address, uint64_t modules_freed)
 {
-	const char *name = NULL;
-
-	for (uint64_t i = unloaded->count - MIN(unloaded->count, MAX_UNLOADED);
-	     i < unloaded->count && !name; i++) {
+	for (uint64_t i = unloaded->count - MIN(unloaded->count, MAX_UNLOADED); i < unloaded->count;
+	     i++) {
 		const struct unloaded_module *module = &unloaded->modules[i % MAX_UNLOADED];
+		const char *name = module->header.modules_freed >= modules_freed
+					   ? find_function(module, address)
+					   : NULL;
 
-		if (module->header.modules_freed >= modules_freed)
-			name = find_function(module, address);
+		if (name) {
+			free(unloaded->answer);
+			unloaded->answer = xasprintf("%s [%s]", name, module->header.name);
+			return unloaded->answer;
+		}
 	}
-	return name;
+	return NULL;
 }
 
 void unloaded_free(struct unloaded *unloaded)
 {
 	for (size_t i = 0; i < MAX_UNLOADED; i++)
 		free_module(&unloaded->modules[i]);
+	free(unloaded->answer);
 }

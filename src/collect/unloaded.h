@@ -15,6 +15,7 @@ struct unloaded_module {
 struct unloaded {
 	struct unloaded_module modules[MAX_UNLOADED]; /* a ring */
 	uint64_t count;				      /* ever */
+	char *answer;
 };
 
 /* Takes the tables that the kernel side has copied since the last call. */
@@ -22,9 +23,8 @@ void unloaded_read(struct unloaded *unloaded, struct tracer *tracer);
 
 /*
  * The function that had this address when so many modules had been freed, if its module has been
- * unloaded since; or NULL. The name is valid until the next unloaded_read().
+ * unloaded since; or NULL. The text, "function [module]", is valid until the next call.
  */
-const char *unloaded_function(const struct unloaded *unloaded, uint64_t address,
-			      uint64_t modules_freed);
+const char *unloaded_function(struct unloaded *unloaded, uint64_t address, uint64_t modules_freed);
 
 void unloaded_free(struct unloaded *unloaded);

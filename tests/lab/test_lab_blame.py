@@ -63,7 +63,8 @@ def test_item_that_sleeps_is_paid_for_by_each_task_that_it_displaces(split):
 
 
 def test_item_held_up_by_a_spinner_has_it_for_its_holder(split):
-    assert name_of(split.row("workqueue", "lab_held_up")["delay"]["max_holder"]) == "lab_spinner"
+    [row] = [row for row in split.rows("workqueue", "lab_held_up") if row["count"]]
+    assert name_of(row["delay"]["max_holder"]) == "lab_spinner"
 
 
 def test_cgroup_filter_keeps_only_what_its_tasks_paid_for(lab):

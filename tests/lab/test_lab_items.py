@@ -104,13 +104,18 @@ def test_item_behind_max_active_is_held_by_the_item_ahead_though_that_sleeps(hab
 
 
 def twins(lab):
-    """Loads, runs and unloads each of two modules, twice, and prints its function's address."""
+    """Loads, runs and unloads each of two modules, twice, and prints its function's address.
+
+    The first time, the collector is stopped, and so cannot look a name up before it is too late.
+    """
     return lab.shared_script("report --workqueue", """
+        kill -STOP $PPID
         for round in 1 2; do
             insmod /lib/twin_a.ko runs=3; cat /sys/module/twin_a/sections/.text; rmmod twin_a
             sleep 0.1
             insmod /lib/twin_b.ko runs=5; cat /sys/module/twin_b/sections/.text; rmmod twin_b
             sleep 0.1
+            kill -CONT $PPID
         done""")
 
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parts of the collector that need no kernel: rings, names of programs, and iterators. */
+/* The parts of the collector that need no kernel: rings, programs, iterators and CPU time. */
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -7,6 +7,7 @@
 #include <sched.h>
 
 #include "collect/ring.h"
+#include "collect/row_reader.h"
 #include "collect/tracer.h"
 #include "unit.h"
 
@@ -106,12 +107,59 @@ TEST(an_iterators_error_is_not_taken_for_its_end)
 	assert_int_equal(errno, EISDIR);
 }
 
+enum {
+	TASK_ROW = 1,
+	ITEM_ROW,
+	NR_ROWS
+};
+
+/* An interval of 1,000 ns on one CPU, read with this skew, in which a task and an item ran. */
+static struct interval credit(struct row_reader *reader, uint64_t task_ns, uint64_t item_ns,
+			      uint64_t skew_ns)
+{
+	struct interval interval = { .elapsed_ns = 1000 };
+
+	row_reader_begin_interval(reader);
+	reader->states[TASK_ROW].finished_ns += task_ns;
+	reader->states[ITEM_ROW].finished_ns += item_ns;
+	row_reader_credit_cpu_time(reader, &interval, skew_ns);
+	return interval;
+}
+
+TEST(a_slow_reading_costs_a_task_and_not_an_item_and_excuses_nothing_later)
+{
+	const struct work *task = work_intern(&(struct work){ CLASS_SCHED, "task", .number = 7 });
+	const struct work *item =
+		work_intern(&(struct work){ .class = CLASS_WORKQUEUE, .name = "item" });
+	struct tracer tracer = { .nr_rows = NR_ROWS, .settings.nr_cpus = 1 };
+	const struct {
+		uint64_t task_ns, skew_ns, excess_ns;
+	} readings[] = { { 1300, 500, 0 }, { 900, 10, 0 }, { 100, 10, 0 }, { 1200, 10, 280 } };
+	struct row_reader reader;
+
+	row_reader_open(&reader, &tracer, NULL);
+	reader.states[TASK_ROW] = (struct row_state){ .work = task, .shown = true };
+	reader.states[ITEM_ROW] = (struct row_state){ .work = item, .shown = true };
+	reader.nr_states = NR_ROWS;
+	for (size_t i = 0; i < ARRAY_SIZE(readings); i++) {
+		struct interval interval =
+			credit(&reader, readings[i].task_ns, 100, readings[i].skew_ns);
+
+		assert_int_equal(interval_find(&interval, item, 0)->cpu_ns, 100);
+		assert_int_equal(interval.lost.excess_ns, readings[i].excess_ns);
+		interval_free(&interval);
+	}
+	row_reader_close(&reader);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_ring_gives_each_atom_once_and_in_order_while_writers_race),
 		cmocka_unit_test(a_misspelt_program_name_is_refused),
 		cmocka_unit_test(an_iterators_error_is_not_taken_for_its_end),
+		cmocka_unit_test(
+			a_slow_reading_costs_a_task_and_not_an_item_and_excuses_nothing_later),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
