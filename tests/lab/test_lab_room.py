@@ -62,9 +62,11 @@ def trace_many_functions(lab):
     # A class's reserve is a twelfth of this, and must hold the usual softirqs of every CPU.
     max_rows = max(2000, 70 * lab.kernel.cpus)
     lab.sh(f": >/tmp/items; {count}")
-    trace = served_and_reported(
-        lab, f"{count}\n{play('many')}\n{count}\n{FIRST_PACKET}\n{play('tasklet', 'renamed')}",
-        f"--max-rows {max_rows}")
+    script = f"{count}\n{play('many')}\n{count}\n{FIRST_PACKET}\n{play('tasklet', 'renamed')}"
+    # With room for most of the functions, a collector could free rows in time for all the rest.
+    if max_rows > NR_FUNCTIONS / 2:
+        script = f"kill -STOP $(pidof kworkbpf)\n{script}\nkill -CONT $(pidof kworkbpf)"
+    trace = served_and_reported(lab, script, f"--max-rows {max_rows}")
     return trace, [int(line) for line in lab.sh(f"{count}; cat /tmp/items").split()]
 
 
@@ -77,11 +79,13 @@ def test_5000_functions_overflow_with_exact_totals(many_functions):
     trace, (first, start, end, last) = many_functions
     rows, other = trace.rows("workqueue"), trace.rows("workqueue", "(other)")
     named = [row for row in rows if row["name"].startswith("lab_many_")]
-    assert_within(total(rows), (end - start, last - first))
+    # From Linux 7.0, the kernel skips a program while it is preempted, and counts that.
+    skipped = trace.report["lost"]["recursion"]
+    assert_within(total(rows), (end - start - skipped, last - first))
     # More than the room holds may be named, if the collector frees rows during the burst.
     assert_within(len(named), (1500, NR_FUNCTIONS - 1))
     assert {row["count"] for row in named} == {1}
-    assert trace.report["lost"]["overflow"] == total(other) >= NR_FUNCTIONS - len(named)
+    assert trace.report["lost"]["overflow"] == total(other) >= NR_FUNCTIONS - len(named) - skipped
 
 
 def test_one_class_cannot_crowd_out_the_others(many_functions, output):

@@ -10,10 +10,13 @@ module_param(spin_ms, int, 0);
 
 static void FUNCTION(struct work_struct *work)
 {
-	u64 end_ns = ktime_get_mono_fast_ns() + spin_ms * NSEC_PER_MSEC;
+	/* A millisecond at a time, so that a preemption or a stall uses up only one. */
+	for (int i = 0; i < spin_ms; i++) {
+		u64 end_ns = ktime_get_mono_fast_ns() + NSEC_PER_MSEC;
 
-	while (ktime_get_mono_fast_ns() < end_ns)
-		barrier();
+		while (ktime_get_mono_fast_ns() < end_ns)
+			barrier();
+	}
 }
 
 static int __init twin_init(void)
