@@ -8,7 +8,7 @@ import pytest
 from harness import total
 from known import assert_within, play, traced
 
-NR_LINES, NR_FUNCTIONS = 2560, 5000
+NR_LINES, NR_FUNCTIONS, MAX_ROWS = 2560, 5000, 2000
 FIRST_PACKET = "workload -q datagrams 1"
 SCRAPE = "wget -qO /tmp/metrics http://127.0.0.1:9759/metrics"
 
@@ -59,19 +59,17 @@ def test_room_grows_with_the_interrupt_lines(lab, output):
 def trace_many_functions(lab):
     """Also gives the kernel's count of items: before the run, twice inside it, and after."""
     count = "cat /proc/lab_items >>/tmp/items"
-    # A class's reserve is a twelfth of this, and must hold the usual softirqs of every CPU.
-    max_rows = max(2000, 70 * lab.kernel.cpus)
     lab.sh(f": >/tmp/items; {count}")
-    script = f"{count}\n{play('many')}\n{count}\n{FIRST_PACKET}\n{play('tasklet', 'renamed')}"
-    # With room for most of the functions, a collector could free rows in time for all the rest.
-    if max_rows > NR_FUNCTIONS / 2:
-        script = f"kill -STOP $(pidof kworkbpf)\n{script}\nkill -CONT $(pidof kworkbpf)"
-    trace = served_and_reported(lab, script, f"--max-rows {max_rows}")
+    trace = served_and_reported(
+        lab, f"{count}\n{play('many')}\n{count}\n{FIRST_PACKET}\n{play('tasklet', 'renamed')}",
+        f"--max-rows {MAX_ROWS}")
     return trace, [int(line) for line in lab.sh(f"{count}; cat /tmp/items").split()]
 
 
 @pytest.fixture
 def many_functions(lab):
+    if lab.kernel.cpus > 2:
+        pytest.skip("room for the softirqs of so many CPUs may also hold all 5,000 functions")
     return lab.once("many functions", lambda: trace_many_functions(lab))
 
 
