@@ -33,8 +33,7 @@ SLOW_PATH int enter_irq_thread(__u64 thread)
 	struct cpu_state *cpu = this_cpu();
 	__u64 now_ns = bpf_ktime_get_ns(), slot;
 
-	/* Newer kernels name a thread at once, but give it its handler only when it first runs.
-	 */
+	/* On newer kernels, a new thread has its name before it has its handler. */
 	if (!cpu || !action || !push(cpu, &slot))
 		return 0;
 	/* Otherwise it is starting, stopping, or going on with a handler that slept. */
